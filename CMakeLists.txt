@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.25)
+project(texbake VERSION 0.1.0 DESCRIPTION "Texture converter and block compressor" LANGUAGES CXX)
+
+option(TEXBAKE_BUILD_TESTS "Build the tests and samples" OFF)
+option(TEXBAKE_WERROR "Treat compiler warnings as errors" OFF)
+set(TEXBAKE_SIMD_TARGETS all CACHE STRING "Instruction sets to compile kernels for: all, or avx2 for quick rebuilds")
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+include(cmake/dependencies.cmake)
+include(cmake/targets.cmake)
+
+add_subdirectory(lib)
+add_subdirectory(formats)
+add_subdirectory(apps/texbake)
+if(TEXBAKE_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

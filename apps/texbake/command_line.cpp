@@ -1,0 +1,96 @@
+// The only file that includes CLI11, which is slow to compile.
+
+#include "command_line.h"
+
+#include <fmt/core.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <map>
+
+#include "files.h"
+#include "help.h"
+#include "texbake/text.h"
+#include "texbake/threads.h"
+#include "texbake/version.h"
+#include "values.h"
+
+namespace texbake::cli {
+namespace {
+
+CLI::Option* add_option(CLI::App& app, const OptionSpec& spec) {
+  const std::string names = fmt::format("{}--{}", spec.letter != 0 ? fmt::format("-{},", spec.letter) : "", spec.name);
+  CLI::Option* option = spec.value_name.empty() ? app.add_flag(names) : app.add_option(names)->expected(1);
+  return option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)->allow_extra_args(false);
+}
+
+[[noreturn]] void throw_unknown_option(const Command& command, const std::string& word) {
+  std::vector<std::string> names;
+  for (const OptionSpec& spec : command.options) names.push_back(fmt::format("--{}", spec.name));
+  throw UsageError(fmt::format("{} has no option {}; did you mean {}? See 'texbake {} --help'", command.name, word,
+                               nearest_word(word, names), command.name));
+}
+
+void check_input_count(const Command& command, const Arguments& arguments) {
+  const auto count = std::ssize(arguments.inputs);
+  if (count >= command.min_inputs && count <= command.max_inputs) return;
+  throw UsageError(fmt::format("{0} takes {1}, but got {2} names; see 'texbake {0} --help'", command.name,
+                               command.inputs.empty() ? "no files" : command.inputs, count));
+}
+
+}  // namespace
+
+std::optional<Arguments> parse_arguments(const Command& command, const std::vector<std::string>& words) {
+  CLI::App app;
+  app.allow_extras();
+  std::map<const CLI::Option*, const OptionSpec*> specs;
+  for (const OptionSpec& spec : command.options) specs[add_option(app, spec)] = &spec;
+  const CLI::Option* inputs = app.add_option("inputs")->expected(0, kAnyNumber)->allow_extra_args();
+  try {
+    app.parse(std::vector<std::string>(words.rbegin(), words.rend()));
+  } catch (const CLI::CallForHelp&) {
+    print(command_help(command));
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(fmt::format("{}; see 'texbake {} --help'", error.what(), command.name));
+  }
+  for (const std::string& word : app.remaining()) {
+    if (word != "--") throw_unknown_option(command, word);
+  }
+  Arguments arguments = {inputs->results()};
+  std::map<const CLI::Option*, size_t> uses;
+  for (const CLI::Option* option : app.parse_order()) {
+    if (option == inputs) continue;
+    arguments.options.push_back({std::string(specs.at(option)->name), option->results().at(uses[option]++)});
+  }
+  check_input_count(command, arguments);
+  return arguments;
+}
+
+ExitStatus run_command_line(std::vector<std::string> words) {
+  const std::vector<Command> commands = all_commands();
+  if (words.empty()) throw UsageError("nothing to do; try 'texbake photo.png -o photo.dds', or see 'texbake --help'");
+  if (words[0] == "--version") {
+    print(fmt::format("texbake {} ({})\n", version(), simd_name()));
+    return ExitStatus::Done;
+  }
+  if (words[0] == "--help" || words[0] == "-h") {
+    print(program_help(commands));
+    return ExitStatus::Done;
+  }
+  const auto named =
+      std::find_if(commands.begin(), commands.end(), [&](const Command& c) { return c.name == words[0]; });
+  if (named != commands.end()) words.erase(words.begin());
+  const Command& command = named != commands.end() ? *named : commands.front();
+  const std::optional<Arguments> arguments = parse_arguments(command, words);
+  ExitStatus status = ExitStatus::Done;
+  if (!arguments) return status;
+  constexpr int kMaxThreads = 1024;
+  const int threads =
+      about("--threads", [&] { return parse_int(arguments->value("threads").value_or("0"), 0, kMaxThreads); });
+  with_threads(threads, [&] { status = command.run(*arguments); });
+  return status;
+}
+
+}  // namespace texbake::cli

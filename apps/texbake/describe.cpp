@@ -1,0 +1,44 @@
+#include "describe.h"
+
+#include <fmt/core.h>
+
+namespace texbake::cli {
+
+std::string describe(const Container& container, const Texture& texture) {
+  const Shape& shape = texture.shape();
+  const Labels& labels = texture.labels();
+  std::string text =
+      fmt::format("{} {} {}x{}", container.name, texture.codec().name, shape.extent.width, shape.extent.height);
+  if (shape.depth > 1) text += fmt::format("x{}", shape.depth);
+  if (shape.faces > 1) text += " cube";
+  if (shape.is_array) text += fmt::format(" array of {}", shape.layers);
+  text += fmt::format(", {} level{}", shape.levels, shape.levels == 1 ? "" : "s");
+  if (labels.srgb) text += ", sRGB";
+  if (labels.premultiplied) text += ", premultiplied";
+  if (labels.bottom_up) text += ", bottom row first";
+  return text;
+}
+
+void add_description(Record& record, const Container& container, const Texture& texture) {
+  const Shape& shape = texture.shape();
+  const Labels& labels = texture.labels();
+  record.insert(record.end(), {{"container", std::string(container.name)},
+                               {"codec", texture.codec().name},
+                               {"width", shape.extent.width},
+                               {"height", shape.extent.height},
+                               {"depth", shape.depth},
+                               {"levels", shape.levels},
+                               {"layers", shape.layers},
+                               {"faces", shape.faces},
+                               {"srgb", labels.srgb},
+                               {"premultiplied", labels.premultiplied},
+                               {"bottom_up", labels.bottom_up}});
+}
+
+std::string describe_size(size_t bytes) {
+  const auto size = static_cast<double>(bytes);
+  if (bytes < 1 << 10) return fmt::format("{} bytes", bytes);
+  return bytes < 1 << 20 ? fmt::format("{:.1f} KiB", size / (1 << 10)) : fmt::format("{:.1f} MiB", size / (1 << 20));
+}
+
+}  // namespace texbake::cli

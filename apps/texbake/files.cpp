@@ -1,0 +1,122 @@
+#include "files.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+#include <system_error>
+
+#include "platform.h"
+#include "status.h"
+#include "texbake/text.h"
+
+namespace texbake::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A little more than the largest texture that the library allows.
+constexpr size_t kMaxFileBytes = (size_t{1} << 33) + (1 << 20);
+
+[[noreturn]] void throw_errno() { throw std::system_error(errno, std::generic_category()); }
+
+/// `expected_size` saves copying. The stream may still turn out shorter or longer.
+Buffer read_stream(std::FILE* stream, size_t expected_size) {
+  Buffer buffer;
+  size_t size = 0;
+  for (size_t capacity = expected_size + 1; size == buffer.size(); capacity *= 2) {
+    if (std::max(size, expected_size) > kMaxFileBytes) throw Error("the file is larger than the limit of 8 GiB");
+    const Buffer larger(capacity);
+    std::copy_n(buffer.data(), size, larger.data());
+    buffer = larger;
+    size += std::fread(buffer.data() + size, 1, capacity - size, stream);
+  }
+  if (std::ferror(stream) != 0) throw_errno();
+  return buffer.first(size);
+}
+
+Buffer read_path(const std::string& path) {
+  constexpr size_t kGuessForPipes = 1 << 16;
+  if (path == kStandardStream) return read_stream(stdin, kGuessForPipes);
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
+  if (file == nullptr) throw_errno();
+  std::error_code has_no_size;
+  const uintmax_t size = fs::file_size(path, has_no_size);
+  return read_stream(file.get(), has_no_size ? kGuessForPipes : size);
+}
+
+void write_to_stdout(Bytes bytes) {
+  if (std::fwrite(bytes.data(), 1, bytes.size(), stdout) != bytes.size() || std::fflush(stdout) != 0) throw_errno();
+}
+
+std::string_view remedy_for_writing(const std::error_code& code) {
+  if (code == std::errc::no_space_on_device || code == std::errc::file_too_large) return "free some space";
+  if (code == std::errc::no_such_file_or_directory) return "create its folder first";
+  return "check the name, and that its folder is writable";
+}
+
+bool is_same_file(const std::string& a, const std::string& b) {
+  if (a == kStandardStream || b == kStandardStream) return false;
+  std::error_code ignored;
+  return fs::equivalent(a, b, ignored) ||
+         fs::absolute(a, ignored).lexically_normal() == fs::absolute(b, ignored).lexically_normal();
+}
+
+}  // namespace
+
+Buffer read_file(const std::string& path) {
+  return about(path, [&] {
+    try {
+      return read_path(path);
+    } catch (const std::system_error& error) {
+      throw Error(fmt::format("cannot read it: {}; check the name and the permissions", error.code().message()));
+    }
+  });
+}
+
+size_t write_file(const std::string& path, const std::function<void(const ByteSink&)>& produce) {
+  size_t size = 0;
+  about(path, [&] {
+    try {
+      std::optional<PendingFile> file;
+      if (path != kStandardStream) file.emplace(path);
+      produce([&](Bytes bytes) {
+        file ? file->write(bytes) : write_to_stdout(bytes);
+        size += bytes.size();
+      });
+      if (file) file->commit();
+    } catch (const std::system_error& error) {
+      throw Error(fmt::format("cannot write it: {}; {}", error.code().message(), remedy_for_writing(error.code())));
+    }
+  });
+  return size;
+}
+
+size_t write_file(const std::string& path, Bytes bytes) {
+  return write_file(path, [&](const ByteSink& sink) { sink(bytes); });
+}
+
+void print(std::string_view text) {
+  write_file(std::string(kStandardStream), {reinterpret_cast<const uint8_t*>(text.data()), text.size()});
+}
+
+std::string extension_of(const std::string& path) {
+  const std::string extension = fs::path(path).extension().string();
+  return extension.empty() ? extension : to_lower(extension.substr(1));
+}
+
+void check_outputs_are_separate(const std::vector<std::string>& inputs, const std::vector<std::string>& outputs) {
+  for (auto output = outputs.begin(); output != outputs.end(); ++output) {
+    const auto is_output = [&](const std::string& other) { return is_same_file(*output, other); };
+    if (std::any_of(inputs.begin(), inputs.end(), is_output)) {
+      throw UsageError(fmt::format("{}: the output would replace an input; choose another name", *output));
+    }
+    if (std::any_of(outputs.begin(), output, is_output) || std::count(outputs.begin(), output, *output) > 0) {
+      throw UsageError(fmt::format("{}: two outputs would go to this one place; choose another name for one", *output));
+    }
+  }
+}
+
+}  // namespace texbake::cli

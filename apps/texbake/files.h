@@ -1,0 +1,31 @@
+#pragma once
+
+// Whole files in and out. "-" stands for standard input or output. Errors name the file.
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "texbake/formats/container.h"
+
+namespace texbake::cli {
+
+inline constexpr std::string_view kStandardStream = "-";
+
+Buffer read_file(const std::string& path);
+
+/// Writes what `produce` gives to its sink, and returns the size. The file appears whole or not at all.
+size_t write_file(const std::string& path, const std::function<void(const ByteSink&)>& produce);
+size_t write_file(const std::string& path, Bytes bytes);
+
+/// Writes to standard output, and throws if that fails.
+void print(std::string_view text);
+
+/// Lower case, without the dot.
+std::string extension_of(const std::string& path);
+
+/// Throws UsageError if an output is one of the inputs, or two outputs are the same file.
+void check_outputs_are_separate(const std::vector<std::string>& inputs, const std::vector<std::string>& outputs);
+
+}  // namespace texbake::cli

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "command.h"
+
+namespace texbake::cli {
+
+/// Such as "-o, --output FILE".
+std::string synopsis(const OptionSpec& option);
+
+std::string command_help(const Command& command);
+
+/// The list of commands, then the default command's help.
+std::string program_help(const std::vector<Command>& commands);
+
+}  // namespace texbake::cli

@@ -1,0 +1,105 @@
+#include "output_choice.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "default_codecs.h"
+#include "files.h"
+
+namespace texbake::cli {
+namespace {
+
+/// Codecs that differ only in bit rate, named "family-rate".
+struct Family {
+  std::string_view name;
+  double default_rate;
+  bool takes_nearest_rate;
+};
+constexpr std::array kFamilies = {Family{"pvrtc", 4, false}, Family{"astc", 128.0 / 36, true}};
+
+const Codec& nearest_in_family(const Family& family, double rate) {
+  const Codec* nearest = nullptr;
+  const auto distance = [&](const Codec* codec) { return std::abs(codec->bits_per_pixel() - rate); };
+  for (const Codec* codec : all_codecs()) {
+    if (codec->name.starts_with(family.name) && (nearest == nullptr || distance(codec) < distance(nearest)))
+      nearest = codec;
+  }
+  return nearest != nullptr ? *nearest : codec_named(family.name);
+}
+
+const Codec& codec_at_rate(std::string_view name, std::optional<double> rate) {
+  if (rate && *rate <= 0) throw UsageError("--bits-per-pixel must be above 0");
+  const auto* family =
+      std::find_if(kFamilies.begin(), kFamilies.end(), [&](const Family& f) { return f.name == name; });
+  const bool is_family = family != kFamilies.end();
+  const Codec& codec = is_family ? nearest_in_family(*family, rate.value_or(family->default_rate)) : codec_named(name);
+  if (rate && !(is_family && family->takes_nearest_rate) && std::abs(*rate - codec.bits_per_pixel()) > 0.01) {
+    throw UsageError(fmt::format("{} has {:.3g} bits per pixel, not {}; change or leave out --bits-per-pixel",
+                                 codec.name, codec.bits_per_pixel(), *rate));
+  }
+  return codec;
+}
+
+const Codec& codec_for(const Settings& settings, const Source& source) {
+  if (!settings.encoder.empty()) return codec_at_rate(settings.encoder, settings.bits_per_pixel);
+  const Codec& codec = choose_codec(default_codecs(settings.format), source, settings.recipe);
+  for (const Family& family : kFamilies) {
+    if (settings.bits_per_pixel && codec.name.starts_with(family.name))
+      return codec_at_rate(family.name, settings.bits_per_pixel);
+  }
+  return codec_at_rate(codec.name, settings.bits_per_pixel);
+}
+
+const Container& container_for(const Settings& settings, const Codec& /*codec*/) {
+  return container_named(settings.format == "pvr" ? "pvr3" : settings.format);
+}
+
+/// Whether the header that will be written can say sRGB.
+bool header_labels_srgb(const Settings& settings, const Container& container, const Codec& codec) {
+  const FormatIds& ids = format_ids_of(codec);
+  const bool has_legacy_dds_header =
+      container.name == "dds" && !settings.write.dx10 && (ids.dds_fourcc != 0 || ids.dds_masks);
+  return container.labels_srgb(ids) && !has_legacy_dds_header;
+}
+
+std::string format_from_extension(const std::string& output) {
+  std::string extension = extension_of(output);
+  for (const Container& container : all_containers()) {
+    if (container.extension == extension) return extension;
+  }
+  throw UsageError(
+      fmt::format("{}: the name does not say which container to write; add -f, or use an extension such "
+                  "as .dds, .ktx or .pvr",
+                  output));
+}
+
+}  // namespace
+
+Settings checked_settings(Settings settings, const std::string& output) {
+  if (settings.format.empty()) settings.format = format_from_extension(output);
+  if (settings.format != "pvr") container_named(settings.format);
+  Recipe recipe = settings.recipe;
+  if (!settings.encoder.empty()) recipe.codec = &codec_at_rate(settings.encoder, settings.bits_per_pixel);
+  check_recipe(recipe);
+  if (recipe.codec != nullptr) {
+    about(output,
+          [&] { check_holds(container_for(settings, *recipe.codec), *recipe.codec, recipe.srgb.value_or(false)); });
+  }
+  return settings;
+}
+
+OutputChoice choose_output(const Settings& settings, const Source& source) {
+  Recipe recipe = settings.recipe;
+  recipe.codec = &codec_for(settings, source);
+  const Container& container = container_for(settings, *recipe.codec);
+  if (!recipe.srgb && !header_labels_srgb(settings, container, *recipe.codec)) recipe.srgb = false;
+  const Plan plan = make_plan(source, recipe);
+  check_holds(container, *plan.recipe.codec, plan.labels.srgb);
+  check_holds(container, plan.shape);
+  return {container, plan};
+}
+
+}  // namespace texbake::cli

@@ -1,0 +1,24 @@
+#pragma once
+
+// Settles what Settings leave open: the container, the codec and the sRGB label.
+
+#include <string>
+
+#include "settings.h"
+#include "texbake/bake.h"
+
+namespace texbake::cli {
+
+/// Fills in the format from the output's extension, and throws UsageError for anything that is wrong whatever the
+/// image. Reads no file.
+Settings checked_settings(Settings settings, const std::string& output);
+
+struct OutputChoice {
+  const Container& container;
+  Plan plan;
+};
+
+/// Takes checked settings. Throws Error if they do not suit the source. Encodes nothing.
+OutputChoice choose_output(const Settings& settings, const Source& source);
+
+}  // namespace texbake::cli

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "command.h"
+#include "texbake/formats/container.h"
+#include "texbake/recipe.h"
+
+namespace texbake::cli {
+
+/// Everything that decides what a bake writes: the library's recipe, and the choices that concern files.
+struct Settings {
+  /// Its codec stays unset until choose_output.
+  Recipe recipe;
+  /// A codec or a family of them, in lower case. Empty to choose by the image.
+  std::string encoder;
+  std::optional<double> bits_per_pixel;
+  /// A container or "pvr", in lower case. Empty to go by the output's extension.
+  std::string format;
+  WriteOptions write;
+  std::optional<double> min_psnr;
+};
+
+/// The options that make up Settings. Command lines and manifests share this one definition.
+std::vector<OptionSpec> setting_specs();
+
+/// Returns false if no setting has that name. Throws a UsageError, naming the option, for a bad value.
+bool apply_setting(Settings& settings, const Assignment& assignment);
+
+/// Applies, in order, those options that are settings.
+Settings settings_from(const std::vector<Assignment>& options);
+
+}  // namespace texbake::cli

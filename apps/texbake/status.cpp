@@ -1,0 +1,52 @@
+#include "status.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <new>
+
+namespace texbake::cli {
+namespace {
+
+ExitStatus report(const std::exception& error, ExitStatus status) {
+  std::fprintf(stderr, "texbake: %s\n", error.what());
+  return status;
+}
+
+}  // namespace
+
+ExitStatus worse(ExitStatus a, ExitStatus b) {
+  if (a == ExitStatus::GateFailed && b != ExitStatus::Done) return b;
+  if (b == ExitStatus::GateFailed && a != ExitStatus::Done) return a;
+  return std::max(a, b);
+}
+
+ExitStatus report_failure(const std::function<ExitStatus()>& work) {
+  try {
+    return work();
+  } catch (const UsageError& error) {
+    return report(error, ExitStatus::BadUsage);
+  } catch (const GateError& error) {
+    return report(error, ExitStatus::GateFailed);
+  } catch (const std::exception& error) {
+    return report(error, ExitStatus::FileFailed);
+  }
+}
+
+void rethrow_about(std::string_view subject) {
+  const auto named = [&](const char* message) { return fmt::format("{}: {}", subject, message); };
+  try {
+    throw;
+  } catch (const UsageError& error) {
+    throw UsageError(named(error.what()));
+  } catch (const GateError& error) {
+    throw GateError(named(error.what()));
+  } catch (const std::bad_alloc&) {
+    throw Error(named("there is not enough memory; free some, or use a smaller image"));
+  } catch (const std::exception& error) {
+    throw Error(named(error.what()));
+  }
+}
+
+}  // namespace texbake::cli

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <string_view>
+
+#include "texbake/error.h"
+
+namespace texbake::cli {
+
+enum class ExitStatus : int { Done = 0, FileFailed = 1, BadUsage = 2, GateFailed = 3 };
+
+/// The result is worse than --min-psnr or --max-angle allows.
+class GateError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// The status of a run in which both happened. A failed gate is the mildest failure.
+ExitStatus worse(ExitStatus a, ExitStatus b);
+
+/// Runs `work`. If it throws, prints the message to standard error and returns the matching status.
+ExitStatus report_failure(const std::function<ExitStatus()>& work);
+
+/// Rethrows the exception being handled with `subject` in front of its message.
+[[noreturn]] void rethrow_about(std::string_view subject);
+
+/// Runs `work`, so that any error from it names `subject`: usually a file.
+template <class Work>
+auto about(std::string_view subject, Work work) {
+  try {
+    return work();
+  } catch (...) {
+    rethrow_about(subject);
+  }
+}
+
+}  // namespace texbake::cli

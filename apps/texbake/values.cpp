@@ -1,0 +1,54 @@
+#include "values.h"
+
+#include <fmt/core.h>
+
+#include <charconv>
+#include <cmath>
+#include <optional>
+
+#include "texbake/error.h"
+#include "texbake/text.h"
+
+namespace texbake::cli {
+namespace {
+
+template <class Number>
+std::optional<Number> read_whole_text(std::string_view text) {
+  Number value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
+}
+
+}  // namespace
+
+int parse_int(std::string_view text, int lowest, int highest) {
+  const std::optional<int> value = read_whole_text<int>(text);
+  if (value && *value >= lowest && *value <= highest) return *value;
+  throw UsageError(fmt::format("'{}' is not a whole number from {} to {}", text, lowest, highest));
+}
+
+double parse_number(std::string_view text) {
+  const std::optional<double> value = read_whole_text<double>(text.substr(text.starts_with('+') ? 1 : 0));
+  if (value && std::isfinite(*value)) return *value;
+  throw UsageError(fmt::format("'{}' is not a number, such as 2 or 0.5", text));
+}
+
+bool parse_flag(std::string_view text) { return choice_index(text, {"false", "true"}) == 1; }
+
+Extent parse_extent(std::string_view text) {
+  const std::string lower = to_lower(text);
+  const std::vector<std::string_view> sides = split(lower, 'x');
+  if (sides.size() != 2) throw UsageError(fmt::format("'{}' is not a size, such as 512x256", text));
+  return {parse_int(sides[0], 1, kMaxSide), parse_int(sides[1], 1, kMaxSide)};
+}
+
+size_t choice_index(std::string_view text, const std::vector<std::string_view>& names) {
+  std::string listed;
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (names[i] == to_lower(text)) return i;
+    listed += fmt::format("{}{}", i == 0 ? "" : ", ", names[i]);
+  }
+  throw UsageError(fmt::format("'{}' is not one of {}", text, listed));
+}
+
+}  // namespace texbake::cli

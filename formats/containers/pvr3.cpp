@@ -1,0 +1,96 @@
+// PowerVR's container, version 3. Its data is in the texture's own order.
+
+#include <fmt/core.h>
+
+#include "containers/containers.h"
+
+namespace texbake {
+namespace {
+
+constexpr std::string_view kMagic = "PVR\x03";
+constexpr uint32_t kPremultiplied = 0x02, kSrgb = 1, kOrientationKey = 3;
+
+void write(const Texture& texture, const WriteOptions& /*options*/, const ByteSink& sink) {
+  const Shape& shape = texture.shape();
+  const Labels& labels = texture.labels();
+  const Pvr3Id id = *format_ids_of(texture.codec(), labels.opaque).pvr3;
+  // Top row first is the default. Leaving it unsaid keeps the data aligned, and suits loaders that skip no metadata.
+  ByteWriter metadata;
+  if (labels.bottom_up) metadata.text(kMagic).u32(kOrientationKey).u32(3).u8(0).u8(1).u8(0);
+  ByteWriter header;
+  header.text(kMagic).u32(labels.premultiplied ? kPremultiplied : 0).u64(id.pixel_format);
+  header.u32(labels.srgb ? kSrgb : 0).u32(id.channel_type).u32(shape.extent.height).u32(shape.extent.width);
+  header.u32(shape.depth).u32(shape.layers).u32(shape.faces).u32(shape.levels);
+  sink(header.u32(metadata.size()).append(metadata.bytes()).bytes());
+  sink(texture.bytes());
+}
+
+/// Writers disagree about the width in a channel type, so only this much of it is compared.
+Numeric numeric_of(uint32_t channel_type) {
+  if (channel_type >= 12) return channel_type == 12 ? Numeric::SignedFloat : Numeric::UnsignedFloat;
+  return channel_type % 2 == 1 ? Numeric::Signed : Numeric::Unsigned;
+}
+
+const FormatIds& ids_for(Pvr3Id id) {
+  // Luminance or intensity alone is read as one channel.
+  for (const char grey : {'l', 'i'}) {
+    if ((id.pixel_format & 0xFFFFFFFF) == static_cast<uint64_t>(grey) && id.pixel_format >> 32 != 0) {
+      id.pixel_format += 'r' - grey;
+    }
+  }
+  const auto same_format = [&](const FormatIds& row) { return row.pvr3 && row.pvr3->pixel_format == id.pixel_format; };
+  const FormatIds* ids = find_format_ids([&](const FormatIds& row) {
+    return same_format(row) && numeric_of(row.pvr3->channel_type) == numeric_of(id.channel_type);
+  });
+  const bool is_compressed = id.pixel_format >> 32 == 0;
+  if (ids == nullptr && is_compressed) ids = find_format_ids(same_format);
+  if (ids != nullptr) return *ids;
+  if (id.pixel_format == 4 || id.pixel_format == 5) throw_unsupported("PVR", "PVRTC2");
+  throw_unsupported("PVR", fmt::format("pixel format {:#x} with channel type {}", id.pixel_format, id.channel_type));
+}
+
+bool is_bottom_up(Bytes metadata) {
+  ByteReader reader(metadata, "PVR");
+  while (reader.remaining() >= 12) {
+    const bool is_standard = starts_with(reader.take(4), kMagic);
+    const uint32_t key = reader.u32();
+    const Bytes value = reader.take(reader.u32());
+    if (is_standard && key == kOrientationKey && value.size() >= 2) return value[1] != 0;
+  }
+  return false;
+}
+
+Texture read(Bytes file) {
+  ByteReader reader(file, "PVR");
+  reader.seek(kMagic.size());
+  Labels labels = {.premultiplied = (reader.u32() & kPremultiplied) != 0};
+  Pvr3Id id = {reader.u64()};
+  labels.srgb = reader.u32() == kSrgb;
+  id.channel_type = reader.u32();
+  Shape shape;
+  shape.extent.height = reader.count();
+  shape.extent.width = reader.count();
+  for (int* count : {&shape.depth, &shape.layers, &shape.faces, &shape.levels}) *count = std::max(1, reader.count());
+  shape.is_array = shape.layers > 1;
+  labels.bottom_up = is_bottom_up(reader.take(reader.u32()));
+  const Texture texture = texture_to_fill(reader, ids_for(id), shape, labels);
+  fill(texture.bytes(), reader);
+  return with_holes_detected(texture);
+}
+
+}  // namespace
+
+Container pvr3_container() {
+  return {
+      .name = "pvr3",
+      .extension = "pvr",
+      .summary = "PowerVR version 3",
+      .holds = [](const FormatIds& ids) { return ids.pvr3.has_value(); },
+      .labels_srgb = [](const FormatIds& /*ids*/) { return true; },
+      .recognises = [](Bytes file) { return starts_with(file, kMagic); },
+      .read = read,
+      .write = write,
+  };
+}
+
+}  // namespace texbake

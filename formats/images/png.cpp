@@ -1,0 +1,85 @@
+#include <fmt/core.h>
+#include <libdeflate.h>
+
+#include <array>
+
+#include "images/readers.h"
+
+namespace texbake {
+namespace {
+
+struct Header {
+  Extent extent;
+  int bit_depth = 0;
+  int channels = 0;
+  bool interlaced = false;
+
+  SampleType type() const { return bit_depth == 16 ? SampleType::U16 : SampleType::U8; }
+};
+
+Header read_header(Bytes chunk) {
+  ByteReader reader(chunk, "PNG", Endian::Big);
+  Header header = {{reader.count(), reader.count()}, reader.u8()};
+  const int color_type = reader.u8();
+  reader.take(2);
+  header.interlaced = reader.u8() != 0;
+
+  // Each colour type's channels, and the bit depths that it allows, which are all powers of two.
+  constexpr std::array kChannels = {1, 0, 3, 1, 2, 0, 4};
+  constexpr std::array kDepths = {31, 0, 24, 15, 24, 0, 24};
+  const int depth = header.bit_depth;
+  if (color_type > 6 || (kDepths[color_type] & depth) == 0 || (depth & (depth - 1)) != 0) {
+    throw_damaged("PNG", fmt::format("colour type {} with {} bits is invalid", color_type, depth));
+  }
+  header.channels = kChannels[color_type];
+  check_size_limits(header.extent.width, header.extent.height, header.type());
+  return header;
+}
+
+size_t inflated_size(const Header& header) {
+  /// Where a pass over the image starts, and its strides.
+  struct Pass {
+    int x, y, step_x, step_y;
+  };
+  const auto size_of = [&](const Pass& pass) -> size_t {
+    const size_t width = (header.extent.width - pass.x + pass.step_x - 1) / pass.step_x;
+    const size_t height = (header.extent.height - pass.y + pass.step_y - 1) / pass.step_y;
+    return width == 0 ? 0 : height * (1 + (width * header.channels * header.bit_depth + 7) / 8);
+  };
+  if (!header.interlaced) return size_of({0, 0, 1, 1});
+  constexpr std::array<Pass, 7> kAdam7 = {
+      {{0, 0, 8, 8}, {4, 0, 8, 8}, {0, 4, 4, 8}, {2, 0, 4, 4}, {0, 2, 2, 4}, {1, 0, 2, 2}, {0, 1, 1, 2}}};
+  size_t total = 0;
+  for (const Pass& pass : kAdam7) total += size_of(pass);
+  return total;
+}
+
+}  // namespace
+
+Image read_png(Bytes file) {
+  ByteReader reader(file, "PNG", Endian::Big);
+  reader.seek(8);
+  Header header;
+  size_t compressed_size = 0;
+  for (bool ended = false; !ended;) {
+    const uint64_t length = reader.u32();
+    const Bytes chunk = reader.take(length + 4);
+    if (reader.u32() != libdeflate_crc32(0, chunk.data(), chunk.size())) {
+      throw_damaged("PNG", fmt::format("the checksum is wrong in the chunk that ends at byte {}", reader.position()));
+    }
+    if (starts_with(chunk, "IHDR")) {
+      if (header.channels != 0) throw_damaged("PNG", "it has two headers");
+      header = read_header(chunk.subspan(4));
+    }
+    if (starts_with(chunk, "IDAT")) compressed_size += length;
+    ended = starts_with(chunk, "IEND");
+  }
+  if (header.channels == 0 || compressed_size == 0) throw_damaged("PNG", "it has no header or no image data");
+  constexpr size_t kBestDeflateRatio = 1032;
+  if (inflated_size(header) > compressed_size * kBestDeflateRatio) {
+    throw_damaged("PNG", "it has too little image data for its size");
+  }
+  return decode_with_stb(file, "PNG", header.type(), inflated_size(header));
+}
+
+}  // namespace texbake

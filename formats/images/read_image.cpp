@@ -1,0 +1,22 @@
+#include "images/readers.h"
+#include "texbake/error.h"
+#include "texbake/formats/image_file.h"
+
+namespace texbake {
+
+Image read_image(Bytes file) {
+  if (file.empty()) throw Error("the file is empty; export the image again");
+  if (starts_with(file, "\x89PNG\r\n\x1A\n")) return read_png(file);
+  if (starts_with(file, "\xFF\xD8\xFF")) return read_jpeg(file);
+  if (starts_with(file, "BM")) return read_bmp(file);
+  if (starts_with(file, "version https://git-lfs")) {
+    throw Error("the file is a Git LFS pointer, not the image; run 'git lfs pull'");
+  }
+  if (file.size() > 4 && starts_with(file.subspan(1), "PNG")) {
+    throw_damaged("PNG", "its signature was changed, as by a transfer in text mode");
+  }
+  if (looks_like_tga(file)) return read_tga(file);
+  throw Error("the file is no PNG, JPEG, TGA or BMP image; export it as one of these");
+}
+
+}  // namespace texbake

@@ -1,0 +1,103 @@
+#include <algorithm>
+
+#include "images/readers.h"
+
+namespace texbake {
+namespace {
+
+constexpr size_t kHeaderSize = 18;
+
+struct Header {
+  explicit Header(ByteReader& reader)
+      : id_length(reader.u8()),
+        has_palette(reader.u8()),
+        image_type(reader.u8()),
+        palette_start(reader.u16()),
+        palette_length(reader.u16()),
+        palette_bits(reader.u8()),
+        origin(reader.u32()),
+        extent{reader.u16(), reader.u16()},
+        pixel_bits(reader.u8()),
+        descriptor(reader.u8()) {}
+
+  int kind() const { return image_type & ~8; }
+  bool is_run_length_coded() const { return (image_type & 8) != 0; }
+  int alpha_bits() const { return descriptor & 15; }
+  bool is_right_to_left() const { return (descriptor & 16) != 0; }
+
+  int id_length;
+  int has_palette;
+  int image_type;
+  int palette_start;
+  int palette_length;
+  int palette_bits;
+  uint32_t origin;
+  Extent extent;
+  int pixel_bits;
+  int descriptor;
+};
+
+constexpr int kPaletted = 1, kTrueColor = 2, kGrey = 3;
+
+/// Walks the stored pixels to see that all are there, and that none has the 1-bit alpha which stb_image would drop.
+void check_pixels(ByteReader& reader, const Header& header) {
+  const size_t pixel_bytes = (header.pixel_bits + 7) / 8;
+  const bool has_alpha_bit = header.kind() == kTrueColor && header.pixel_bits == 16 && header.alpha_bits() == 1;
+  std::array<bool, 2> alpha_seen = {};
+  for (size_t left = header.extent.area(); left > 0;) {
+    const int packet = header.is_run_length_coded() ? reader.u8() : 0;
+    const size_t count = header.is_run_length_coded() ? std::min<size_t>(left, (packet & 127) + 1) : left;
+    const Bytes pixels = reader.take((packet > 127 ? 1 : count) * pixel_bytes);
+    for (size_t i = 1; has_alpha_bit && i < pixels.size(); i += 2) alpha_seen[pixels[i] >> 7] = true;
+    left -= count;
+  }
+  if (alpha_seen[0] && alpha_seen[1]) throw_unsupported("TGA", "16-bit pixels with transparency");
+}
+
+void mirror_rows(Image& image) {
+  const int size = image.pixel_bytes();
+  for (int y = 0; y < image.height(); ++y) {
+    uint8_t* row = image.mutable_row(y);
+    for (int x = 0; x < image.width() / 2; ++x) {
+      std::swap_ranges(row + x * size, row + (x + 1) * size, row + (image.width() - 1 - x) * size);
+    }
+  }
+}
+
+bool is_wholly_clear(const Image& rgba) {
+  for (int y = 0; y < rgba.height(); ++y) {
+    for (int x = 0; x < rgba.width(); ++x) {
+      if (rgba.row(y)[x * 4 + 3] != 0) return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+bool looks_like_tga(Bytes file) {
+  if (file.size() < kHeaderSize) return false;
+  ByteReader reader(file, "TGA");
+  const Header header(reader);
+  const int bits = header.pixel_bits;
+  return header.kind() >= kPaletted && header.kind() <= kGrey &&
+         header.has_palette == (header.kind() == kPaletted ? 1 : 0) &&
+         (bits == 15 || (bits % 8 == 0 && bits >= 8 && bits <= 32));
+}
+
+Image read_tga(Bytes file) {
+  ByteReader reader(file, "TGA");
+  const Header header(reader);
+  check_size_limits(header.extent.width, header.extent.height, SampleType::U8);
+  if (header.has_palette != 0 && header.palette_start != 0) throw_unsupported("TGA", "a palette that starts past 0");
+  reader.take(header.id_length + header.has_palette * header.palette_length * ((header.palette_bits + 7) / 8));
+  check_pixels(reader, header);
+  Image image = decode_with_stb(file, "TGA", SampleType::U8);
+  if (header.is_right_to_left()) mirror_rows(image);
+  // Many programs save real alpha without declaring it, but a fourth byte that is undeclared and 0 is only padding.
+  if (image.channels() == 4 && header.alpha_bits() == 0 && is_wholly_clear(image))
+    return convert(image, 3, image.type());
+  return image;
+}
+
+}  // namespace texbake

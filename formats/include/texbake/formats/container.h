@@ -1,0 +1,67 @@
+#pragma once
+
+#include <functional>
+#include <string_view>
+#include <vector>
+
+#include "texbake/formats/format_ids.h"
+#include "texbake/texture.h"
+
+namespace texbake {
+
+struct WriteOptions {
+  /// DDS: use the DX10 header even where the legacy one fits.
+  bool dx10 = false;
+};
+
+/// Receives a file piece by piece, so that writing needs no second copy of the texture.
+using ByteSink = std::function<void(Bytes)>;
+
+/// The shapes that a container can hold, beyond one plain image.
+struct ShapeSupport {
+  bool levels = true;
+  bool cubes = true;
+  bool arrays = true;
+  bool volumes = true;
+};
+
+/// A texture file format.
+struct Container {
+  std::string_view name;
+  /// Without the dot.
+  std::string_view extension;
+  std::string_view summary;
+  ShapeSupport shapes;
+  bool (*holds)(const FormatIds&);
+  bool (*labels_srgb)(const FormatIds&);
+  /// By the first bytes. Null, like `read`, if there is no header to go by.
+  bool (*recognises)(Bytes file);
+  Texture (*read)(Bytes file);
+  void (*write)(const Texture&, const WriteOptions&, const ByteSink&);
+};
+
+const std::vector<Container>& all_containers();
+
+/// In any letter case. Throws a UsageError that suggests the nearest name.
+const Container& container_named(std::string_view name);
+
+/// Null if the file is no texture.
+const Container* recognise_container(Bytes file);
+
+/// Each throws a UsageError that names the containers which would do.
+void check_holds(const Container& container, const Codec& codec, bool srgb);
+void check_holds(const Container& container, const Shape& shape);
+
+/// Throws Error if the file is damaged or holds something that we cannot read.
+Texture read_texture(Bytes file);
+
+/// Reads blocks that have no header. The number of levels follows from their length.
+Texture read_raw(Bytes blocks, const Codec& codec, Extent extent);
+
+/// Checks that the container can hold the texture before any byte is written.
+void write_texture(const Texture& texture, const Container& container, const WriteOptions& options,
+                   const ByteSink& sink);
+std::vector<uint8_t> write_texture(const Texture& texture, const Container& container,
+                                   const WriteOptions& options = {});
+
+}  // namespace texbake

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "texbake/image.h"
+
+namespace texbake {
+
+/// Decodes a source image, recognised by its content. Samples are as stored: colour tags and EXIF orientation change
+/// nothing. Throws Error for a file that is damaged, too large or of another kind.
+Image read_image(Bytes file);
+
+/// Samples are rounded to 8 bits.
+std::vector<uint8_t> write_png(const Image& image);
+
+}  // namespace texbake

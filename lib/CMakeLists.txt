@@ -1,0 +1,21 @@
+add_library(texbake STATIC)
+add_library(texbake::texbake ALIAS texbake)
+texbake_configure(texbake)
+target_compile_features(texbake PUBLIC cxx_std_20)
+target_include_directories(texbake PUBLIC
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
+target_include_directories(texbake SYSTEM PRIVATE ${HWY_INCLUDE_DIR})
+target_link_libraries(texbake PRIVATE fmt::fmt TBB::tbb)
+target_compile_definitions(texbake PRIVATE TEXBAKE_VERSION="${PROJECT_VERSION}")
+
+# Highway's emulated vectors are our portable target. Highway distrusts them under GCC before 12.3, whose
+# type-based alias analysis miscompiles them, so that analysis is off.
+target_compile_options(texbake PRIVATE -fno-strict-aliasing)
+target_compile_definitions(texbake PRIVATE HWY_BROKEN_EMU128=0 HWY_IS_DEBUG_BUILD=0 HWY_DISABLE_PCLMUL_AES)
+if(TEXBAKE_SIMD_TARGETS STREQUAL "avx2")
+  target_compile_options(texbake PRIVATE -march=haswell -mtune=generic)
+  target_compile_definitions(texbake PRIVATE HWY_COMPILE_ONLY_STATIC)
+else()
+  target_compile_definitions(texbake PRIVATE HWY_COMPILE_ALL_ATTAINABLE
+    "HWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|HWY_SSE4|HWY_NEON|HWY_EMU128|HWY_SCALAR))")
+endif()

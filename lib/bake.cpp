@@ -1,0 +1,37 @@
+#include "texbake/bake.h"
+
+#include "texbake/threads.h"
+
+namespace texbake {
+
+Texture encode(const Prepared& prepared, const ProgressCallback& progress) {
+  const Plan& plan = prepared.plan;
+  const Recipe& recipe = plan.recipe;
+  const EncodeSettings settings = {
+      .quality = recipe.quality,
+      .weights = recipe.weights,
+      .srgb = plan.labels.srgb,
+      // Premultiplied colour shows whatever its alpha is.
+      .alpha_is_opacity = recipe.alpha == AlphaMode::Opacity && !plan.labels.premultiplied,
+      .punchthrough = recipe.punchthrough,
+      .dither = recipe.dither,
+      .progress = progress,
+  };
+  Texture texture(*recipe.codec, plan.shape, plan.labels);
+  const std::vector<SurfaceIndex> indices = surfaces_of(plan.shape);
+  const auto encode_surface = [&](size_t i) {
+    recipe.codec->encode(prepared.surfaces.at(i), settings, texture.surface(indices[i]));
+  };
+  // Starting the pool takes longer than encoding an icon and its mipmaps.
+  constexpr size_t kTinyTextureBytes = 2048;
+  if (texture.bytes().size() <= kTinyTextureBytes) {
+    for (size_t i = 0; i < indices.size(); ++i) encode_surface(i);
+  } else {
+    parallel_for(indices.size(), encode_surface);
+  }
+  return texture;
+}
+
+Texture bake(const Source& source, const Recipe& recipe) { return encode(prepare(source, make_plan(source, recipe))); }
+
+}  // namespace texbake

@@ -1,0 +1,310 @@
+// The single-channel parts: BC4, both halves of BC5, and the alpha of BC2 and BC3.
+//
+// kSteps is 7 for the eight-level mode, and 5 for the six-level mode that also has both extremes for free.
+// Signed values are offset to 0..254 until the block is packed.
+
+#include <bit>
+
+#include "codecs/bc/s3tc.h"
+#include "codecs/bc/s3tc_effort.h"
+#include "simd/dispatch.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "codecs/bc/channel_encoder.cpp"
+#include <hwy/foreach_target.h>
+
+#include "simd/line_fit-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace texbake::HWY_NAMESPACE::bc4 {
+namespace {
+
+using bc::ChannelEffort;
+using bc::LevelEffort;
+
+/// Evenly spaced levels between two endpoints.
+template <int kSteps>
+class Scale {
+ public:
+  /// Endpoints closer than kSteps would only repeat levels, so they are moved apart.
+  HWY_INLINE Scale(Range ends, int full) : low_(clamp(ends.low, 0, full - kSteps)) {
+    length_ = hn::Max(hn::Min(ends.high, splat(full)) - low_, splat(kSteps));
+    steps_per_unit_ = round_to_int(splat_float(kSteps * 32768) / to_float(widen_unsigned(length_)));
+  }
+
+  HWY_INLINE Range ends() const { return {low_, low_ + length_}; }
+  HWY_INLINE I16 step_of(I16 value) const {
+    return clamp(hn::MulFixedPoint15(value - low_, steps_per_unit_), 0, kSteps);
+  }
+  /// The distance from a value to a step's level, as a decoder rounds it.
+  HWY_INLINE I16 miss(I16 value, I16 step) const { return value - low_ - scale_rounded(step * length_, 1, kSteps); }
+
+ private:
+  I16 low_;
+  I16 length_;
+  I16 steps_per_unit_;
+};
+
+/// One channel of a group of blocks, and the value that stands for 1.
+struct Values {
+  const Plane& plane;
+  int full;
+
+  HWY_INLINE I16 distance_to_extreme(size_t i) const { return hn::Min(plane[i], splat(full) - plane[i]); }
+};
+
+template <int kSteps>
+HWY_INLINE I16 error_of(const Values& values, const Scale<kSteps>& scale) {
+  I16 error = zero();
+  for (size_t i = 0; i < 16; ++i) {
+    I16 miss = scale.miss(values.plane[i], scale.step_of(values.plane[i]));
+    if constexpr (kSteps == 5) miss = hn::Min(hn::Abs(miss), values.distance_to_extreme(i));
+    error = add_capped(error, miss * miss);
+  }
+  return error;
+}
+
+/// The least-squares endpoints for the steps that `scale` gives the texels.
+template <int kSteps>
+HWY_INLINE Range refit(const Values& values, const Scale<kSteps>& scale) {
+  I16 count = splat(16);
+  I16 sum = zero();
+  I16 step_sum = zero();
+  I16 step_square_sum = zero();
+  I16 weighted_sum = zero();
+  HWY_UNROLL(4)
+  for (size_t i = 0; i < 16; ++i) {
+    I16 value = values.plane[i];
+    I16 step = scale.step_of(value);
+    if constexpr (kSteps == 5) {
+      const I16 at_extreme = all_bits(values.distance_to_extreme(i) < hn::Abs(scale.miss(value, step)));
+      count += at_extreme;
+      value = hn::AndNot(at_extreme, value);
+      step = hn::AndNot(at_extreme, step);
+    }
+    sum += value;
+    step_sum += step;
+    step_square_sum += step * step;
+    weighted_sum += step * value;
+  }
+  const EndpointSolver solver(to_float(count), to_float(step_sum), to_float(step_square_sum), kSteps);
+  const auto [low, high] = solver.solve(to_float(sum), to_float(weighted_sum));
+  return {round_to_int(low), round_to_int(high)};
+}
+
+/// The steps of the format's indices, which list the two ends first. Eight levels run from high to low.
+template <int kSteps>
+HWY_INLINE I16 index_of(const Values& values, size_t i, const Scale<kSteps>& scale) {
+  alignas(16) static constexpr std::array<uint8_t, 16> kEightLevel = {1, 7, 6, 5, 4, 3, 2, 0};
+  alignas(16) static constexpr std::array<uint8_t, 16> kSixLevel = {0, 2, 3, 4, 5, 1, 6, 7};
+  const I16 value = values.plane[i];
+  I16 step = scale.step_of(value);
+  if constexpr (kSteps == 5) {
+    const Mask at_extreme = values.distance_to_extreme(i) < hn::Max(hn::Abs(scale.miss(value, step)), splat(1));
+    step = select(at_extreme, splat(6) - all_bits(value > splat(127)), step);
+  }
+  const auto table = hn::LoadDup128(D8(), (kSteps == 7 ? kEightLevel : kSixLevel).data());
+  constexpr int kZeroInHighByte = 0x0800;
+  return hn::TableLookupBytes(table, step | splat(kZeroInHighByte));
+}
+
+template <int kSteps>
+HWY_INLINE BlockWords pack_block(const Values& values, const Scale<kSteps>& scale) {
+  std::array<I16, 4> rows;
+  for (int y = 0; y < 4; ++y) {
+    rows[y] = zero();
+    for (int x = 3; x >= 0; --x) rows[y] = hn::ShiftLeft<3>(rows[y]) | index_of(values, y * 4 + x, scale);
+  }
+  const I16 offset = splat(values.full == 255 ? 0 : 127);
+  const I16 first = (kSteps == 7 ? scale.ends().high : scale.ends().low) - offset;
+  const I16 second = (kSteps == 7 ? scale.ends().low : scale.ends().high) - offset;
+  return {(first & splat(0xFF)) | hn::ShiftLeft<8>(second), rows[0] | hn::ShiftLeft<12>(rows[1]),
+          hn::ShiftRight<4>(rows[1]) | hn::ShiftLeft<8>(rows[2]),
+          hn::ShiftRight<8>(rows[2]) | hn::ShiftLeft<4>(rows[3])};
+}
+
+/// How far to move an endpoint inwards, in sixteenths of a step, the most useful first.
+constexpr std::array<int, 12> kInsets = {0, -14, 7, -6, -22, 13, -32, 4, -10, -18, -27, -44};
+
+/// Keeps the best endpoints among those that it is given or fits.
+template <int kSteps>
+class LevelSearch {
+ public:
+  /// With `keep_extremes`, texels at 0 and 1 stay exact: in alpha, the eye catches a faint halo or veil.
+  HWY_INLINE LevelSearch(const Values& values, Range range, bool keep_extremes)
+      : values_(values),
+        range_(range),
+        highest_low_(
+            select(keep_extremes && kSteps == 7 ? range.low == zero() : hn::FirstN(D16(), 0), zero(), splat(255))),
+        lowest_high_(hn::IfThenElseZero(keep_extremes && kSteps == 7 ? range.high == splat(255) : hn::FirstN(D16(), 0),
+                                        range.high)),
+        best_(range),
+        error_(splat(0xFFFF)) {}
+
+  I16 error() const { return error_; }
+  HWY_INLINE BlockWords words() const { return pack_block(values_, scale_for(best_)); }
+
+  HWY_NOINLINE void run(const LevelEffort& effort) {
+    consider(range_);
+    const I16 length = range_.high - range_.low;
+    const auto inset = [&](int i) HWY_ATTR { return hn::MulFixedPoint15(length, splat(kInsets[i] * 2048 / kSteps)); };
+    for (int low = 0; low < effort.insets; ++low) {
+      for (int high = 0; high < effort.insets; ++high) {
+        consider(refit(values_, scale_for({range_.low + inset(low), range_.high - inset(high)})));
+      }
+    }
+    const Range centre = best_;
+    for (int low = -effort.radius; low <= effort.radius; ++low) {
+      for (int high = -effort.radius; high <= effort.radius; ++high) {
+        if (low != 0 || high != 0) consider({centre.low + splat(low), centre.high + splat(high)});
+      }
+    }
+  }
+
+ private:
+  HWY_INLINE Scale<kSteps> scale_for(Range ends) const {
+    return {{hn::Min(ends.low, highest_low_), hn::Max(ends.high, lowest_high_)}, values_.full};
+  }
+
+  HWY_NOINLINE void consider(Range ends) {
+    const Scale<kSteps> scale = scale_for(ends);
+    const I16 error = error_of(values_, scale);
+    const Mask better = less_unsigned(error, error_);
+    best_ = {select(better, scale.ends().low, best_.low), select(better, scale.ends().high, best_.high)};
+    error_ = min_unsigned(error, error_);
+  }
+
+  const Values& values_;
+  Range range_;
+  I16 highest_low_;
+  I16 lowest_high_;
+  Range best_;
+  I16 error_;
+};
+
+/// Texels this near to 0 or 1 are better served by the six-level mode's free extremes.
+HWY_INLINE I16 extreme_margin(Range range) { return hn::ShiftRight<4>(range.high - range.low) + splat(1); }
+
+HWY_INLINE Range range_between_extremes(const Values& values, Range range) {
+  Range inner = {range.high, range.low};
+  for (size_t i = 0; i < 16; ++i) {
+    const Mask at_extreme = values.distance_to_extreme(i) < extreme_margin(range);
+    inner.low = hn::Min(inner.low, select(at_extreme, inner.low, values.plane[i]));
+    inner.high = hn::Max(inner.high, select(at_extreme, inner.high, values.plane[i]));
+  }
+  return {inner.low, hn::Max(inner.low, inner.high)};
+}
+
+class TileEncoder {
+ public:
+  TileEncoder(const Tile& tile, int offset, ChannelMask channel, bool is_signed, int quality)
+      : tile_(tile),
+        offset_(offset),
+        channel_(channel),
+        values_{texels_[std::countr_zero(channel)], is_signed ? 254 : 255},
+        effort_(bc::kChannelEfforts[quality - 1]) {}
+
+  void run() {
+    for (int first = 0; first < tile_.count; first += kLanes) fit_range(Group(tile_, first));
+    for (int i = 0; i < eight_level_.group_count(); ++i) search(eight_level_.group(tile_, i), false);
+    for (int i = 0; i < both_modes_.group_count(); ++i) search(both_modes_.group(tile_, i), true);
+  }
+
+ private:
+  template <int kSampleBytes>
+  HWY_INLINE void load_samples(const Group& group) {
+    if (channel_ == kRed) return group.load<kRed, kSampleBytes>(texels_);
+    if (channel_ == kGreen) return group.load<kGreen, kSampleBytes>(texels_);
+    group.load<kAlpha, kSampleBytes>(texels_);
+  }
+
+  /// Loads the channel, rounded to 0..full.
+  HWY_NOINLINE void load(const Group& group) {
+    Plane& plane = texels_[std::countr_zero(channel_)];
+    if (tile_.image.type() == SampleType::U16) {
+      load_samples<2>(group);
+      const U16 factor = as_unsigned(splat(values_.full * 256 + 1));
+      const I16 half = splat(32767 / values_.full);
+      for (I16& v : plane) v = as_signed(hn::ShiftRight<8>(hn::MulHigh(as_unsigned(add_capped(v, half)), factor)));
+      return;
+    }
+    load_samples<1>(group);
+    if (values_.full == 255) return;
+    for (I16& v : plane) v -= hn::ShiftRight<7>(v);
+  }
+
+  /// Encodes blocks from their range, which is exact up to a range of 7, and queues the others.
+  HWY_INLINE void fit_range(const Group& group) {
+    load(group);
+    const Range range = range_of(values_.plane);
+    group.store(pack_block(values_, Scale<7>(range, values_.full)), offset_);
+    if (effort_.eight_level.insets == 0) return;
+    const Mask inexact = range.high - range.low > splat(7);
+    const Mask near_extreme = hn::Min(range.low, splat(values_.full) - range.high) < extreme_margin(range);
+    const Mask six_level = effort_.six_level_everywhere   ? inexact
+                           : effort_.six_level.insets > 0 ? hn::And(inexact, near_extreme)
+                                                          : hn::FirstN(D16(), 0);
+    both_modes_.add(group, six_level);
+    eight_level_.add(group, hn::AndNot(six_level, inexact));
+  }
+
+  HWY_NOINLINE void search(const Group& group, bool both_modes) {
+    load(group);
+    const Range range = range_of(values_.plane);
+    LevelSearch<7> eight(values_, range, channel_ == kAlpha);
+    eight.run(effort_.eight_level);
+    BlockWords words = eight.words();
+    if (both_modes) {
+      LevelSearch<5> six(values_, range_between_extremes(values_, range), false);
+      six.run(effort_.six_level);
+      words = select(less_unsigned(six.error(), eight.error()), six.words(), words);
+    }
+    group.store(words, offset_);
+  }
+
+  Texels texels_;
+  const Tile& tile_;
+  int offset_;
+  ChannelMask channel_;
+  Values values_;
+  const ChannelEffort& effort_;
+  BlockQueue eight_level_;
+  BlockQueue both_modes_;
+};
+
+}  // namespace
+
+void encode_tile(const Tile& tile, int offset, ChannelMask channel, bool is_signed, int quality) {
+  TileEncoder(tile, offset, channel, is_signed, quality).run();
+}
+
+void encode_explicit_tile(const Tile& tile, int offset) {
+  Texels texels;
+  for (int first = 0; first < tile.count; first += kLanes) {
+    const Group group(tile, first);
+    group.load<kAlpha>(texels);
+    BlockWords rows;
+    for (int y = 0; y < 4; ++y) {
+      rows[y] = zero();
+      for (int x = 3; x >= 0; --x) rows[y] = hn::ShiftLeft<4>(rows[y]) | scale_rounded(texels[3][y * 4 + x], 1, 17);
+    }
+    group.store(rows, offset);
+  }
+}
+
+}  // namespace texbake::HWY_NAMESPACE::bc4
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace texbake {
+
+void bc::encode_channel(const Tile& tile, int offset, ChannelMask channel, bool is_signed, int quality) {
+  TEXBAKE_DISPATCH(bc4::encode_tile)(tile, offset, channel, is_signed, quality);
+}
+
+void bc::encode_explicit_alpha(const Tile& tile, int offset) {
+  TEXBAKE_DISPATCH(bc4::encode_explicit_tile)(tile, offset);
+}
+
+}  // namespace texbake
+#endif

@@ -1,0 +1,298 @@
+// The steps of fitting a BC1 colour block: its palette, sorting texels onto it, solving for endpoints, and its bits.
+//
+// Texels are numbered by their step along the line. kSteps is 3 for four colours and 2 for three.
+
+#if defined(TEXBAKE_BC_COLOR_LINE_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef TEXBAKE_BC_COLOR_LINE_INL_H
+#undef TEXBAKE_BC_COLOR_LINE_INL_H
+#else
+#define TEXBAKE_BC_COLOR_LINE_INL_H
+#endif
+
+#include <cmath>
+
+#include "simd/line_fit-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace texbake::HWY_NAMESPACE::bc1 {
+
+using Rgb = std::array<I16, 3>;
+/// The line's two ends, as 5:6:5 codes.
+using Endpoints = std::array<Rgb, 2>;
+
+inline constexpr std::array<int, 3> kMaxCode = {31, 63, 31};
+
+HWY_INLINE I16 expand(I16 code, size_t channel) { return hn::ShiftRight<4>(code * splat(channel == 1 ? 65 : 132)); }
+HWY_INLINE I16 quantize(I16 value, size_t channel) { return scale_rounded(value, kMaxCode[channel], 255); }
+
+/// One channel of the palette, from expanded endpoints.
+template <int kSteps>
+HWY_INLINE std::array<I16, kSteps + 1> levels_between(I16 first, I16 last) {
+  const I16 step = scale_rounded(last - first, 1, kSteps);
+  if constexpr (kSteps == 3) {
+    return {first, first + step, last - step, last};
+  } else {
+    return {first, first + step, last};
+  }
+}
+
+/// Channel weights with the largest scaled to 1.
+struct Metric {
+  /// With weights up to this, three weighted 8-bit differences add up within 16 bits.
+  static constexpr float kIntegerScale = 42;
+
+  explicit Metric(const ChannelWeights& given) {
+    const float largest = std::max({given[0], given[1], given[2]});
+    for (size_t c = 0; c < 3; ++c) {
+      weights[c] = given[c] / largest;
+      integer_weights[c] = static_cast<int>(std::ceil(weights[c] * kIntegerScale));
+    }
+  }
+
+  std::array<float, 3> weights;
+  std::array<int, 3> integer_weights;
+};
+
+/// The magnitudes of an axis add up to about this, so that a colour's position along it fits 16 bits.
+inline constexpr float kAxisTotal = 126;
+
+HWY_INLINE Rgb axis_along(const Rgb& direction, const Metric& metric) {
+  Rgb axis;
+  for (size_t c = 0; c < 3; ++c) axis[c] = direction[c] * splat(metric.integer_weights[c]);
+  const I16 total = hn::Max(hn::Abs(axis[0]) + hn::Abs(axis[1]) + hn::Abs(axis[2]), splat(1));
+  const I16 scale = round_to_int(splat_float(kAxisTotal * 32768) / to_float(widen_unsigned(total)));
+  for (I16& component : axis) component = hn::MulFixedPoint15(component, scale);
+  return axis;
+}
+
+HWY_INLINE I16 position_of(const Rgb& color, const Rgb& axis) {
+  return color[0] * axis[0] + color[1] * axis[1] + color[2] * axis[2];
+}
+
+HWY_INLINE Rgb color_at(const Texels& texels, size_t i) { return {texels[0][i], texels[1][i], texels[2][i]}; }
+
+/// A texel's step is the number of thresholds that its position along the axis exceeds.
+template <int kSteps>
+struct Ruler {
+  Rgb axis;
+  std::array<I16, kSteps> thresholds;
+};
+
+/// The ruler that sends each texel to the nearest colour of a palette.
+template <int kSteps>
+HWY_INLINE Ruler<kSteps> ruler_of(const Endpoints& ends, const Metric& metric) {
+  std::array<std::array<I16, kSteps + 1>, 3> levels;
+  Rgb direction;
+  for (size_t c = 0; c < 3; ++c) {
+    levels[c] = levels_between<kSteps>(expand(ends[0][c], c), expand(ends[1][c], c));
+    direction[c] = levels[c][kSteps] - levels[c][0];
+  }
+  Ruler<kSteps> ruler = {axis_along(direction, metric)};
+  I16 below = position_of({levels[0][0], levels[1][0], levels[2][0]}, ruler.axis);
+  for (size_t step = 1; step <= kSteps; ++step) {
+    const I16 above = position_of({levels[0][step], levels[1][step], levels[2][step]}, ruler.axis);
+    ruler.thresholds[step - 1] = below + hn::ShiftRight<1>(above - below);
+    below = above;
+  }
+  return ruler;
+}
+
+/// A number of texels and their total colour.
+struct Tally {
+  I16 count;
+  Rgb sum;
+};
+
+/// Texels to be fitted. Hidden ones have been given the colour `filler`, and are taken back out of every tally.
+struct Colors {
+  const Texels& texels;
+  Tally visible;
+  Rgb filler;
+  Tally hidden;
+};
+
+/// Element i tallies the texels at step i or beyond. This is all that fitting and scoring need to know of a block.
+template <int kSteps>
+using Clusters = std::array<Tally, kSteps + 1>;
+
+template <int kSteps>
+HWY_INLINE Clusters<kSteps> cluster(const Colors& colors, const Ruler<kSteps>& ruler) {
+  Plane positions;
+  for (size_t i = 0; i < 16; ++i) positions[i] = position_of(color_at(colors.texels, i), ruler.axis);
+  const I16 filler_position = position_of(colors.filler, ruler.axis);
+  Clusters<kSteps> clusters;
+  clusters[0] = colors.visible;
+  HWY_UNROLL(1)
+  for (size_t step = 1; step <= kSteps; ++step) {
+    const I16 threshold = ruler.thresholds[step - 1];
+    const I16 filler_beyond = all_bits(filler_position > threshold);
+    Tally tally = {hn::Neg(colors.hidden.count & filler_beyond)};
+    for (size_t c = 0; c < 3; ++c) tally.sum[c] = hn::Neg(colors.hidden.sum[c] & filler_beyond);
+    HWY_UNROLL(4)
+    for (size_t i = 0; i < 16; ++i) {
+      const I16 beyond = all_bits(positions[i] > threshold);
+      tally.count -= beyond;
+      for (size_t c = 0; c < 3; ++c) tally.sum[c] += colors.texels[c][i] & beyond;
+    }
+    clusters[step] = tally;
+  }
+  return clusters;
+}
+
+/// One channel's squared error as a function of its palette, less a part that no palette changes.
+template <int kSteps>
+class ChannelError {
+ public:
+  using Levels = std::array<I16, kSteps + 1>;
+
+  HWY_INLINE ChannelError(const Clusters<kSteps>& clusters, size_t channel) {
+    for (size_t step = 0; step <= kSteps; ++step) {
+      const bool last = step == kSteps;
+      counts_[step] = clusters[step].count - (last ? zero() : clusters[step + 1].count);
+      const I16 sum = clusters[step].sum[channel] - (last ? zero() : clusters[step + 1].sum[channel]);
+      doubled_sums_[step] = sum + sum;
+    }
+  }
+
+  /// Modulo 2^16, which is enough to compare palettes that lie close together.
+  HWY_INLINE I16 wrapped(const Levels& levels) const {
+    I16 error = levels[0] * factor(levels, 0);
+    for (size_t step = 1; step <= kSteps; ++step) error += levels[step] * factor(levels, step);
+    return error;
+  }
+
+  HWY_INLINE I32 exact(const Levels& levels) const {
+    return dot2(levels[0], factor(levels, 0), levels[1], factor(levels, 1)) +
+           dot2(levels[2], factor(levels, 2), kSteps == 3 ? levels[kSteps] : zero(), factor(levels, kSteps));
+  }
+
+ private:
+  HWY_INLINE I16 factor(const Levels& levels, size_t step) const {
+    return counts_[step] * levels[step] - doubled_sums_[step];
+  }
+
+  Levels counts_;
+  Levels doubled_sums_;
+};
+
+template <int kSteps>
+HWY_INLINE F32 error_of(const Clusters<kSteps>& clusters, const Endpoints& ends, const Metric& metric) {
+  F32 error = splat_float(0);
+  for (size_t c = 0; c < 3; ++c) {
+    const auto levels = levels_between<kSteps>(expand(ends[0][c], c), expand(ends[1][c], c));
+    error = error + to_float(ChannelError<kSteps>(clusters, c).exact(levels)) * metric.weights[c];
+  }
+  return error;
+}
+
+/// The best pair among the kChoices codes nearest to each of one channel's ideal endpoints.
+template <int kSteps, int kChoices>
+HWY_INLINE std::array<I16, 2> best_codes(const ChannelError<kSteps>& error, const std::array<F32, 2>& ideal,
+                                         size_t channel) {
+  const int max_code = kMaxCode[channel];
+  std::array<I16, 2> lowest;
+  for (size_t end = 0; end < 2; ++end) {
+    const F32 code = ideal[end] * (max_code / 255.0f) + (1 - kChoices) / 2.0f;
+    lowest[end] = clamp(round_to_int(code), 0, max_code - (kChoices - 1));
+  }
+  if constexpr (kChoices == 1) return lowest;
+  I16 best_error = zero();
+  I16 best_choice = zero();
+  for (int first = 0; first < kChoices; ++first) {
+    for (int last = 0; last < kChoices; ++last) {
+      const I16 trial = error.wrapped(
+          levels_between<kSteps>(expand(lowest[0] + splat(first), channel), expand(lowest[1] + splat(last), channel)));
+      if (first + last == 0) best_error = trial;
+      const I16 change = trial - best_error;
+      best_error += hn::Min(change, zero());
+      best_choice = hn::Max(best_choice, hn::BroadcastSignBit(change) & splat(first * 16 + last));
+    }
+  }
+  return {lowest[0] + hn::ShiftRight<4>(best_choice), lowest[1] + (best_choice & splat(15))};
+}
+
+template <int kSteps, int kChoices>
+HWY_INLINE Endpoints solve_endpoints(const Clusters<kSteps>& clusters) {
+  I16 step_sum = zero();
+  I16 step_square_sum = zero();
+  for (int step = 1; step <= kSteps; ++step) {
+    step_sum += clusters[step].count;
+    step_square_sum += clusters[step].count * splat(2 * step - 1);
+  }
+  const auto as_float = [](I16 v) HWY_ATTR { return to_float(widen_unsigned(v)); };
+  const EndpointSolver solver(as_float(clusters[0].count), as_float(step_sum), as_float(step_square_sum), kSteps);
+  Endpoints ends;
+  for (size_t c = 0; c < 3; ++c) {
+    I16 weighted_sum = zero();
+    for (int step = 1; step <= kSteps; ++step) weighted_sum += clusters[step].sum[c];
+    const std::array<F32, 2> ideal = solver.solve(as_float(clusters[0].sum[c]), as_float(weighted_sum));
+    const auto codes = best_codes<kSteps, kChoices>(ChannelError<kSteps>(clusters, c), ideal, c);
+    ends[0][c] = codes[0];
+    ends[1][c] = codes[1];
+  }
+  return ends;
+}
+
+/// Nearby codes whose four-colour step 1 lies within 1 of a colour.
+HWY_INLINE Endpoints endpoints_for_solid(const Rgb& color) {
+  Endpoints ends;
+  I16 red_miss = zero();
+  for (size_t c = 0; c < 3; ++c) {
+    const I16 code = quantize(color[c], c);
+    const I16 miss = color[c] - expand(code, c);
+    const I16 direction = hn::BroadcastSignBit(miss) | splat(1);
+    const I16 thirds = c == 1 ? hn::Abs(miss) : scale_rounded(hn::Abs(miss), 1, 3);
+    ends[0][c] = code;
+    ends[1][c] = code + hn::IfThenElseZero(thirds > zero(), direction);
+    if (c == 0) red_miss = color[0] - levels_between<3>(expand(ends[0][0], 0), expand(ends[1][0], 0))[1];
+    if (c != 1) continue;
+    // Green halfway between two levels misses either way. Missing on red's side keeps greys free of a tint, and ends
+    // two codes apart leave no level on the other side for a texel to pick.
+    const Mask halfway = thirds > splat(1);
+    const Mask overshoot = red_miss * direction < zero();
+    ends[0][c] = select(hn::AndNot(overshoot, halfway), code + direction, code);
+    const I16 far_end = clamp(select(overshoot, code + direction + direction, code - direction), 0, kMaxCode[c]);
+    // In the three places where codes lie 5 apart, the halfway values are those next to a code.
+    const I16 green_miss = color[c] - levels_between<3>(expand(code, c), expand(ends[1][c], c))[1];
+    ends[1][c] = select(halfway, far_end, select(green_miss * red_miss < zero(), code, ends[1][c]));
+  }
+  return ends;
+}
+
+HWY_INLINE I16 pack_565(const Rgb& codes) {
+  return hn::ShiftLeft<11>(codes[0]) | hn::ShiftLeft<5>(codes[1]) | codes[2];
+}
+
+/// Turns eight 2-bit steps into the format's indices, which list the two ends first.
+template <int kSteps>
+HWY_INLINE I16 steps_to_indices(I16 steps) {
+  const I16 low_bits = steps & splat(0x5555);
+  const I16 high_bits = hn::ShiftRight<1>(steps) & splat(0x5555);
+  return high_bits | hn::ShiftLeft<1>(kSteps == 3 ? low_bits ^ high_bits : low_bits);
+}
+
+/// The finished block. The order of the endpoints tells a decoder the number of colours; equal ones get index 0
+/// throughout, which every mode reads alike.
+template <int kSteps>
+HWY_INLINE BlockWords pack_block(const Texels& texels, const Endpoints& ends, const Metric& metric) {
+  const Mask ascending = less_unsigned(pack_565(ends[0]), pack_565(ends[1]));
+  const Mask reverse = kSteps == 3 ? ascending : hn::Not(ascending);
+  const Endpoints ordered = {select(reverse, ends[1], ends[0]), select(reverse, ends[0], ends[1])};
+  const Ruler<kSteps> ruler = ruler_of<kSteps>(ordered, metric);
+  BlockWords words = {pack_565(ordered[0]), pack_565(ordered[1])};
+  for (int half = 0; half < 2; ++half) {
+    I16 steps = zero();
+    for (int i = 7; i >= 0; --i) {
+      const I16 position = position_of(color_at(texels, half * 8 + i), ruler.axis);
+      steps = hn::ShiftLeft<2>(steps);
+      for (const I16& threshold : ruler.thresholds) steps -= all_bits(position > threshold);
+    }
+    words[2 + half] = steps_to_indices<kSteps>(steps);
+  }
+  return words;
+}
+
+}  // namespace texbake::HWY_NAMESPACE::bc1
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,30 @@
+#pragma once
+
+// BC1 to BC5 are built from three 8-byte parts: colour, one interpolated channel, and explicit 4-bit alpha.
+
+#include "codecs/tiles.h"
+
+namespace texbake::bc {
+
+enum class ColorBlockKind : uint8_t {
+  /// BC2 and BC3, which always decode four colours.
+  FourColor,
+  /// BC1 may use three colours. Their fourth index is left alone, since Direct3D reads it as a hole.
+  Opaque,
+  /// BC1 in which that index stands for alpha below one half.
+  Cutout,
+};
+
+/// Each encoder writes its part of every block in a tile, `offset` bytes into the block.
+void encode_color(const Tile& tile, int offset, ColorBlockKind kind, const EncodeSettings& settings);
+/// `channel` is kRed, kGreen or kAlpha. The image may have 16-bit samples.
+void encode_channel(const Tile& tile, int offset, ChannelMask channel, bool is_signed, int quality);
+void encode_explicit_alpha(const Tile& tile, int offset);
+
+Image decode_bc1(Bytes blocks, Extent extent, ColorBlockKind kind);
+Image decode_bc2(Bytes blocks, Extent extent);
+Image decode_bc3(Bytes blocks, Extent extent);
+Image decode_bc4(Bytes blocks, Extent extent, bool is_signed);
+Image decode_bc5(Bytes blocks, Extent extent, bool is_signed);
+
+}  // namespace texbake::bc

@@ -1,0 +1,128 @@
+// BC1 to BC5 as the Khronos Data Format Specification defines them: real-valued interpolation, rounded to nearest.
+
+#include <algorithm>
+
+#include "codecs/bc/s3tc.h"
+
+namespace texbake::bc {
+namespace {
+
+using Rgba = std::array<uint8_t, 4>;
+using Channel = std::array<uint8_t, 16>;
+
+template <int kBytes>
+uint64_t little_endian(const uint8_t* bytes) {
+  uint64_t value = 0;
+  for (int i = 0; i < kBytes; ++i) value |= uint64_t{bytes[i]} << 8 * i;
+  return value;
+}
+
+Rgba expand_565(unsigned word) {
+  const unsigned red = word >> 11;
+  const unsigned green = word >> 5 & 63;
+  const unsigned blue = word & 31;
+  return {static_cast<uint8_t>(red << 3 | red >> 2), static_cast<uint8_t>(green << 2 | green >> 4),
+          static_cast<uint8_t>(blue << 3 | blue >> 2), 255};
+}
+
+template <int kWeightA, int kWeightB>
+Rgba blend(const Rgba& a, const Rgba& b) {
+  constexpr int kTotal = kWeightA + kWeightB;
+  Rgba mixed;
+  for (int c = 0; c < 4; ++c) mixed[c] = (a[c] * kWeightA + b[c] * kWeightB + kTotal / 2) / kTotal;
+  return mixed;
+}
+
+BlockPixels<uint8_t, 4> color_block(const uint8_t* block, ColorBlockKind kind) {
+  const auto word0 = static_cast<unsigned>(little_endian<2>(block));
+  const auto word1 = static_cast<unsigned>(little_endian<2>(block + 2));
+  std::array<Rgba, 4> palette = {expand_565(word0), expand_565(word1)};
+  if (word0 > word1 || kind == ColorBlockKind::FourColor) {
+    palette[2] = blend<2, 1>(palette[0], palette[1]);
+    palette[3] = blend<1, 2>(palette[0], palette[1]);
+  } else {
+    palette[2] = blend<1, 1>(palette[0], palette[1]);
+    palette[3][3] = kind == ColorBlockKind::Cutout ? 0 : 255;
+  }
+  const uint64_t indices = little_endian<4>(block + 4);
+  BlockPixels<uint8_t, 4> pixels;
+  for (int i = 0; i < 16; ++i) pixels[i] = palette[indices >> 2 * i & 3];
+  return pixels;
+}
+
+/// Level `step` of kSteps between two endpoints on a scale of 0 to kFull, as a byte.
+template <int kSteps, int kFull>
+uint8_t level_between(int first, int last, int step) {
+  constexpr int kDivisor = kSteps * kFull;
+  return ((first * (kSteps - step) + last * step) * 510 + kDivisor) / (2 * kDivisor);
+}
+
+template <int kFull>
+std::array<uint8_t, 8> channel_palette(int first, int last, bool eight_levels) {
+  std::array<uint8_t, 8> palette = {level_between<1, kFull>(first, last, 0), level_between<1, kFull>(first, last, 1)};
+  if (eight_levels) {
+    for (int step = 1; step < 7; ++step) palette[step + 1] = level_between<7, kFull>(first, last, step);
+  } else {
+    for (int step = 1; step < 5; ++step) palette[step + 1] = level_between<5, kFull>(first, last, step);
+    palette[7] = 255;
+  }
+  return palette;
+}
+
+Channel channel_block(const uint8_t* block, bool is_signed) {
+  const auto signed_at = [&](int i) { return block[i] - (block[i] < 128 ? 0 : 256); };
+  // Both -128 and -127 mean -1.
+  const auto offset_at = [&](int i) { return std::max(signed_at(i), -127) + 127; };
+  const std::array<uint8_t, 8> palette =
+      is_signed ? channel_palette<254>(offset_at(0), offset_at(1), signed_at(0) > signed_at(1))
+                : channel_palette<255>(block[0], block[1], block[0] > block[1]);
+  const uint64_t indices = little_endian<6>(block + 2);
+  Channel values;
+  for (int i = 0; i < 16; ++i) values[i] = palette[indices >> 3 * i & 7];
+  return values;
+}
+
+}  // namespace
+
+Image decode_bc1(Bytes blocks, Extent extent, ColorBlockKind kind) {
+  return decode_blocks(blocks, 8, extent, [kind](const uint8_t* block) { return color_block(block, kind); });
+}
+
+Image decode_bc2(Bytes blocks, Extent extent) {
+  return decode_blocks(blocks, 16, extent, [](const uint8_t* block) {
+    BlockPixels<uint8_t, 4> pixels = color_block(block + 8, ColorBlockKind::FourColor);
+    const uint64_t alphas = little_endian<8>(block);
+    for (int i = 0; i < 16; ++i) pixels[i][3] = (alphas >> 4 * i & 15) * 17;
+    return pixels;
+  });
+}
+
+Image decode_bc3(Bytes blocks, Extent extent) {
+  return decode_blocks(blocks, 16, extent, [](const uint8_t* block) {
+    BlockPixels<uint8_t, 4> pixels = color_block(block + 8, ColorBlockKind::FourColor);
+    const Channel alphas = channel_block(block, false);
+    for (int i = 0; i < 16; ++i) pixels[i][3] = alphas[i];
+    return pixels;
+  });
+}
+
+Image decode_bc4(Bytes blocks, Extent extent, bool is_signed) {
+  return decode_blocks(blocks, 8, extent, [is_signed](const uint8_t* block) {
+    const Channel reds = channel_block(block, is_signed);
+    BlockPixels<uint8_t, 1> pixels;
+    for (int i = 0; i < 16; ++i) pixels[i] = {reds[i]};
+    return pixels;
+  });
+}
+
+Image decode_bc5(Bytes blocks, Extent extent, bool is_signed) {
+  return decode_blocks(blocks, 16, extent, [is_signed](const uint8_t* block) {
+    const Channel reds = channel_block(block, is_signed);
+    const Channel greens = channel_block(block + 8, is_signed);
+    BlockPixels<uint8_t, 3> pixels;
+    for (int i = 0; i < 16; ++i) pixels[i] = {reds[i], greens[i], 0};
+    return pixels;
+  });
+}
+
+}  // namespace texbake::bc

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "texbake/codec.h"
+
+namespace texbake {
+
+// Each family's folder describes its own codecs, and registry.cpp lists the families.
+
+std::vector<Codec> bc_codecs();
+std::vector<Codec> plain_codecs();
+
+}  // namespace texbake

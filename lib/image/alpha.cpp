@@ -1,0 +1,92 @@
+#include "image/alpha.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <vector>
+
+#include "image/channels.h"
+#include "texbake/threads.h"
+
+namespace texbake {
+namespace {
+
+constexpr int kFull = 65535;
+
+/// The lowest 16-bit alpha that passes the test, also after rounding to 8 bits.
+int passing_alpha(float cutoff) { return static_cast<int>(std::ceil(cutoff * 255)) * 257 - 128; }
+
+/// Calls visit(x, alpha) along a row, with alpha on a 16-bit scale.
+template <class Visit>
+void for_each_alpha(const Image& image, int y, Visit visit) {
+  const int channels = image.channels();
+  const int width = image.width();
+  if (image.type() == SampleType::U8) {
+    const uint8_t* alpha = image.row(y) + channels - 1;
+    for (int x = 0; x < width; ++x) visit(x, alpha[x * channels] * 257);
+  } else {
+    const uint16_t* alpha = image.row<uint16_t>(y) + channels - 1;
+    for (int x = 0; x < width; ++x) visit(x, alpha[x * channels]);
+  }
+}
+
+/// The threshold, above 0, at which the share of passing pixels is nearest to `coverage`; of equals, the one nearest
+/// to `preferred`.
+int threshold_for(const Image& image, double coverage, int preferred) {
+  std::vector<uint32_t> histogram(kFull + 1);
+  for (int y = 0; y < image.height(); ++y) for_each_alpha(image, y, [&](int /*x*/, int alpha) { ++histogram[alpha]; });
+  const auto wanted = static_cast<int64_t>(std::llround(coverage * static_cast<double>(image.extent().area())));
+  int64_t passing = 0;
+  int64_t best_cost = INT64_MAX;
+  int best = preferred;
+  for (int threshold = kFull; threshold > 0; --threshold) {
+    passing += histogram[threshold];
+    const int64_t cost = std::abs(passing - wanted) * (kFull + 1) + std::abs(threshold - preferred);
+    if (cost < best_cost) best = threshold;
+    best_cost = std::min(best_cost, cost);
+  }
+  return best;
+}
+
+}  // namespace
+
+double alpha_coverage(const Image& image, float cutoff) {
+  const int lowest = passing_alpha(cutoff);
+  size_t passing = 0;
+  for (int y = 0; y < image.height(); ++y) {
+    for_each_alpha(image, y, [&](int /*x*/, int alpha) { passing += alpha >= lowest ? 1 : 0; });
+  }
+  return static_cast<double>(passing) / static_cast<double>(image.extent().area());
+}
+
+void match_coverage(Image& image, float cutoff, double coverage) {
+  const int to = passing_alpha(cutoff);
+  const int from = threshold_for(image, coverage, to);
+  const double below = static_cast<double>(to) / from;
+  const double above = static_cast<double>(kFull - to) / std::max(1, kFull - from);
+  parallel_rows(image.width(), image.height(), [&](int first, int end) {
+    for (int y = first; y < end; ++y) {
+      uint16_t* output = image.mutable_row<uint16_t>(y) + image.channels() - 1;
+      for_each_alpha(image, y, [&](int x, int alpha) {
+        const int bent =
+            alpha < from ? static_cast<int>(alpha * below) : kFull - static_cast<int>((kFull - alpha) * above);
+        output[x * image.channels()] = static_cast<uint16_t>(bent);
+      });
+    }
+  });
+}
+
+Image cut_out(const Image& image, float cutoff) {
+  const int lowest = passing_alpha(cutoff);
+  Image result = select_channels(convert(image, image.channels(), SampleType::U8), 4,
+                                 {Pick::Red, Pick::Green, Pick::Blue, Pick::One});
+  parallel_rows(image.width(), image.height(), [&](int first, int end) {
+    for (int y = first; y < end; ++y) {
+      auto* pixels = result.mutable_row<uint32_t>(y);
+      for_each_alpha(image, y, [&](int x, int alpha) { pixels[x] = alpha >= lowest ? pixels[x] : 0; });
+    }
+  });
+  return result;
+}
+
+}  // namespace texbake

@@ -1,0 +1,21 @@
+#pragma once
+
+// The inner loops of resampling. Counts are whole numbers of vectors: see padded_width.
+
+#include <cstddef>
+#include <span>
+
+#include "image/filter.h"
+
+namespace texbake {
+
+/// sum[i] = weights[0] * rows[0][i] + weights[1] * rows[1][i] + ..., added up in that order. A row may be `sum` itself.
+void weighted_sum(std::span<const float* const> rows, const float* weights, size_t count, float* sum);
+
+/// Deals 2 * count values out to two arrays.
+void split_even_odd(const float* values, size_t count, float* even, float* odd);
+
+/// Applies a filter of any ratio to one plane. `source` must be readable wherever the filter's taps reach.
+void filter_by_gathering(const AxisFilter& filter, const float* source, float* output);
+
+}  // namespace texbake

@@ -1,0 +1,102 @@
+// Takes planes from what their samples mean to the space in which they are filtered, and back.
+
+#if defined(TEXBAKE_IMAGE_MEANING_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef TEXBAKE_IMAGE_MEANING_INL_H
+#undef TEXBAKE_IMAGE_MEANING_INL_H
+#else
+#define TEXBAKE_IMAGE_MEANING_INL_H
+#endif
+
+#include "image/planes-inl.h"
+#include "image/rows.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace texbake::HWY_NAMESPACE {
+
+/// Coefficients run from the highest power down.
+template <size_t kCount>
+HWY_INLINE Floats polynomial(Floats x, const std::array<float, kCount>& coefficients) {
+  Floats sum = floats(coefficients[0]);
+  for (size_t i = 1; i < kCount; ++i) sum = sum * x + floats(coefficients[i]);
+  return sum;
+}
+
+// The curved parts of the sRGB function are minimax rational fits, each within a quarter of a 16-bit step.
+
+HWY_INLINE Floats srgb_to_linear(Floats v) {
+  constexpr std::array kNumerator = {1.06991820f, 2.09013879f, 0.56030170f, 0.03786366f, 0.00084237f};
+  constexpr std::array kDenominator = {0.398690438f, 2.36037302f, 1.0f};
+  const Floats curve = hn::Min(polynomial(v, kNumerator) / polynomial(v, kDenominator), floats(1));
+  return hn::IfThenElse(v > floats(0.04045f), curve, v * floats(1 / 12.92f));
+}
+
+HWY_INLINE Floats linear_to_srgb(Floats v) {
+  constexpr std::array kNumerator = {17.9478611f, 17.8495901f, 1.17469846f, -0.0489377724f};
+  constexpr std::array kDenominator = {0.885186676f, 20.5676996f, 14.4704495f, 1.0f};
+  const Floats root = hn::Sqrt(clamp_unit(v));
+  const Floats curve = polynomial(root, kNumerator) / polynomial(root, kDenominator);
+  return hn::IfThenElse(v > floats(0.0031308f), curve, v * floats(12.92f));
+}
+
+/// Added to alpha when it weights colour. Too small to tint a visible pixel, it lets hidden ones keep their colour.
+inline constexpr float kHiddenWeight = 1.0f / (1 << 24);
+
+HWY_INLINE Floats weigh(Floats color, Floats alpha) { return color * (alpha + floats(kHiddenWeight)); }
+
+/// A filter's negative lobes can take the weight below zero, where the ratio still is the neighbours' colour.
+HWY_INLINE Floats unweigh(Floats color, Floats alpha) {
+  const Floats weight = alpha + floats(kHiddenWeight);
+  return color / hn::CopySign(hn::Max(hn::Abs(weight), floats(kHiddenWeight / 4)), weight);
+}
+
+/// Applies a transfer function to colour that was multiplied by alpha after encoding. Additive colour, which exceeds
+/// its alpha, comes through too.
+template <Floats (*kTransfer)(Floats)>
+HWY_INLINE Floats transfer_under_alpha(Floats color, Floats alpha) {
+  const Floats scale = hn::Max(hn::Max(color, alpha), floats(kHiddenWeight));
+  return kTransfer(color / scale) * scale;
+}
+
+template <Floats (*kChange)(Floats)>
+HWY_NOINLINE void change_colors(const Planes planes) {
+  for (int c = 0; c < planes.colors(); ++c) {
+    float* color = planes.plane(c);
+    for (size_t x = 0; x < planes.width; x += kPixelLanes) store(kChange(load(color + x)), color + x);
+  }
+}
+
+template <Floats (*kChange)(Floats, Floats)>
+HWY_NOINLINE void change_colors_by_alpha(const Planes planes) {
+  const float* alpha = planes.plane(planes.count - 1);
+  for (int c = 0; c < planes.colors(); ++c) {
+    float* color = planes.plane(c);
+    for (size_t x = 0; x < planes.width; x += kPixelLanes) store(kChange(load(color + x), load(alpha + x)), color + x);
+  }
+}
+
+HWY_INLINE AlphaUse alpha_use(const Planes& planes, const Meaning& meaning) {
+  return planes.has_alpha() ? meaning.alpha : AlphaUse::Independent;
+}
+
+HWY_INLINE void to_working_space(const Planes& planes, const Meaning& meaning) {
+  const AlphaUse alpha = alpha_use(planes, meaning);
+  if (meaning.srgb && alpha == AlphaUse::PremultipliedStored) {
+    return change_colors_by_alpha<transfer_under_alpha<srgb_to_linear>>(planes);
+  }
+  if (meaning.srgb) change_colors<srgb_to_linear>(planes);
+  if (alpha == AlphaUse::Straight) change_colors_by_alpha<weigh>(planes);
+}
+
+HWY_INLINE void from_working_space(const Planes& planes, const Meaning& meaning) {
+  const AlphaUse alpha = alpha_use(planes, meaning);
+  if (meaning.srgb && alpha == AlphaUse::PremultipliedStored) {
+    return change_colors_by_alpha<transfer_under_alpha<linear_to_srgb>>(planes);
+  }
+  if (alpha == AlphaUse::Straight) change_colors_by_alpha<unweigh>(planes);
+  if (meaning.srgb) change_colors<linear_to_srgb>(planes);
+}
+
+}  // namespace texbake::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,119 @@
+#include "image/resample.h"
+
+#include <algorithm>
+#include <deque>
+
+#include "image/row_stream.h"
+#include "texbake/threads.h"
+
+namespace texbake {
+namespace {
+
+/// Steps made in one pass. Only the last is kept as floats; with more, bands would overlap too much.
+constexpr size_t kStepsPerPass = 3;
+
+/// Bands overlap by the filters' reach, so there are only enough of them to keep the threads busy.
+int band_count(Extent source, Extent result) {
+  constexpr size_t kMinBandPixels = 1 << 17;
+  const size_t worthwhile = std::max(source.area(), result.area()) / kMinBandPixels;
+  if (worthwhile <= 1 || thread_count() == 1) return 1;
+  return std::min({static_cast<int>(worthwhile), 2 * thread_count(), result.height});
+}
+
+/// Consecutive steps that are made together, a band of rows at a time.
+class Pass {
+ public:
+  Pass(RowMaker source, std::span<const Scaling> scalings, const Meaning& meaning, std::span<Image> results)
+      : source_(std::move(source)), scalings_(scalings), meaning_(meaning), results_(results) {}
+
+  /// Fills the results. If `kept` is given, it also receives the last step's working rows.
+  void run(float* kept) const {
+    const Extent source = {scalings_.front().across.source_size, scalings_.front().down.source_size};
+    const int bands = band_count(source, results_.back().extent());
+    parallel_for(bands, [&](size_t band) { run_band(static_cast<int>(band), bands, kept); });
+  }
+
+ private:
+  /// One step within one band, which stores the rows that fall to that band as they go by.
+  struct Stage {
+    RowScaler scaler;
+    Image& result;
+    int first;
+    std::vector<bool> stored;
+
+    void make_row(int y, float* row, const Meaning& meaning) {
+      scaler.make_row(y, row);
+      if (y < first || y - first >= std::ssize(stored) || stored[y - first]) return;
+      pack_row(row, meaning, result, y);
+      stored[y - first] = true;
+    }
+  };
+
+  void run_band(int band, int bands, float* kept) const {
+    const int planes = results_.front().channels();
+    std::deque<Stage> stages;
+    RowMaker upstream = source_;
+    for (size_t i = 0; i < scalings_.size(); ++i) {
+      const int first = results_[i].height() * band / bands;
+      const int end = results_[i].height() * (band + 1) / bands;
+      stages.push_back({RowScaler(scalings_[i], planes, upstream), results_[i], first, std::vector<bool>(end - first)});
+      upstream = [this, &stage = stages.back()](int y, float* row) { stage.make_row(y, row, meaning_); };
+    }
+    // The last stage draws nearly every row of the others through them.
+    for (auto stage = stages.rbegin(); stage != stages.rend(); ++stage) {
+      const size_t row_floats = planes * padded_width(stage->result.width());
+      FloatArray scratch(row_floats);
+      for (int y = stage->first; y - stage->first < std::ssize(stage->stored); ++y) {
+        if (stage->stored[y - stage->first]) continue;
+        const bool keep = kept != nullptr && stage == stages.rbegin();
+        stage->make_row(y, keep ? kept + y * row_floats : scratch.data(), meaning_);
+      }
+    }
+  }
+
+  RowMaker source_;
+  std::span<const Scaling> scalings_;
+  Meaning meaning_;
+  std::span<Image> results_;
+};
+
+}  // namespace
+
+std::vector<Image> resample(const Image& source, const Conversion& conversion, std::span<const ScaleStep> steps,
+                            const std::array<Wrap, 3>& wrap) {
+  const int planes = source.channels() - (conversion.drop_alpha && source.has_alpha_channel() ? 1 : 0);
+  std::vector<Scaling> scalings;
+  std::vector<Image> results;
+  for (const ScaleStep& step : steps) {
+    scalings.emplace_back(results.empty() ? source.extent() : results.back().extent(), step.extent, step.filter, wrap);
+    results.emplace_back(step.extent, planes, conversion.type);
+  }
+  RowMaker rows = [&](int y, float* row) { unpack_row(source, y, conversion.from, planes, row); };
+  for (size_t first = 0; first < steps.size(); first += kStepsPerPass) {
+    const size_t count = std::min(kStepsPerPass, steps.size() - first);
+    const Pass pass(rows, std::span(scalings).subspan(first, count), conversion.to,
+                    std::span(results).subspan(first, count));
+    const Extent last = steps[first + count - 1].extent;
+    const size_t row_floats = planes * padded_width(last.width);
+    const Buffer kept = first + count < steps.size() ? Buffer(row_floats * last.height * sizeof(float)) : Buffer();
+    pass.run(reinterpret_cast<float*>(kept.data()));
+    rows = [kept, row_floats](int y, float* row) {
+      std::copy_n(reinterpret_cast<const float*>(kept.data()) + y * row_floats, row_floats, row);
+    };
+  }
+  return results;
+}
+
+Image reinterpret_values(const Image& source, const Meaning& from, const Meaning& to, SampleType type) {
+  Image result(source.extent(), source.channels(), type);
+  parallel_rows(source.width(), source.height(), [&](int first, int end) {
+    FloatArray row(source.channels() * padded_width(source.width()));
+    for (int y = first; y < end; ++y) {
+      unpack_row(source, y, from, source.channels(), row.data());
+      pack_row(row.data(), to, result, y);
+    }
+  });
+  return result;
+}
+
+}  // namespace texbake

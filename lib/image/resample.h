@@ -1,0 +1,32 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "image/rows.h"
+#include "texbake/recipe.h"
+
+namespace texbake {
+
+/// How pixels are read, and how the results are stored.
+struct Conversion {
+  Meaning from;
+  Meaning to;
+  SampleType type = SampleType::U8;
+  bool drop_alpha = false;
+};
+
+struct ScaleStep {
+  Extent extent;
+  Filter filter;
+};
+
+/// Scales an image step after step and returns each step's result. Every step works on the unrounded result of the
+/// one before, so nothing drifts down a chain.
+std::vector<Image> resample(const Image& source, const Conversion& conversion, std::span<const ScaleStep> steps,
+                            const std::array<Wrap, 3>& wrap);
+
+/// The same pixels under another meaning and sample type.
+Image reinterpret_values(const Image& source, const Meaning& from, const Meaning& to, SampleType type);
+
+}  // namespace texbake

@@ -1,0 +1,128 @@
+// Converts between an image's interleaved samples and planes of floats, in which integers span 0..1.
+
+#if defined(TEXBAKE_IMAGE_SAMPLES_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef TEXBAKE_IMAGE_SAMPLES_INL_H
+#undef TEXBAKE_IMAGE_SAMPLES_INL_H
+#else
+#define TEXBAKE_IMAGE_SAMPLES_INL_H
+#endif
+
+#include <cstring>
+#include <limits>
+#include <type_traits>
+
+#include "image/planes-inl.h"
+#include "texbake/image.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace texbake::HWY_NAMESPACE {
+
+/// Room for a vector of the widest pixels, and for the 16 bytes that a load may read past them.
+using PixelScratch = std::array<uint8_t, kPixelLanes * 16 + 16>;
+
+template <int kChannels, class D>
+HWY_INLINE std::array<hn::Vec<D>, 4> load_interleaved(D d, const uint8_t* pixels) {
+  const auto* samples = reinterpret_cast<const hn::TFromD<D>*>(pixels);
+  std::array<hn::Vec<D>, 4> v = {hn::Zero(d), hn::Zero(d), hn::Zero(d), hn::Zero(d)};
+  if constexpr (kChannels == 1) v[0] = hn::LoadU(d, samples);
+  if constexpr (kChannels == 2) hn::LoadInterleaved2(d, samples, v[0], v[1]);
+  if constexpr (kChannels == 3) hn::LoadInterleaved3(d, samples, v[0], v[1], v[2]);
+  if constexpr (kChannels == 4) hn::LoadInterleaved4(d, samples, v[0], v[1], v[2], v[3]);
+  return v;
+}
+
+template <int kChannels, class D>
+HWY_INLINE void store_interleaved(D d, const std::array<hn::Vec<D>, kChannels>& v, uint8_t* pixels) {
+  auto* samples = reinterpret_cast<hn::TFromD<D>*>(pixels);
+  if constexpr (kChannels == 1) hn::StoreU(v[0], d, samples);
+  if constexpr (kChannels == 2) hn::StoreInterleaved2(v[0], v[1], d, samples);
+  if constexpr (kChannels == 3) hn::StoreInterleaved3(v[0], v[1], v[2], d, samples);
+  if constexpr (kChannels == 4) hn::StoreInterleaved4(v[0], v[1], v[2], v[3], d, samples);
+}
+
+/// One channel of a vector of pixels. Bytes take a single shuffle, which is why they have a path of their own.
+template <class Sample, int kChannels>
+HWY_INLINE Floats load_channel(const uint8_t* pixels, int channel) {
+  if constexpr (std::is_same_v<Sample, uint8_t>) {
+    alignas(16) static constexpr std::array<int32_t, 4> kPixelStarts = {0, kChannels, 2 * kChannels, 3 * kChannels};
+    constexpr int32_t kZeroHighBytes = -0x7F7F8000;
+    const Ints indices = hn::LoadDup128(D32(), kPixelStarts.data()) + hn::Set(D32(), kZeroHighBytes + channel);
+    const Ints values = hn::TableLookupBytesOr0(hn::BitCast(D32(), load_parts(D8(), pixels, 4 * kChannels)), indices);
+    return hn::ConvertTo(DF(), values) * floats(1.0f / 255);
+  } else if constexpr (std::is_same_v<Sample, uint16_t>) {
+    const auto values = load_interleaved<kChannels>(hn::Rebind<uint16_t, DF>(), pixels)[channel];
+    return hn::ConvertTo(DF(), hn::PromoteTo(D32(), values)) * floats(1.0f / 65535);
+  } else {
+    return load_interleaved<kChannels>(DF(), pixels)[channel];
+  }
+}
+
+template <class Sample, int kChannels>
+HWY_NOINLINE void load_pixels(const uint8_t* pixels, size_t count, const Planes planes) {
+  constexpr size_t kPixelBytes = sizeof(Sample) * kChannels;
+  PixelScratch scratch;
+  for (size_t x = 0; x < planes.width; x += kPixelLanes) {
+    const uint8_t* source = scratch.data();
+    if (HWY_LIKELY((x + kPixelLanes) * kPixelBytes + 16 <= count * kPixelBytes)) {
+      source = pixels + x * kPixelBytes;
+    } else {
+      scratch.fill(0);
+      if (x < count)
+        std::memcpy(scratch.data(), pixels + x * kPixelBytes, std::min(count - x, kPixelLanes) * kPixelBytes);
+    }
+    std::array<Floats, kChannels> values;
+    for (int c = 0; c < kChannels; ++c) values[c] = load_channel<Sample, kChannels>(source, c);
+    for (int c = 0; c < kChannels; ++c) {
+      if (c < kChannels - 1 || c < planes.count) store(values[c], planes.plane(c) + x);
+    }
+  }
+}
+
+template <class Sample>
+HWY_INLINE hn::Vec<hn::Rebind<Sample, DF>> to_sample(Floats value) {
+  if constexpr (std::is_floating_point_v<Sample>) {
+    return value;
+  } else {
+    const Floats scaled = clamp_unit(value) * floats(std::numeric_limits<Sample>::max());
+    return hn::DemoteTo(hn::Rebind<Sample, DF>(), hn::NearestInt(scaled));
+  }
+}
+
+template <class Sample, int kChannels>
+HWY_NOINLINE void store_pixels(const Planes planes, size_t count, uint8_t* pixels) {
+  constexpr size_t kPixelBytes = sizeof(Sample) * kChannels;
+  const hn::Rebind<Sample, DF> d;
+  PixelScratch scratch;
+  for (size_t x = 0; x < count; x += kPixelLanes) {
+    std::array<hn::Vec<decltype(d)>, kChannels> samples;
+    for (int c = 0; c < kChannels; ++c) samples[c] = to_sample<Sample>(load(planes.plane(c) + x));
+    const bool whole = x + kPixelLanes <= count;
+    store_interleaved<kChannels>(d, samples, whole ? pixels + x * kPixelBytes : scratch.data());
+    if (!whole) std::memcpy(pixels + x * kPixelBytes, scratch.data(), (count - x) * kPixelBytes);
+  }
+}
+
+template <class Sample>
+inline constexpr std::array kLoaders = {load_pixels<Sample, 1>, load_pixels<Sample, 2>, load_pixels<Sample, 3>,
+                                        load_pixels<Sample, 4>};
+template <class Sample>
+inline constexpr std::array kStorers = {store_pixels<Sample, 1>, store_pixels<Sample, 2>, store_pixels<Sample, 3>,
+                                        store_pixels<Sample, 4>};
+
+/// Reads `count` pixels from (x, y). The planes may leave out the image's alpha; their padding becomes 0.
+HWY_INLINE void load_samples(const Image& image, int x, int y, int count, const Planes& planes) {
+  static constexpr std::array kByType = {kLoaders<uint8_t>, kLoaders<uint16_t>, kLoaders<float>};
+  const auto loader = kByType[static_cast<size_t>(image.type())][image.channels() - 1];
+  loader(image.row(y) + x * image.pixel_bytes(), count, planes);
+}
+
+HWY_INLINE void store_samples(const Planes& planes, int count, Image& image, int x, int y) {
+  static constexpr std::array kByType = {kStorers<uint8_t>, kStorers<uint16_t>, kStorers<float>};
+  const auto storer = kByType[static_cast<size_t>(image.type())][image.channels() - 1];
+  storer(planes, count, image.mutable_row(y) + x * image.pixel_bytes());
+}
+
+}  // namespace texbake::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

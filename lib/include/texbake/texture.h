@@ -1,0 +1,83 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <vector>
+
+#include "texbake/codec.h"
+
+namespace texbake {
+
+/// How many surfaces a texture has, and their sizes.
+struct Shape {
+  Extent extent;
+  int depth = 1;
+  int layers = 1;
+  /// 6 for cubes, in the order +X, -X, +Y, -Y, +Z, -Z.
+  int faces = 1;
+  int levels = 1;
+  /// Tells an array of one layer from a plain texture.
+  bool is_array = false;
+
+  Extent level_extent(int level) const {
+    return {std::max(1, extent.width >> level), std::max(1, extent.height >> level)};
+  }
+  int level_depth(int level) const { return std::max(1, depth >> level); }
+  int surfaces_in_level(int level) const { return layers * faces * level_depth(level); }
+  /// The number of levels that ends at 1x1x1.
+  int full_chain() const;
+  bool operator==(const Shape&) const = default;
+};
+
+/// One two-dimensional image of a texture.
+struct SurfaceIndex {
+  int level = 0;
+  int layer = 0;
+  int face = 0;
+  int slice = 0;
+};
+
+/// Every surface of a shape, ordered by level, then layer, face and slice.
+std::vector<SurfaceIndex> surfaces_of(const Shape& shape);
+
+/// What a header says about a texture's values.
+struct Labels {
+  bool srgb = false;
+  bool premultiplied = false;
+  /// Alpha is known to be 1 everywhere.
+  bool opaque = false;
+  /// The first row is the bottom of the picture.
+  bool bottom_up = false;
+};
+
+/// Encoded surfaces, back to back in the order of surfaces_of. Copies share their bytes.
+class Texture {
+ public:
+  /// Allocates the blocks without initialising them. Throws Error for an impossible or oversized shape.
+  Texture(const Codec& codec, const Shape& shape, Labels labels = {});
+
+  /// The size of such a texture's blocks, found without allocating. Throws as the constructor does.
+  static size_t byte_size(const Codec& codec, const Shape& shape);
+
+  const Codec& codec() const { return *codec_; }
+  const Shape& shape() const { return shape_; }
+  const Labels& labels() const { return labels_; }
+
+  MutableBytes bytes() const { return blocks_.bytes(); }
+  MutableBytes level(int level) const;
+  /// Throws Error if there is no such surface.
+  MutableBytes surface(SurfaceIndex index) const;
+
+  Image decode(SurfaceIndex index = {}) const;
+
+  /// The same bytes under other labels and another codec, which must have the same block layout.
+  Texture relabelled(const Codec& codec, Labels labels) const;
+
+ private:
+  const Codec* codec_;
+  Shape shape_;
+  Labels labels_;
+  Buffer blocks_;
+};
+
+}  // namespace texbake

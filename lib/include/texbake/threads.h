@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+namespace texbake {
+
+/// Runs task(0) .. task(count - 1) on the shared oneTBB pool, and rethrows a task's exception. Calls may nest.
+void parallel_for(size_t count, const std::function<void(size_t)>& task);
+
+/// Runs task(first, end) over bands that together cover `height` rows. Small images make one band.
+void parallel_rows(int width, int height, const std::function<void(int first, int end)>& task);
+
+/// Runs `work` with the pool set to `threads` threads, or to every core if that is 0.
+void with_threads(int threads, const std::function<void()>& work);
+
+/// How many threads parallel_for may use here.
+int thread_count();
+
+}  // namespace texbake

@@ -1,0 +1,208 @@
+// Moves a tile's 4x4 blocks into lanes and their bits back out, in raster order or from a queue of hard blocks.
+
+#if defined(TEXBAKE_SIMD_BLOCKS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef TEXBAKE_SIMD_BLOCKS_INL_H
+#undef TEXBAKE_SIMD_BLOCKS_INL_H
+#else
+#define TEXBAKE_SIMD_BLOCKS_INL_H
+#endif
+
+#include <algorithm>
+#include <cstring>
+
+#include "codecs/tiles.h"
+#include "simd/lanes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace texbake::HWY_NAMESPACE {
+
+/// One channel of a block's texels, row by row.
+using Plane = std::array<I16, 16>;
+/// R, G, B and A.
+using Texels = std::array<Plane, 4>;
+/// 64 bits of a block as little-endian 16-bit words.
+using BlockWords = std::array<I16, 4>;
+
+template <class Lane>
+HWY_INLINE std::array<I16, 2> interleave(I16 a, I16 b) {
+  const hn::ScalableTag<Lane> d;
+  return {hn::BitCast(D16(), hn::InterleaveLower(d, hn::BitCast(d, a), hn::BitCast(d, b))),
+          hn::BitCast(D16(), hn::InterleaveUpper(d, hn::BitCast(d, a), hn::BitCast(d, b)))};
+}
+
+/// Reads 16 bytes for each block, `stride` apart. Element i of the result has every block's i-th 16-bit word.
+HWY_INLINE std::array<I16, 8> transpose_words(const uint8_t* bytes, size_t stride) {
+  std::array<std::array<I16, 2>, 4> twos;
+  for (size_t i = 0; i < 4; ++i) {
+    twos[i] = interleave<uint16_t>(hn::BitCast(D16(), load_parts(D8(), bytes + 2 * i * stride, 8 * stride)),
+                                   hn::BitCast(D16(), load_parts(D8(), bytes + (2 * i + 1) * stride, 8 * stride)));
+  }
+  std::array<I16, 8> words;
+  for (size_t half = 0; half < 2; ++half) {
+    const auto first_four = interleave<uint32_t>(twos[0][half], twos[1][half]);
+    const auto last_four = interleave<uint32_t>(twos[2][half], twos[3][half]);
+    for (size_t i = 0; i < 2; ++i) {
+      const auto eights = interleave<uint64_t>(first_four[i], last_four[i]);
+      words[4 * half + 2 * i] = eights[0];
+      words[4 * half + 2 * i + 1] = eights[1];
+    }
+  }
+  return words;
+}
+
+/// Transposes four rows of kLanes adjacent blocks. Reads up to 16 bytes past the end of each row.
+template <ChannelMask kWanted, int kSampleBytes, int kChannels>
+HWY_INLINE void transpose_blocks(const uint8_t* rows, size_t pitch, Texels& texels) {
+  constexpr int kStride = 4 * kChannels * kSampleBytes;
+  for (int y = 0; y < 4; ++y) {
+    const std::array<I16, 8> front = transpose_words(rows + y * pitch, kStride);
+    const std::array<I16, 8> back = kStride > 16 ? transpose_words(rows + y * pitch + 16, kStride) : front;
+    HWY_UNROLL(16)
+    for (int i = 0; i < 16; ++i) {
+      const int x = i / 4;
+      const int channel = i % 4;
+      if ((kWanted >> channel & 1) == 0) continue;
+      const int sample = x * kChannels + (channel == 3 ? kChannels - 1 : channel * (kChannels / 3));
+      I16& texel = texels[channel][y * 4 + x];
+      if (channel == 3 && kChannels % 2 == 1) {
+        texel = splat((1 << 8 * kSampleBytes) - 1);
+      } else if constexpr (kSampleBytes == 2) {
+        texel = (sample < 8 ? front : back)[sample % 8];
+      } else {
+        texel = sample % 2 == 0 ? front[sample / 2] & splat(0xFF) : shift_right_unsigned<8>(front[sample / 2]);
+      }
+    }
+  }
+}
+
+/// Up to kLanes blocks of a tile. Spare lanes repeat a block and are never stored.
+class Group {
+ public:
+  /// Blocks `first` onwards.
+  Group(const Tile& tile, int first) : tile_(tile), first_(first), count_(std::min(kLanes, tile.count - first)) {}
+  /// The listed blocks.
+  Group(const Tile& tile, const int16_t* indices, int count) : tile_(tile), indices_(indices), count_(count) {}
+
+  int count() const { return count_; }
+  /// The tile's number for the block in a lane.
+  int index(int lane) const { return indices_ != nullptr ? indices_[lane] : first_ + lane; }
+  I16 indices() const { return indices_ != nullptr ? hn::LoadU(D16(), indices_) : hn::Iota(D16(), first_); }
+  Mask in_use() const { return hn::FirstN(D16(), count_); }
+
+  /// Fills the wanted planes from an image whose samples have kSampleBytes. Grey is repeated, and missing alpha full.
+  template <ChannelMask kWanted, int kSampleBytes = 1>
+  HWY_NOINLINE void load(Texels& texels) const {
+    constexpr size_t kStripPitch = kLanes * 16 * kSampleBytes + 16;
+    alignas(64) std::array<uint8_t, 4 * kStripPitch> strip;
+    const uint8_t* rows = pixels_in_place();
+    size_t pitch = tile_.image.pitch();
+    if (rows == nullptr) {
+      const size_t stride = 4 * tile_.image.pixel_bytes();
+      for (int lane = 0; lane < kLanes; ++lane) {
+        tile_.copy_block(index(std::min(lane, count_ - 1)), &strip[lane * stride], kStripPitch);
+      }
+      rows = strip.data();
+      pitch = kStripPitch;
+    }
+    switch (tile_.image.channels()) {
+      case 1: return transpose_blocks<kWanted, kSampleBytes, 1>(rows, pitch, texels);
+      case 2: return transpose_blocks<kWanted, kSampleBytes, 2>(rows, pitch, texels);
+      case 3: return transpose_blocks<kWanted, kSampleBytes, 3>(rows, pitch, texels);
+      default: return transpose_blocks<kWanted, kSampleBytes, 4>(rows, pitch, texels);
+    }
+  }
+
+  /// Writes eight bytes at `offset` in each block.
+  HWY_INLINE void store(const BlockWords& words, int offset) const {
+    if (indices_ == nullptr && count_ == kLanes && tile_.block_bytes == 8) {
+      return store_adjacent(words, tile_.output + first_ * 8);
+    }
+    alignas(64) std::array<uint8_t, kLanes * 8> bytes;
+    store_adjacent(words, bytes.data());
+    uint8_t* const output = tile_.output + offset;
+    const size_t stride = tile_.block_bytes;
+    for (int lane = 0; lane < count_; ++lane) std::memcpy(output + index(lane) * stride, &bytes[lane * 8], 8);
+  }
+
+ private:
+  static HWY_INLINE void store_adjacent(const BlockWords& words, uint8_t* bytes) {
+    hn::StoreInterleaved4(words[0], words[1], words[2], words[3], D16(), reinterpret_cast<int16_t*>(bytes));
+  }
+
+  /// The first pixel, if the blocks lie side by side inside the image and reading past them is safe.
+  const uint8_t* pixels_in_place() const {
+    if (indices_ != nullptr) return nullptr;
+    const Image& image = tile_.image;
+    const int left = (tile_.first + first_) % tile_.columns * 4;
+    const int top = (tile_.first + first_) / tile_.columns * 4;
+    const int spare_columns = image.width() - (left + kLanes * 4);
+    const int spare_rows = image.height() - (top + 4);
+    if (spare_columns < 0 || spare_rows < 0 || (spare_rows == 0 && spare_columns < 16)) return nullptr;
+    return image.row(top) + left * image.pixel_bytes();
+  }
+
+  const Tile& tile_;
+  const int16_t* indices_ = nullptr;
+  int first_ = 0;
+  int count_;
+};
+
+/// Blocks of one tile that deserve a costlier kernel. Collecting them first keeps that kernel's lanes full.
+class BlockQueue {
+ public:
+  HWY_INLINE void add(const Group& group, Mask wanted) {
+    const Mask chosen = hn::And(wanted, group.in_use());
+    if (any(chosen)) size_ += static_cast<int>(hn::CompressStore(group.indices(), chosen, D16(), &indices_[size_]));
+  }
+
+  int size() const { return size_; }
+  int group_count() const { return (size_ + kLanes - 1) / kLanes; }
+  Group group(const Tile& tile, int number) const {
+    return {tile, &indices_[number * kLanes], std::min(kLanes, size_ - number * kLanes)};
+  }
+
+ private:
+  std::array<int16_t, kTileBlocks + kLanes> indices_;
+  int size_ = 0;
+};
+
+/// A 16-bit value for each block of a tile, which a later pass reads back in its own grouping.
+class BlockValues {
+ public:
+  HWY_INLINE void set(const Group& group, I16 values) {
+    alignas(64) std::array<int16_t, kLanes> lanes;
+    hn::Store(values, D16(), lanes.data());
+    for (int lane = 0; lane < group.count(); ++lane) values_[group.index(lane)] = lanes[lane];
+  }
+
+  HWY_INLINE I16 get(const Group& group) const {
+    alignas(64) std::array<int16_t, kLanes> lanes;
+    for (int lane = 0; lane < kLanes; ++lane) lanes[lane] = values_[group.index(std::min(lane, group.count() - 1))];
+    return hn::Load(D16(), lanes.data());
+  }
+
+ private:
+  std::array<int16_t, kTileBlocks> values_;
+};
+
+struct Range {
+  I16 low;
+  I16 high;
+};
+
+HWY_INLINE Range range_of(const Plane& plane) {
+  Range range = {plane[0], plane[0]};
+  for (int i = 1; i < 16; ++i) range = {hn::Min(range.low, plane[i]), hn::Max(range.high, plane[i])};
+  return range;
+}
+
+HWY_INLINE I16 sum_of(const Plane& plane) {
+  I16 sum = plane[0];
+  for (int i = 1; i < 16; ++i) sum += plane[i];
+  return sum;
+}
+
+}  // namespace texbake::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,33 @@
+#pragma once
+
+// Run-time choice among the copies of a kernel that Highway compiles, one for each instruction set.
+//
+// Highway's own HWY_DYNAMIC_DISPATCH needs libhwy, and loading version 1.0 of that spends 5 ms calibrating a timer:
+// longer than a small texture takes to bake.
+
+#include <array>
+#include <cstddef>
+
+namespace texbake::simd {
+
+/// Best first.
+enum class Target { Avx512, Avx2, Sse4, Neon, Portable };
+
+/// The best target that the CPU has and TEXBAKE_SIMD allows. Throws UsageError for an unknown name there.
+Target active_target();
+
+/// `copies` is indexed by Target, and null where this build has no copy.
+template <class Function>
+Function* choose(const std::array<Function*, 5>& copies) {
+  auto index = static_cast<size_t>(active_target());
+  while (copies[index] == nullptr) ++index;
+  return copies[index];
+}
+
+}  // namespace texbake::simd
+
+/// The copy of `function` to call. Use it under HWY_ONCE, in the namespace that encloses HWY_NAMESPACE.
+#define TEXBAKE_DISPATCH(function)                                                                                    \
+  (*::texbake::simd::choose<decltype(HWY_NAMESPACE::function)>({HWY_CHOOSE_AVX3(function), HWY_CHOOSE_AVX2(function), \
+                                                                HWY_CHOOSE_SSE4(function), HWY_CHOOSE_NEON(function), \
+                                                                HWY_CHOOSE_FALLBACK(function)}))

@@ -1,0 +1,16 @@
+find_package(Catch2 REQUIRED)
+
+add_executable(texbake_tests)
+texbake_configure(texbake_tests)
+target_link_libraries(texbake_tests PRIVATE texbake::formats Catch2::Catch2WithMain)
+# The tests spend their time in the library, and optimising Catch2's macros is slow.
+target_compile_options(texbake_tests PRIVATE -O0)
+add_test(NAME library COMMAND texbake_tests)
+
+# Debian's Python packages belong to Debian's interpreter, which need not be the first on the PATH.
+find_program(TEXBAKE_PYTHON python3 HINTS /usr/bin REQUIRED)
+file(GLOB_RECURSE python_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py)
+foreach(file IN LISTS python_tests)
+  add_test(NAME ${file} COMMAND ${TEXBAKE_PYTHON} -B -m pytest -q tests/${file} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${file} PROPERTIES ENVIRONMENT TEXBAKE=$<TARGET_FILE:texbake_cli>)
+endforeach()

@@ -1,0 +1,148 @@
+import io
+import struct
+import zlib
+from pathlib import Path
+
+import numpy as np
+import pytest
+from pictures import largest_difference, noise, scene, solid
+from PIL import Image
+from program import SHARED, decode, load, needs_shared, run, save
+
+
+def read(source, *options):
+    run(source, "-e", "rgba8", "-o", "out.ktx", *options)
+    return decode("out.ktx")
+
+
+def chunk(kind, data):
+    return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+
+
+def png(width, height, color_type, rows, depth=8, before=b"", extra=b"", deflate=zlib.compress):
+    header = chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, depth, color_type, 0, 0, 0))
+    data = deflate(b"".join(b"\0" + bytes(row) for row in rows))
+    return b"\x89PNG\r\n\x1a\n" + before + header + extra + chunk(b"IDAT", data) + chunk(b"IEND", b"")
+
+
+def encoded(pixels, kind, **options):
+    file = io.BytesIO()
+    Image.fromarray(pixels).save(file, kind, **options)
+    return file.getvalue()
+
+
+def write(data, name="source"):
+    Path(name).write_bytes(data)
+    return name
+
+
+@pytest.mark.parametrize("channels", [3, 4])
+@pytest.mark.parametrize(
+    ("kind", "options"), [("PNG", {}), ("TGA", {}), ("TGA", {"compression": "tga_rle"}), ("BMP", {})]
+)
+def test_lossless_kinds_are_recognised_by_content(kind, options, channels):
+    picture = scene(37, 21, alpha=channels == 4)
+    pixels = read(write(encoded(picture, kind, **options)))
+    assert np.array_equal(pixels[..., :channels], picture)
+    assert channels == 4 or np.all(pixels[..., 3] == 255)
+
+
+@pytest.mark.parametrize(
+    ("data", "expected"),
+    [
+        (png(1, 1, 4, [[20, 1]]), [(20, 20, 20, 1)]),
+        (
+            png(3, 1, 3, [[0, 1, 2]], extra=chunk(b"PLTE", bytes(range(9))) + chunk(b"tRNS", b"\0\x80")),
+            [(0, 1, 2, 0), (3, 4, 5, 128), (6, 7, 8, 255)],
+        ),
+        (png(1, 1, 2, [[127, 127, 255]], extra=chunk(b"gAMA", struct.pack(">I", 100000))), [(127, 127, 255, 255)]),
+        (png(1, 1, 2, [[127, 127, 255]], extra=chunk(b"sRGB", b"\0")), [(127, 127, 255, 255)]),
+        (png(1, 1, 2, [[200, 100, 50]], extra=chunk(b"iCCP", b"p\0\0" + zlib.compress(b"?"))), [(200, 100, 50, 255)]),
+        (png(2, 1, 0, [[0x00, 0xFF, 0x80, 0xFF]], depth=16), [(1, 1, 1, 255), (128, 128, 128, 255)]),
+        (
+            png(1, 1, 6, [[10, 20, 40, 51]], before=chunk(b"CgBI", bytes(4)), deflate=lambda d: zlib.compress(d)[2:-4]),
+            [(200, 100, 50, 51)],
+        ),
+    ],
+    ids=["grey-alpha", "palette", "gamma", "srgb", "icc", "rounded-16-bit", "xcode"],
+)
+def test_png_variants(data, expected):
+    assert read(write(data))[0].tolist() == list(map(list, expected))
+
+
+def test_16_bit_samples_are_kept():
+    run(write(png(2, 1, 0, [[0x12, 0x34, 0xAB, 0xCD]], depth=16)), "-e", "r16", "-o", "out.raw")
+    assert struct.unpack("<2H", Path("out.raw").read_bytes()) == (0x1234, 0xABCD)
+
+
+def test_exif_orientation_is_ignored():
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    assert read(save(scene(32, 16), "in.jpg", exif=exif)).shape == (16, 32, 4)
+
+
+def test_cmyk_jpeg():
+    Image.new("CMYK", (16, 16), (0, 255, 255, 0)).save("in.jpg", quality=95)
+    assert largest_difference(read("in.jpg"), solid(16, 16, (255, 0, 0, 255))) <= 3
+
+
+def test_tga_stored_right_to_left_with_padding_for_alpha():
+    header = struct.pack("<3B5x4H2B", 0, 0, 2, 0, 0, 2, 1, 32, 0x10)
+    assert read(write(header + bytes([1, 2, 3, 0, 4, 5, 6, 0]))).tolist() == [[[6, 5, 4, 255], [3, 2, 1, 255]]]
+
+
+def half(kind, **options):
+    data = encoded(noise(64, 64), kind, **options)
+    return data[: len(data) // 2]
+
+
+def with_flipped_bit(data):
+    return data[:200] + bytes([data[200] ^ 4]) + data[201:]
+
+
+BAD_FILES = {
+    "half-png": (half("PNG"), "truncated"),
+    "half-jpeg": (half("JPEG"), "truncated"),
+    "half-tga": (half("TGA"), "truncated"),
+    "half-rle-tga": (half("TGA", compression="tga_rle"), "truncated"),
+    "half-bmp": (half("BMP"), "truncated"),
+    "flipped-bit": (with_flipped_bit(encoded(noise(64, 64), "PNG")), "checksum"),
+    "empty": (b"", "empty"),
+    "lfs": (b"version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 1\n", "git lfs pull"),
+    "text": (b"This is no image, whatever its name says.", "no PNG"),
+    "too-wide": (png(40000, 1, 0, [[0]]), "too large"),
+    "too-many-pixels": (png(32768, 32768, 0, [[0]]), "too large"),
+    "hollow": (png(16000, 16000, 6, [[0]]), "too little"),
+    "inflates-too-far": (png(4, 4, 0, [bytes(1 << 20)]), "not of the size"),
+}
+
+
+@pytest.mark.parametrize("name", BAD_FILES)
+def test_bad_sources_are_refused_with_the_cause(name):
+    data, cause = BAD_FILES[name]
+    message = run(write(data, "bad.png"), "-o", write(b"old", "out.dds"), status=1).stderr
+    assert "bad.png" in message and cause in message
+    assert Path("out.dds").read_bytes() == b"old"
+
+
+@needs_shared
+def test_the_png_suite():
+    for path in sorted((SHARED / "testfiles/pngsuite").glob("*.png")):
+        if path.name.startswith("x"):
+            run(path, "-o", "out.dds", status=1)
+            continue
+        image = Image.open(path)
+        # Pillow drops the low byte of 16-bit colour, and scales neither 16-bit grey nor every transparent key.
+        expected = np.asarray(image)[..., None] / 257 if image.mode == "I" else load(path)
+        channels = 3 if "transparency" in image.info and image.mode != "P" else expected.shape[2]
+        assert largest_difference(read(path)[..., :channels], expected[..., :channels]) <= 1, path.name
+
+
+@needs_shared
+def test_public_jpeg_files():
+    refused = {"monkey12.jpg": "12-bit", "testimgari.jpg": "arithmetic", "parrot_arith_prog.jpg": "arithmetic"}
+    for path in sorted((SHARED / "testfiles/jpeg").glob("*.jpg")):
+        if path.name in refused:
+            assert refused[path.name] in run(path, "-o", "out.dds", status=1).stderr
+        else:
+            assert np.abs(read(path) - load(path)).mean() < 1, path.name

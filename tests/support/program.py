@@ -1,0 +1,59 @@
+"""Runs the program under test."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+ROOT = Path(__file__).resolve().parents[2]
+TEXBAKE = Path(os.environ.get("TEXBAKE", ROOT / "build/bin/texbake")).resolve()
+
+# Third-party images and textures, which are no part of the repository.
+SHARED = ROOT.parent / "shared"
+needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="needs the third-party files in ../shared")
+
+
+def run(*arguments, status=0, env=None, program=TEXBAKE, **options):
+    """Returns the finished process, after checking its exit status."""
+    options.setdefault("text", "input" not in options)
+    command = [program, *map(str, arguments)]
+    result = subprocess.run(command, capture_output=True, env={**os.environ, **(env or {})}, **options)
+    assert result.returncode == status, result.stderr
+    return result
+
+
+def json_lines(*arguments, **options):
+    return [json.loads(line) for line in run(*arguments, "--json", **options).stdout.splitlines()]
+
+
+def info(texture):
+    return json_lines("info", texture)[0]
+
+
+def codecs():
+    return [row for row in json_lines("formats") if row["kind"] == "codec"]
+
+
+def save(pixels, name="in.png", **options):
+    Image.fromarray(np.asarray(pixels, np.uint8)).save(name, **options)
+    return name
+
+
+def load(name):
+    """Returns height x width x RGBA integers."""
+    return np.asarray(Image.open(name).convert("RGBA")).astype(int)
+
+
+def bake(pixels, output, *options):
+    run(save(pixels), "-o", output, *options)
+    return Path(output)
+
+
+def decode(texture, *options):
+    """Returns our own decoder's pixels."""
+    run("decode", texture, "-o", "decoded.png", *options)
+    return load("decoded.png")
