@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "image/float_range.h"
 #include "image/sizes.h"
 #include "texbake/bake.h"
 #include "texbake/error.h"
@@ -36,6 +37,34 @@ const Codec& codec_holding(Transparency transparency, const Recipe& recipe) {
                           codec.cutout_variant.empty() ? "" : "partly transparent ", codec_with_alpha(codec)));
 }
 
+bool keeps_hdr(const Source& source, const Recipe& recipe) {
+  const Codec& codec = *recipe.codec;
+  const bool source_is_hdr = std::any_of(source.images.begin(), source.images.end(),
+                                         [](const Image& image) { return image.type() == SampleType::F32; });
+  if (codec.is_float() || !source_is_hdr || recipe.exposure) return codec.is_float();
+  if (codec.detect_hdr && !recipe.srgb.value_or(false)) return true;
+  throw Error(
+      fmt::format("{}{} cannot hold HDR; use bc6h, rgba16f or ASTC, or add --exposure STOPS to scale and clip it",
+                  codec.name, codec.detect_hdr ? " with --srgb" : ""));
+}
+
+std::vector<std::string> float_warnings(const Source& source, const Codec& codec) {
+  FloatRange range;
+  for (const Image& image : source.images) {
+    const FloatRange found = find_float_range(image);
+    range = {range.has_negative || found.has_negative, range.has_excessive || found.has_excessive};
+  }
+  std::vector<std::string> warnings;
+  if (range.has_negative && codec.numeric != Numeric::SignedFloat) {
+    warnings.push_back(fmt::format("negative values become 0 in {}; bc6hs and rgba16f keep them", codec.name));
+  }
+  if (range.has_excessive) {
+    warnings.emplace_back(
+        "some values are NaN, which becomes 0, or beyond 65504, where they stop; rgba32f keeps finite ones");
+  }
+  return warnings;
+}
+
 }  // namespace
 
 Transparency transparency_of(const Source& source, const Recipe& recipe) {
@@ -52,16 +81,22 @@ Plan make_plan(const Source& source, const Recipe& recipe) {
 
   const Transparency transparency = transparency_of(source, recipe);
   const Codec* codec = &codec_holding(transparency, recipe);
-  const AlphaMode alpha = alpha_mode_of(recipe);
+  const bool defaults_to_premultiplied =
+      source.premultiplied && !recipe.alpha && role_of(recipe) == Role::Color && transparency != Transparency::Opaque;
+  const AlphaMode alpha = defaults_to_premultiplied ? AlphaMode::Premultiplied : alpha_mode_of(recipe);
+  const bool hdr = keeps_hdr(source, recipe);
   const Labels labels = {
-      .srgb = recipe.srgb.value_or(role_of(recipe) == Role::Color && codec->has_srgb),
+      .srgb = recipe.srgb.value_or(role_of(recipe) == Role::Color && codec->has_srgb && !hdr),
       .premultiplied = recipe.premultiply || codec->premultiplied || alpha == AlphaMode::Premultiplied,
       .opaque = transparency == Transparency::Opaque,
+      .hdr = hdr,
   };
   if (labels.premultiplied && !codec->premultiplied_variant.empty()) codec = &codec_named(codec->premultiplied_variant);
 
   Plan plan = {recipe, shape_for(source, recipe), labels};
+  if (hdr) plan.warnings = float_warnings(source, *codec);
   plan.recipe.codec = codec;
+
   plan.recipe.role = role_of(recipe);
   plan.recipe.srgb = labels.srgb;
   plan.recipe.alpha = labels.opaque ? AlphaMode::Ignore : alpha;

@@ -22,6 +22,8 @@ void check_ranges(const Recipe& recipe) {
   if (recipe.alpha_cutoff && !(*recipe.alpha_cutoff > 0 && *recipe.alpha_cutoff < 1)) {
     throw UsageError("--alpha-cutoff must lie between 0 and 1, such as 0.5");
   }
+  if (recipe.exposure && !(std::abs(*recipe.exposure) <= 64))
+    throw UsageError("--exposure must be from -64 to 64 stops");
   if (recipe.levels < 0) throw UsageError("the number of levels must not be negative");
 }
 

@@ -28,8 +28,11 @@ constexpr auto kDefaults = std::to_array<Row>({
 
 std::string_view name_for(const CodecChoices& choices, const Source& source, const Recipe& recipe) {
   const std::vector<Image>& images = source.images;
-  if (images.front().type() == SampleType::F32) return choices.hdr;
   const Transparency transparency = transparency_of(source, recipe);
+  if (images.front().type() == SampleType::F32 && !recipe.exposure) {
+    const bool loses_alpha = transparency != Transparency::Opaque && choices.hdr == "bc6h";
+    return loses_alpha ? "rgba16f" : choices.hdr;
+  }
   const Role role = role_of(recipe);
   // A fourth channel of data must not turn the other three black where it is 0.
   const bool is_cutout = transparency == Transparency::Cutout && alpha_mode_of(recipe) != AlphaMode::Data;

@@ -14,6 +14,7 @@ std::string describe(const Container& container, const Texture& texture) {
   if (shape.is_array) text += fmt::format(" array of {}", shape.layers);
   text += fmt::format(", {} level{}", shape.levels, shape.levels == 1 ? "" : "s");
   if (labels.srgb) text += ", sRGB";
+  if (labels.hdr) text += ", HDR";
   if (labels.premultiplied) text += ", premultiplied";
   if (labels.bottom_up) text += ", bottom row first";
   return text;
@@ -31,6 +32,7 @@ void add_description(Record& record, const Container& container, const Texture& 
                                {"layers", shape.layers},
                                {"faces", shape.faces},
                                {"srgb", labels.srgb},
+                               {"hdr", labels.hdr},
                                {"premultiplied", labels.premultiplied},
                                {"bottom_up", labels.bottom_up}});
 }

@@ -10,6 +10,7 @@ Source load_source(const std::vector<std::string>& inputs, const Settings& /*set
   for (const std::string& input : inputs) {
     const Buffer file = read_file(input);
     source.images.push_back(about(input, [&] { return read_image(file.bytes()); }));
+    source.premultiplied = is_premultiplied_image(file.bytes());
   }
   return source;
 }

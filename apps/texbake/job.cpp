@@ -31,6 +31,8 @@ void check_gates(const Job& job, const Baked& baked) {
 Baked bake_job(const Job& job, const Source& source, bool show_progress) {
   return about(job.subject(), [&] {
     const OutputChoice choice = choose_output(job.settings, source);
+    for (const std::string& warning : choice.plan.warnings)
+      fmt::print(stderr, "texbake: {}: {}\n", job.subject(), warning);
     const Prepared prepared = prepare(source, choice.plan);
     Baked baked = {choice.container, prepared, show_progress ? encode_with_progress(prepared) : encode(prepared)};
     if (job.measure || job.settings.min_psnr) baked.psnr = texture_psnr(prepared, baked.texture);

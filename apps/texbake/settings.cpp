@@ -100,6 +100,8 @@ constexpr auto kSettings = std::to_array<Setting>({
      [](Settings& s, Text v) { s.recipe.srgb = parse_flag(v); }},
     {{"linear", 0, "", "Label the texture linear. Values are not converted", kValues},
      [](Settings& s, Text v) { s.recipe.srgb = parse_flag(v) ? std::optional(false) : std::nullopt; }},
+    {{"exposure", 0, "STOPS", "Scale an HDR source, and let a codec without HDR clip it", kValues},
+     [](Settings& s, Text v) { s.recipe.exposure = static_cast<float>(parse_number(v)); }},
     {{"alpha", 0, "MODE", "straight (default for colour), opacity, data, premultiplied or ignore", kValues},
      [](Settings& s, Text v) { s.recipe.alpha = parse_alpha_mode(v); }},
     {{"premultiply", 0, "", "Multiply colour by alpha, and say so where the header can", kValues},

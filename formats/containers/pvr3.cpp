@@ -8,12 +8,13 @@ namespace texbake {
 namespace {
 
 constexpr std::string_view kMagic = "PVR\x03";
-constexpr uint32_t kPremultiplied = 0x02, kSrgb = 1, kOrientationKey = 3;
+constexpr uint32_t kPremultiplied = 0x02, kSrgb = 1, kOrientationKey = 3, kFloatChannels = 12;
 
 void write(const Texture& texture, const WriteOptions& /*options*/, const ByteSink& sink) {
   const Shape& shape = texture.shape();
   const Labels& labels = texture.labels();
-  const Pvr3Id id = *format_ids_of(texture.codec(), labels.opaque).pvr3;
+  Pvr3Id id = *format_ids_of(texture.codec(), labels.opaque).pvr3;
+  if (labels.hdr && !texture.codec().is_float()) id.channel_type = kFloatChannels;
   // Top row first is the default. Leaving it unsaid keeps the data aligned, and suits loaders that skip no metadata.
   ByteWriter metadata;
   if (labels.bottom_up) metadata.text(kMagic).u32(kOrientationKey).u32(3).u8(0).u8(1).u8(0);
@@ -27,7 +28,8 @@ void write(const Texture& texture, const WriteOptions& /*options*/, const ByteSi
 
 /// Writers disagree about the width in a channel type, so only this much of it is compared.
 Numeric numeric_of(uint32_t channel_type) {
-  if (channel_type >= 12) return channel_type == 12 ? Numeric::SignedFloat : Numeric::UnsignedFloat;
+  if (channel_type >= kFloatChannels)
+    return channel_type == kFloatChannels ? Numeric::SignedFloat : Numeric::UnsignedFloat;
   return channel_type % 2 == 1 ? Numeric::Signed : Numeric::Unsigned;
 }
 

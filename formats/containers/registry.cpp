@@ -22,10 +22,7 @@ void require(const Container& container, std::string_view what, const std::funct
 
 const std::vector<Container>& all_containers() {
   static const std::vector<Container> containers = {
-      dds_container(),
-      ktx_container(),
-      pvr3_container(),
-      raw_container(),
+      dds_container(), ktx_container(), pvr3_container(), astc_container(), raw_container(),
   };
   return containers;
 }
@@ -68,7 +65,12 @@ Texture read_texture(Bytes file) {
     throw Error(fmt::format("{}; 'texbake formats' lists the kinds that can be read",
                             file.empty() ? "the file is empty" : "the file has no texture header"));
   }
-  return container->read(file);
+  const Texture texture = container->read(file);
+  const Codec& codec = texture.codec();
+  Labels labels = texture.labels();
+  labels.hdr =
+      labels.hdr || codec.is_float() || (!labels.srgb && codec.detect_hdr && codec.detect_hdr(texture.bytes()));
+  return texture.relabelled(codec, labels);
 }
 
 void write_texture(const Texture& texture, const Container& container, const WriteOptions& options,

@@ -36,22 +36,21 @@ Header read_header(Bytes chunk) {
   return header;
 }
 
-size_t inflated_size(const Header& header) {
+PngRows rows_of(const Header& header) {
   /// Where a pass over the image starts, and its strides.
   struct Pass {
     int x, y, step_x, step_y;
   };
-  const auto size_of = [&](const Pass& pass) -> size_t {
+  const std::vector<Pass> adam7 = {{0, 0, 8, 8}, {4, 0, 8, 8}, {0, 4, 4, 8}, {2, 0, 4, 4},
+                                   {0, 2, 2, 4}, {1, 0, 2, 2}, {0, 1, 1, 2}};
+  const int pixel_bits = header.channels * header.bit_depth;
+  PngRows rows = {.pixel_bytes = (pixel_bits + 7) / 8};
+  for (const Pass& pass : header.interlaced ? adam7 : std::vector<Pass>{{0, 0, 1, 1}}) {
     const size_t width = (header.extent.width - pass.x + pass.step_x - 1) / pass.step_x;
     const size_t height = (header.extent.height - pass.y + pass.step_y - 1) / pass.step_y;
-    return width == 0 ? 0 : height * (1 + (width * header.channels * header.bit_depth + 7) / 8);
-  };
-  if (!header.interlaced) return size_of({0, 0, 1, 1});
-  constexpr std::array<Pass, 7> kAdam7 = {
-      {{0, 0, 8, 8}, {4, 0, 8, 8}, {0, 4, 4, 8}, {2, 0, 4, 4}, {0, 2, 2, 4}, {1, 0, 2, 2}, {0, 1, 1, 2}}};
-  size_t total = 0;
-  for (const Pass& pass : kAdam7) total += size_of(pass);
-  return total;
+    if (width > 0) rows.runs.push_back({height, (width * pixel_bits + 7) / 8});
+  }
+  return rows;
 }
 
 }  // namespace
@@ -76,10 +75,11 @@ Image read_png(Bytes file) {
   }
   if (header.channels == 0 || compressed_size == 0) throw_damaged("PNG", "it has no header or no image data");
   constexpr size_t kBestDeflateRatio = 1032;
-  if (inflated_size(header) > compressed_size * kBestDeflateRatio) {
+  const PngRows rows = rows_of(header);
+  if (rows.inflated_size() > compressed_size * kBestDeflateRatio) {
     throw_damaged("PNG", "it has too little image data for its size");
   }
-  return decode_with_stb(file, "PNG", header.type(), inflated_size(header));
+  return decode_with_stb(file, "PNG", header.type(), rows);
 }
 
 }  // namespace texbake

@@ -4,11 +4,17 @@
 
 namespace texbake {
 
+constexpr std::string_view kExrMagic = "v/1\x01";
+
+bool is_premultiplied_image(Bytes file) { return starts_with(file, kExrMagic); }
+
 Image read_image(Bytes file) {
   if (file.empty()) throw Error("the file is empty; export the image again");
   if (starts_with(file, "\x89PNG\r\n\x1A\n")) return read_png(file);
   if (starts_with(file, "\xFF\xD8\xFF")) return read_jpeg(file);
   if (starts_with(file, "BM")) return read_bmp(file);
+  if (starts_with(file, "#?")) return read_radiance(file);
+  if (starts_with(file, kExrMagic)) return read_exr(file);
   if (starts_with(file, "version https://git-lfs")) {
     throw Error("the file is a Git LFS pointer, not the image; run 'git lfs pull'");
   }
@@ -16,7 +22,7 @@ Image read_image(Bytes file) {
     throw_damaged("PNG", "its signature was changed, as by a transfer in text mode");
   }
   if (looks_like_tga(file)) return read_tga(file);
-  throw Error("the file is no PNG, JPEG, TGA or BMP image; export it as one of these");
+  throw Error("the file is no PNG, JPEG, TGA, BMP, Radiance HDR or EXR image; export it as one of these");
 }
 
 }  // namespace texbake

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <cstring>
 
 #include "image/channels.h"
@@ -123,6 +124,12 @@ Transparency find_transparency(const Image& image) {
   });
   if (smooth) return Transparency::Smooth;
   return cutout ? Transparency::Cutout : Transparency::Opaque;
+}
+
+Image for_display(const Image& image, float stops) {
+  if (image.type() != SampleType::F32) return image;
+  return reinterpret_values(image, {.gain = std::exp2(std::clamp(stops, -64.0f, 64.0f))}, {.srgb = true},
+                            SampleType::U8);
 }
 
 Image convert(const Image& image, int channels, SampleType type) {

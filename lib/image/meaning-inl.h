@@ -74,6 +74,15 @@ HWY_NOINLINE void change_colors_by_alpha(const Planes planes) {
   }
 }
 
+HWY_INLINE Floats without_negatives(Floats v) { return hn::Max(v, floats(0)); }
+
+HWY_INLINE void scale_colors(const Planes& planes, float gain) {
+  for (int c = 0; c < planes.colors(); ++c) {
+    float* color = planes.plane(c);
+    for (size_t x = 0; x < planes.width; x += kPixelLanes) store(load(color + x) * floats(gain), color + x);
+  }
+}
+
 HWY_INLINE AlphaUse alpha_use(const Planes& planes, const Meaning& meaning) {
   return planes.has_alpha() ? meaning.alpha : AlphaUse::Independent;
 }
@@ -84,6 +93,7 @@ HWY_INLINE void to_working_space(const Planes& planes, const Meaning& meaning) {
     return change_colors_by_alpha<transfer_under_alpha<srgb_to_linear>>(planes);
   }
   if (meaning.srgb) change_colors<srgb_to_linear>(planes);
+  if (meaning.gain != 1) scale_colors(planes, meaning.gain);
   if (alpha == AlphaUse::Straight) change_colors_by_alpha<weigh>(planes);
 }
 
@@ -93,6 +103,7 @@ HWY_INLINE void from_working_space(const Planes& planes, const Meaning& meaning)
     return change_colors_by_alpha<transfer_under_alpha<linear_to_srgb>>(planes);
   }
   if (alpha == AlphaUse::Straight) change_colors_by_alpha<unweigh>(planes);
+  if (meaning.non_negative) change_colors<without_negatives>(planes);
   if (meaning.srgb) change_colors<linear_to_srgb>(planes);
 }
 

@@ -1,7 +1,10 @@
 // The order of the steps between a source image and the encoder.
 
+#include <cmath>
+
 #include "image/alpha.h"
 #include "image/channels.h"
+#include "image/float_range.h"
 #include "image/resample.h"
 #include "texbake/bake.h"
 
@@ -10,21 +13,25 @@ namespace {
 
 AlphaUse premultiplied_use(const Plan& plan) {
   // Under an sRGB label the GPU decodes before it blends, so the product must be taken in linear light.
-  return plan.labels.srgb || plan.recipe.codec->is_float() ? AlphaUse::PremultipliedLinear
-                                                           : AlphaUse::PremultipliedStored;
+  return plan.labels.srgb || plan.labels.hdr ? AlphaUse::PremultipliedLinear : AlphaUse::PremultipliedStored;
 }
 
 Conversion conversion_for(const Image& image, const Plan& plan) {
   const Recipe& recipe = plan.recipe;
   const bool is_color = recipe.role == Role::Color;
+  const bool is_float = image.type() == SampleType::F32;
+  const bool is_scaled = plan.shape.levels > 1 || plan.shape.extent != image.extent();
+  const bool non_negative = plan.labels.hdr && is_scaled && !find_float_range(image).has_negative;
+  const auto gain = static_cast<float>(is_float ? std::exp2(double{recipe.exposure.value_or(0)}) : 1);
   Conversion conversion = {
-      .from = {.srgb = is_color && image.type() != SampleType::F32},
-      .to = {.srgb = is_color && !recipe.codec->is_float()},
-      .type = recipe.codec->is_float() ? SampleType::F32 : recipe.codec->input,
+      .from = {.srgb = is_color && !is_float, .gain = gain, .non_negative = non_negative},
+      .to = {.srgb = is_color && !plan.labels.hdr, .non_negative = non_negative},
+      .type = plan.labels.hdr ? SampleType::F32 : recipe.codec->input,
       .drop_alpha = recipe.alpha == AlphaMode::Ignore,
   };
   if (recipe.alpha == AlphaMode::Premultiplied) {
-    conversion.from.alpha = conversion.to.alpha = premultiplied_use(plan);
+    conversion.to.alpha = premultiplied_use(plan);
+    conversion.from.alpha = is_float ? AlphaUse::PremultipliedLinear : conversion.to.alpha;
   } else if (plan.labels.premultiplied && !conversion.drop_alpha) {
     conversion.from.alpha = AlphaUse::Straight;
     conversion.to.alpha = premultiplied_use(plan);
@@ -39,7 +46,7 @@ Image unscaled(Image image, const Conversion& conversion) {
   if (conversion.drop_alpha && find_transparency(image) != Transparency::Opaque) {
     image = convert(image, image.channels() - 1, image.type());
   }
-  if (conversion.from != conversion.to) {
+  if (conversion.from != conversion.to || find_float_range(image).has_excessive) {
     return reinterpret_values(image, conversion.from, conversion.to, conversion.type);
   }
   const bool is_fine_as_it_is = image.type() <= conversion.type && conversion.type != SampleType::F32;

@@ -27,6 +27,10 @@ struct Meaning {
   /// Colour is sRGB-encoded.
   bool srgb = false;
   AlphaUse alpha = AlphaUse::Independent;
+  /// On reading, linear colour is multiplied by this.
+  float gain = 1;
+  /// On writing, the undershoot of a sharp filter is cut off. Integer samples do that by themselves.
+  bool non_negative = false;
 
   bool operator==(const Meaning&) const = default;
 };

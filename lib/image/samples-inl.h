@@ -11,6 +11,7 @@
 #include <limits>
 #include <type_traits>
 
+#include "image/float_range.h"
 #include "image/planes-inl.h"
 #include "texbake/image.h"
 
@@ -40,6 +41,12 @@ HWY_INLINE void store_interleaved(D d, const std::array<hn::Vec<D>, kChannels>& 
   if constexpr (kChannels == 4) hn::StoreInterleaved4(v[0], v[1], v[2], v[3], d, samples);
 }
 
+/// NaN becomes 0 and infinities the largest half float, since either would spread through a filter.
+HWY_INLINE Floats finite(Floats v) {
+  const Floats replacement = hn::IfThenZeroElse(hn::IsNaN(v), hn::CopySign(floats(kLargestHalf), v));
+  return hn::IfThenElse(hn::IsFinite(v), v, replacement);
+}
+
 /// One channel of a vector of pixels. Bytes take a single shuffle, which is why they have a path of their own.
 template <class Sample, int kChannels>
 HWY_INLINE Floats load_channel(const uint8_t* pixels, int channel) {
@@ -53,7 +60,7 @@ HWY_INLINE Floats load_channel(const uint8_t* pixels, int channel) {
     const auto values = load_interleaved<kChannels>(hn::Rebind<uint16_t, DF>(), pixels)[channel];
     return hn::ConvertTo(DF(), hn::PromoteTo(D32(), values)) * floats(1.0f / 65535);
   } else {
-    return load_interleaved<kChannels>(DF(), pixels)[channel];
+    return finite(load_interleaved<kChannels>(DF(), pixels)[channel]);
   }
 }
 

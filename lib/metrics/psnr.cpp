@@ -1,38 +1,15 @@
-#include <fmt/core.h>
+
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <vector>
 
-#include "image/row_stream.h"
-#include "texbake/error.h"
+#include "metrics/rgba_row.h"
 #include "texbake/metrics.h"
-#include "texbake/threads.h"
 
 namespace texbake {
 namespace {
-
-/// One row of an image as R, G, B and A planes.
-class RgbaRow {
- public:
-  explicit RgbaRow(const Image& image) : image_(image), stride_(padded_width(image.width())), values_(5 * stride_) {
-    std::fill_n(values_.data() + 4 * stride_, stride_, 1.0f);
-  }
-
-  void load(int y) { unpack_row(image_, y, {}, image_.channels(), values_.data()); }
-
-  const float* plane(int channel) {
-    const int alpha = image_.has_alpha_channel() ? image_.channels() - 1 : 4;
-    const int color = image_.is_grey() ? 0 : channel;
-    return values_.data() + (channel == 3 ? alpha : color) * stride_;
-  }
-
- private:
-  const Image& image_;
-  size_t stride_;
-  FloatArray values_;
-};
 
 void add_plane(const float* a, const float* b, int width, double& squared_sum, double& largest) {
   // A fixed number of partial sums lets the compiler vectorise without changing the order of additions.
@@ -67,27 +44,17 @@ double ErrorStats::mean_squared(ChannelMask channels) const {
   return sum / static_cast<double>(pixels * std::popcount(channels));
 }
 
-double ErrorStats::psnr(ChannelMask channels) const {
-  const double error = mean_squared(channels);
-  return error > 0 ? std::min(kMaxPsnr, -10 * std::log10(error)) : kMaxPsnr;
+double ErrorStats::psnr(ChannelMask channels) const { return to_psnr(mean_squared(channels)); }
+
+double to_psnr(double mean_squared_error) {
+  return mean_squared_error > 0 ? std::min(kMaxPsnr, -10 * std::log10(mean_squared_error)) : kMaxPsnr;
 }
 
 ErrorStats measure_error(const Image& reference, const Image& other) {
-  if (reference.extent() != other.extent()) {
-    throw Error(fmt::format("a {}x{} image cannot be compared with a {}x{} one; choose another --level or resize one",
-                            reference.width(), reference.height(), other.width(), other.height()));
-  }
+  check_same_size(reference, other);
   std::vector<ErrorStats> rows(reference.height(), {.pixels = static_cast<size_t>(reference.width())});
-  parallel_rows(reference.width(), reference.height(), [&](int first, int end) {
-    RgbaRow a(reference);
-    RgbaRow b(other);
-    for (int y = first; y < end; ++y) {
-      a.load(y);
-      b.load(y);
-      for (int c = 0; c < 4; ++c) {
-        add_plane(a.plane(c), b.plane(c), reference.width(), rows[y].squared_sum[c], rows[y].largest[c]);
-      }
-    }
+  for_each_plane_pair(reference, other, kRgba, [&](int y, int c, const float* a, const float* b) {
+    add_plane(a, b, reference.width(), rows[y].squared_sum[c], rows[y].largest[c]);
   });
   ErrorStats total;
   for (const ErrorStats& row : rows) total.add(row);
@@ -101,11 +68,17 @@ ChannelMask scored_channels(const Texture& texture) {
 
 double texture_psnr(const Prepared& prepared, const Texture& texture) {
   const std::vector<SurfaceIndex> indices = surfaces_of(texture.shape());
-  ErrorStats total;
-  for (int i = 0; i < texture.shape().surfaces_in_level(0); ++i) {
-    total.add(measure_error(prepared.surfaces.at(i), texture.decode(indices[i])));
+  const ChannelMask channels = scored_channels(texture);
+  const bool is_hdr_color = texture.labels().hdr && (channels & kRgb) == kRgb;
+  const int count = texture.shape().surfaces_in_level(0);
+  double total = 0;
+  for (int i = 0; i < count; ++i) {
+    const Image& reference = prepared.surfaces.at(i);
+    const Image decoded = texture.decode(indices[i]);
+    total += is_hdr_color ? multi_exposure_error(reference, decoded)
+                          : measure_error(reference, decoded).mean_squared(channels);
   }
-  return total.psnr(scored_channels(texture));
+  return to_psnr(total / count);
 }
 
 }  // namespace texbake

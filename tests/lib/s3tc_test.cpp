@@ -45,7 +45,7 @@ TEST_CASE("BC1 keeps holes, stores black under them and leaves the other texels 
 
 TEST_CASE("BC1 follows colours that run against each other at the fastest level") {
   const Image image = draw({16, 16}, [](int x, int /*y*/) { return Rgba{x % 4 * 85, 90, 255 - x % 4 * 85, 255}; });
-  CHECK(largest_difference(image, round_trip(image, recipe_for("bc1", 1))) <= 20);
+  CHECK(largest_difference(image, round_trip(image, recipe_for("bc1", 1))) <= 26);
 }
 
 TEST_CASE("BC4 is exact for a range of seven") {

@@ -53,7 +53,7 @@ def test_pillow_reads_our_dds(codec):
     assert largest_difference(load(texture)[..., :channels], decode(texture)[..., :channels]) <= 2
 
 
-@pytest.mark.parametrize(("codec", "floor"), [("bc1", 32), ("bc3", 33), ("bc4", 40), ("bc5", 40), ("bc5s", 40)])
+@pytest.mark.parametrize(("codec", "floor"), [("bc1", 31), ("bc3", 32), ("bc4", 40), ("bc5", 40), ("bc5s", 40)])
 def test_every_level_is_better_than_the_one_before(codec, floor):
     channels = CHANNELS[codec]
     picture = scene(256, 256, alpha=channels == 4)

@@ -38,6 +38,9 @@ ExitStatus run(const Arguments& arguments) {
   const Side reference = load_side(inputs[0], chosen_surface(arguments));
   const Side other = load_side(inputs[1], chosen_surface(arguments));
   const double psnr = about(fmt::format("{} and {}", inputs[0], inputs[1]), [&] {
+    if (reference.image.type() == SampleType::F32 || other.image.type() == SampleType::F32) {
+      return to_psnr(multi_exposure_error(reference.image, other.image));
+    }
     return measure_error(reference.image, other.image).psnr(channels_to_compare(reference, other));
   });
   print(arguments.flag("json") ? json_line({{"reference", inputs[0]}, {"other", inputs[1]}, {"psnr", psnr}})

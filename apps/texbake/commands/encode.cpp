@@ -38,7 +38,7 @@ ExitStatus run(const Arguments& arguments) {
 
   const Baked baked = bake_job(job, load_source(job.inputs, job.settings), true);
   // The texture goes last, so that no failure leaves a new one behind.
-  if (preview) write_file(*preview, write_png(baked.texture.decode()));
+  if (preview) write_file(*preview, write_png(for_display(baked.texture.decode())));
   const size_t bytes = write_output(job, baked);
   report(job, baked, bytes, stopwatch.seconds(), arguments.flag("json"));
   return ExitStatus::Done;

@@ -8,7 +8,7 @@
 #define HWY_TARGET_INCLUDE "codecs/bc/color_encoder.cpp"
 #include <hwy/foreach_target.h>
 
-#include "codecs/bc/color_line-inl.h"
+#include "codecs/bc/color_box-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace texbake::HWY_NAMESPACE::bc1 {
@@ -17,53 +17,6 @@ namespace {
 using bc::ColorBlockKind;
 using bc::ColorEffort;
 using bc::LineEffort;
-
-using Box = std::array<Range, 3>;
-
-HWY_INLINE Box box_of(const Texels& texels) { return {range_of(texels[0]), range_of(texels[1]), range_of(texels[2])}; }
-
-HWY_INLINE I16 longest_side(const Box& box) {
-  return hn::Max(box[0].high - box[0].low, hn::Max(box[1].high - box[1].low, box[2].high - box[2].low));
-}
-
-HWY_INLINE Rgb centre_of(const Box& box) {
-  Rgb centre;
-  for (size_t c = 0; c < 3; ++c)
-    centre[c] = as_signed(hn::AverageRound(as_unsigned(box[c].low), as_unsigned(box[c].high)));
-  return centre;
-}
-
-/// The box's diagonal along which the texels lie, drawn in a little because few of them reach the corners.
-HWY_INLINE Endpoints box_diagonal(const Texels& texels, const Box& box) {
-  const Rgb centre = centre_of(box);
-  I16 red_green = zero();
-  I16 blue_green = zero();
-  I16 red_blue = zero();
-  HWY_UNROLL(4)
-  for (size_t i = 0; i < 16; ++i) {
-    const Rgb offset = {texels[0][i] - centre[0], texels[1][i] - centre[1], texels[2][i] - centre[2]};
-    red_green = hn::SaturatedAdd(red_green, offset[0] * offset[1]);
-    blue_green = hn::SaturatedAdd(blue_green, offset[2] * offset[1]);
-    red_blue = hn::SaturatedAdd(red_blue, offset[0] * offset[2]);
-  }
-  // Signs are relative to green, unless green says too little about how red and blue go together.
-  const Mask green_is_weak = hn::Abs(hn::Max(red_green, splat(-32767))) < hn::Abs(hn::Max(red_blue, splat(-32767)));
-  const Rgb signs = {select(green_is_weak, red_blue ^ blue_green, red_green), zero(), blue_green};
-  Endpoints ends;
-  for (size_t c = 0; c < 3; ++c) {
-    const I16 inset = hn::ShiftRight<4>(box[c].high - box[c].low);
-    const I16 low = quantize(box[c].low + inset, c);
-    const I16 high = quantize(box[c].high - inset, c);
-    ends[0][c] = select(signs[c] < zero(), high, low);
-    ends[1][c] = select(signs[c] < zero(), low, high);
-  }
-  return ends;
-}
-
-HWY_INLINE Colors all_visible(const Texels& texels) {
-  const Rgb none = {zero(), zero(), zero()};
-  return {texels, {splat(16), {sum_of(texels[0]), sum_of(texels[1]), sum_of(texels[2])}}, none, {zero(), none}};
-}
 
 /// Gives texels with alpha below `limit` the mean of the others, where they do not pull on the line's direction.
 /// A block with no others keeps its colours.
@@ -82,17 +35,6 @@ HWY_NOINLINE Colors hide_texels(Texels& texels, int limit) {
     for (size_t i = 0; i < 16; ++i) texels[c][i] = select(texels[3][i] < block_limit, colors.filler[c], texels[c][i]);
   }
   return colors;
-}
-
-HWY_NOINLINE BlockWords encode_from_box(const Texels& texels, const Metric& metric, int rounds) {
-  const Box box = box_of(texels);
-  Endpoints ends = box_diagonal(texels, box);
-  for (int round = 0; round < rounds; ++round) {
-    ends = solve_endpoints<3, 2>(cluster(all_visible(texels), ruler_of<3>(ends, metric)));
-  }
-  const Mask flat = longest_side(box) < splat(rounds == 0 ? 4 : 2);
-  if (any(flat)) ends = select(flat, endpoints_for_solid(centre_of(box)), ends);
-  return pack_block<3>(texels, ends, metric);
 }
 
 /// What every start shares: the block's main axis, and the stretch of it that the texels cover.
@@ -271,7 +213,10 @@ class TileEncoder {
     holed_.add(group, holed);
     if (effort_.four_color.starts == 0) {
       if (hides_clear_) hide_texels(texels_, 1);
-      return group.store(encode_from_box(texels_, metric_, effort_.box_rounds), offset_);
+      const int fits = effort_.diagonal_fits;
+      return group.store(
+          fits == 0 ? encode_from_diagonal(texels_, metric_) : encode_from_fitted_diagonal(texels_, metric_, fits > 1),
+          offset_);
     }
     const Mask solid = longest_side(box_of(texels_)) == zero();
     if (!any(hn::Or(solid, holed))) return search(group, effort_);

@@ -25,6 +25,8 @@ inline constexpr std::array<int, 3> kMaxCode = {31, 63, 31};
 HWY_INLINE I16 expand(I16 code, size_t channel) { return hn::ShiftRight<4>(code * splat(channel == 1 ? 65 : 132)); }
 HWY_INLINE I16 quantize(I16 value, size_t channel) { return scale_rounded(value, kMaxCode[channel], 255); }
 
+HWY_INLINE F32 count_to_float(I16 v) { return to_float(widen_unsigned(v)); }
+
 /// One channel of the palette, from expanded endpoints.
 template <int kSteps>
 HWY_INLINE std::array<I16, kSteps + 1> levels_between(I16 first, I16 last) {
@@ -60,7 +62,7 @@ HWY_INLINE Rgb axis_along(const Rgb& direction, const Metric& metric) {
   Rgb axis;
   for (size_t c = 0; c < 3; ++c) axis[c] = direction[c] * splat(metric.integer_weights[c]);
   const I16 total = hn::Max(hn::Abs(axis[0]) + hn::Abs(axis[1]) + hn::Abs(axis[2]), splat(1));
-  const I16 scale = round_to_int(splat_float(kAxisTotal * 32768) / to_float(widen_unsigned(total)));
+  const I16 scale = round_to_int(splat_float(kAxisTotal * 32768) / count_to_float(total));
   for (I16& component : axis) component = hn::MulFixedPoint15(component, scale);
   return axis;
 }
@@ -110,6 +112,11 @@ struct Colors {
   Rgb filler;
   Tally hidden;
 };
+
+HWY_INLINE Colors all_visible(const Texels& texels) {
+  const Rgb none = {zero(), zero(), zero()};
+  return {texels, {splat(16), {sum_of(texels[0]), sum_of(texels[1]), sum_of(texels[2])}}, none, {zero(), none}};
+}
 
 /// Element i tallies the texels at step i or beyond. This is all that fitting and scoring need to know of a block.
 template <int kSteps>
@@ -219,13 +226,14 @@ HWY_INLINE Endpoints solve_endpoints(const Clusters<kSteps>& clusters) {
     step_sum += clusters[step].count;
     step_square_sum += clusters[step].count * splat(2 * step - 1);
   }
-  const auto as_float = [](I16 v) HWY_ATTR { return to_float(widen_unsigned(v)); };
-  const EndpointSolver solver(as_float(clusters[0].count), as_float(step_sum), as_float(step_square_sum), kSteps);
+
+  const EndpointSolver solver(count_to_float(clusters[0].count), count_to_float(step_sum),
+                              count_to_float(step_square_sum), kSteps);
   Endpoints ends;
   for (size_t c = 0; c < 3; ++c) {
     I16 weighted_sum = zero();
     for (int step = 1; step <= kSteps; ++step) weighted_sum += clusters[step].sum[c];
-    const std::array<F32, 2> ideal = solver.solve(as_float(clusters[0].sum[c]), as_float(weighted_sum));
+    const std::array<F32, 2> ideal = solver.solve(count_to_float(clusters[0].sum[c]), count_to_float(weighted_sum));
     const auto codes = best_codes<kSteps, kChoices>(ChannelError<kSteps>(clusters, c), ideal, c);
     ends[0][c] = codes[0];
     ends[1][c] = codes[1];

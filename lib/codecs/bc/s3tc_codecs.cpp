@@ -59,7 +59,9 @@ Codec bc3() {
        .premultiplied_variant = "dxt4",
        .decode = [](Bytes blocks, Extent extent, bool /*srgb*/) { return bc::decode_bc3(blocks, extent); }},
       [](const Tile& tile, const EncodeSettings& settings) {
-        bc::encode_channel(tile, 0, kAlpha, false, settings.quality);
+        // Colour has most of the error, so at the fast levels the time goes there.
+        bc::encode_channel(tile, 0, kAlpha, false,
+                           settings.quality - (settings.quality == 2 || settings.quality == 3 ? 1 : 0));
         bc::encode_color(tile, 8, ColorBlockKind::FourColor, settings);
       });
 }

@@ -34,18 +34,18 @@ struct LineEffort {
 };
 
 struct ColorEffort {
-  /// With no starts, the bounding box gives the line and this many rounds improve it.
-  int box_rounds = 0;
+  /// With no starts, the bounding box gives the line and up to two least-squares fits improve it.
+  int diagonal_fits = 0;
   LineEffort four_color;
   /// Left out for opaque blocks if it has no starts.
   LineEffort three_color;
 };
 
 inline constexpr std::array<ColorEffort, 9> kColorEfforts = {{
-    {.box_rounds = 0},
-    {.box_rounds = 1},
-    {.four_color = {.starts = 1, .final_rounds = 1}},
-    {.four_color = {.starts = 3, .final_rounds = 1}},
+    {.diagonal_fits = 0},
+    {.diagonal_fits = 1},
+    {.diagonal_fits = 2},
+    {.four_color = {.starts = 2, .final_rounds = 1}},
     {.four_color = {.starts = 5, .final_rounds = 2}, .three_color = {.starts = 1}},
     {.four_color = {.starts = 8, .rounds_per_start = 1, .final_rounds = 1},
      .three_color = {.starts = 2, .final_rounds = 1}},
@@ -78,7 +78,7 @@ inline constexpr std::array<ChannelEffort, 9> kChannelEfforts = {{
     {.eight_level = {.insets = 1}},
     {.eight_level = {.insets = 2}, .six_level = {.insets = 1}},
     {.eight_level = {.insets = 3}, .six_level = {.insets = 1}, .six_level_everywhere = true},
-    {.eight_level = {.insets = 4, .radius = 1}, .six_level = {.insets = 2}, .six_level_everywhere = true},
+    {.eight_level = {.insets = 4}, .six_level = {.insets = 2}, .six_level_everywhere = true},
     {.eight_level = {.insets = 5, .radius = 1}, .six_level = {.insets = 3, .radius = 1}, .six_level_everywhere = true},
     {.eight_level = {.insets = 7, .radius = 2}, .six_level = {.insets = 4, .radius = 2}, .six_level_everywhere = true},
     {.eight_level = {.insets = 9, .radius = 4}, .six_level = {.insets = 6, .radius = 3}, .six_level_everywhere = true},

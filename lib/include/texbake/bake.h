@@ -10,6 +10,8 @@ namespace texbake {
 /// The decoded images that make up one texture.
 struct Source {
   std::vector<Image> images;
+  /// Their files say that colour is multiplied by alpha, which makes AlphaMode::Premultiplied the default.
+  bool premultiplied = false;
 };
 
 /// A recipe checked against its source, with every default filled in.
@@ -18,6 +20,8 @@ struct Plan {
   Recipe recipe;
   Shape shape;
   Labels labels;
+  /// What will be changed to fit the codec, for the user to know.
+  std::vector<std::string> warnings;
 };
 
 /// Pixels ready for the encoder, one image for each of surfaces_of(plan.shape).

@@ -85,6 +85,8 @@ struct Codec {
   std::function<void(const Image&, const EncodeSettings&, MutableBytes blocks)> encode;
   /// Decodes `surface_bytes` bytes of any content. Values are as stored: `srgb` is the label, not a conversion.
   std::function<Image(Bytes blocks, Extent, bool srgb)> decode;
+  /// Set if the codec is no float codec but takes HDR too, as float images. Tells whether blocks hold any.
+  std::function<bool(Bytes blocks)> detect_hdr;
 
   bool is_compressed() const { return block.area() > 1; }
   bool is_float() const { return numeric == Numeric::UnsignedFloat || numeric == Numeric::SignedFloat; }

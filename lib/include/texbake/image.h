@@ -88,4 +88,7 @@ Transparency find_transparency(const Image& image);
 /// clamped. Colour becomes grey by keeping red. Returns `image` itself if it already fits.
 Image convert(const Image& image, int channels, SampleType type);
 
+/// Floats brightened by some stops, clipped and encoded as 8-bit sRGB. Other images are returned as they are.
+Image for_display(const Image& image, float stops = 0);
+
 }  // namespace texbake

@@ -24,10 +24,16 @@ struct ErrorStats {
 /// Compares two images as RGBA. Throws Error if their sizes differ.
 ErrorStats measure_error(const Image& reference, const Image& other);
 
+/// The mean squared error of HDR colour as shown with gamma 2.2 at each exposure from -10 to +10 stops.
+double multi_exposure_error(const Image& reference, const Image& other);
+
+/// The PSNR, in dB, of a mean squared error.
+double to_psnr(double mean_squared_error);
+
 /// The channels that a texture is judged on: those that its codec stores, less alpha if it is opaque.
 ChannelMask scored_channels(const Texture& texture);
 
-/// The PSNR of a texture's top level against the pixels that it was encoded from.
+/// The PSNR of a texture's top level against the pixels that it was encoded from: multi-exposure for HDR.
 double texture_psnr(const Prepared& prepared, const Texture& texture);
 
 }  // namespace texbake

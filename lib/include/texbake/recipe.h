@@ -49,6 +49,8 @@ struct Recipe {
   std::optional<Role> role;
   /// The label only. By default colour is labelled sRGB if the codec allows.
   std::optional<bool> srgb;
+  /// Stops by which to brighten an HDR source. Only with it may a codec without HDR clip the result to 0..1.
+  std::optional<float> exposure;
 
   std::optional<AlphaMode> alpha;
   bool premultiply = false;

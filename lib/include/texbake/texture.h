@@ -48,6 +48,8 @@ struct Labels {
   bool opaque = false;
   /// The first row is the bottom of the picture.
   bool bottom_up = false;
+  /// Values are floats, not limited to 0..1.
+  bool hdr = false;
 };
 
 /// Encoded surfaces, back to back in the order of surfaces_of. Copies share their bytes.

@@ -1,0 +1,87 @@
+#include "codecs/astc/block_mode.h"
+
+namespace texbake::astc {
+namespace {
+
+int field(unsigned bits, int first, int count) { return static_cast<int>(bits >> first & ((1U << count) - 1)); }
+
+int field(Bytes block, int first, int count) {
+  const unsigned next = first / 8 + 1 < 16 ? block[first / 8 + 1] : 0;
+  return field(block[first / 8] | next << 8, first % 8, count);
+}
+
+/// The grid of the modes whose lowest two bits are not both 0.
+Extent small_grid(unsigned bits) {
+  const int a = field(bits, 5, 2);
+  const int b = field(bits, 7, 2);
+  switch (field(bits, 2, 2)) {
+    case 0: return {b + 4, a + 2};
+    case 1: return {b + 8, a + 2};
+    case 2: return {a + 2, b + 8};
+    default: return b < 2 ? Extent{a + 2, b + 6} : Extent{b, a + 2};
+  }
+}
+
+/// The grid of the other modes, or an empty one.
+Extent large_grid(unsigned bits) {
+  const int a = field(bits, 5, 2);
+  switch (field(bits, 7, 2)) {
+    case 0: return {12, a + 2};
+    case 1: return {a + 2, 12};
+    case 2: return {a + 6, field(bits, 9, 2) + 6};
+    default: return a < 2 ? Extent{6 + 4 * a, 10 - 4 * a} : Extent{};
+  }
+}
+
+constexpr int kConstantBlock = 0x1FC;
+
+/// A bit for each colour endpoint mode that the block's partitions use.
+unsigned endpoint_modes(Bytes block) {
+  const std::optional<BlockMode> mode = parse_block_mode(field(block, 0, 11));
+  if (!mode) return 0;
+  const int partitions = field(block, 11, 2) + 1;
+  if (partitions == 1) return 1U << field(block, 13, 4);
+  const int selector = field(block, 23, 2);
+  if (selector == 0) return 1U << field(block, 25, 4);
+  // Partitions with differing modes have a class bit and two mode bits each, which continue below the weights.
+  const int extra = 3 * partitions - 4;
+  const unsigned bits = field(block, 25, 4) | field(block, 128 - mode->weight_bits() - extra, extra) << 4;
+  unsigned modes = 0;
+  for (int i = 0; i < partitions; ++i) {
+    modes |= 1U << (4 * (selector - 1 + field(bits, i, 1)) + field(bits, partitions + 2 * i, 2));
+  }
+  return modes;
+}
+
+bool is_hdr_block(Bytes block) {
+  constexpr unsigned kHdrModes = 1 << 2 | 1 << 3 | 1 << 7 | 1 << 11 | 1 << 14 | 1 << 15;
+  return field(block, 0, 9) == kConstantBlock ? field(block, 9, 1) != 0 : (endpoint_modes(block) & kHdrModes) != 0;
+}
+
+}  // namespace
+
+std::optional<BlockMode> parse_block_mode(unsigned bits) {
+  const bool is_small = field(bits, 0, 2) != 0;
+  const int range = field(bits, is_small ? 0 : 2, 2) << 1 | field(bits, 4, 1);
+  // One layout uses the precision and plane bits for its grid.
+  const bool has_flags = is_small || field(bits, 7, 2) != 2;
+  const BlockMode mode = {.grid = is_small ? small_grid(bits) : large_grid(bits),
+                          .weight_range = range - 2 + (has_flags ? 6 * field(bits, 9, 1) : 0),
+                          .dual_plane = has_flags && field(bits, 10, 1) != 0};
+  if (range < 2 || mode.weight_count() > 64 || mode.weight_bits() < 24 || mode.weight_bits() > 96) return std::nullopt;
+  return mode;
+}
+
+bool has_alpha_endpoints(Bytes block) {
+  constexpr unsigned kAlphaModes = 1 << 4 | 1 << 5 | 1 << 10 | 15 << 12;
+  return (endpoint_modes(block) & kAlphaModes) != 0;
+}
+
+bool has_hdr_block(Bytes blocks) {
+  for (size_t at = 0; at < blocks.size(); at += 16) {
+    if (is_hdr_block(blocks.subspan(at, 16))) return true;
+  }
+  return false;
+}
+
+}  // namespace texbake::astc

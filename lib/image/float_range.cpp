@@ -1,0 +1,25 @@
+#include "image/float_range.h"
+
+#include <bit>
+
+namespace texbake {
+
+FloatRange find_float_range(const Image& image) {
+  if (image.type() != SampleType::F32) return {};
+  // Bit patterns order magnitudes as the floats do, NaN last. Gathering sign bits lets the loop be vectorised.
+  constexpr auto kLimit = std::bit_cast<uint32_t>(kLargestHalf);
+  constexpr uint32_t kSign = 0x80000000;
+  uint32_t negative = 0;
+  uint32_t excessive = 0;
+  const int count = image.width() * image.channels();
+  for (int y = 0; y < image.height(); ++y) {
+    const auto* samples = image.row<uint32_t>(y);
+    for (int i = 0; i < count; ++i) {
+      negative |= samples[i] & (samples[i] - 1);  // Zero with a sign is not negative.
+      excessive |= kLimit - (samples[i] & ~kSign);
+    }
+  }
+  return {(negative & kSign) != 0, (excessive & kSign) != 0};
+}
+
+}  // namespace texbake
