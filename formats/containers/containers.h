@@ -11,6 +11,7 @@ Container dds_container();
 Container ktx_container();
 Container pvr3_container();
 Container astc_container();
+Container pkm_container();
 Container raw_container();
 
 /// Allocates a texture for a reader, once sure that the rest of the file is long enough to fill it.

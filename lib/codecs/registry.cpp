@@ -13,6 +13,7 @@ namespace {
 
 constexpr std::array kFamilies = {
     &bc_codecs,
+    &etc_codecs,
     &astc_codecs,
     &plain_codecs,
 };

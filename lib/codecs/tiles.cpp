@@ -1,6 +1,7 @@
 #include "codecs/tiles.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace texbake {
 namespace {
@@ -46,6 +47,14 @@ void encode_tiles(const Image& image, Extent block, int block_bytes, const Encod
     encode_tile({image, block, block_bytes, columns, first, count, &blocks[static_cast<size_t>(first) * block_bytes]});
     if (settings.progress) settings.progress(count * block.area());
   });
+}
+
+Codec with_tile_encoder(Codec codec, std::function<void(const Tile&, const EncodeSettings&)> encode_tile) {
+  codec.encode = [block_bytes = codec.block_bytes, encode_tile = std::move(encode_tile)](
+                     const Image& image, const EncodeSettings& settings, MutableBytes blocks) {
+    encode_tiles(image, {4, 4}, block_bytes, settings, blocks, [&](const Tile& tile) { encode_tile(tile, settings); });
+  };
+  return codec;
 }
 
 }  // namespace texbake

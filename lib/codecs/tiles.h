@@ -33,6 +33,9 @@ struct Tile {
 void encode_tiles(const Image& image, Extent block, int block_bytes, const EncodeSettings& settings,
                   MutableBytes blocks, const std::function<void(const Tile&)>& encode_tile);
 
+/// Completes a codec of 4x4 blocks with an encoder that works tile by tile.
+Codec with_tile_encoder(Codec codec, std::function<void(const Tile&, const EncodeSettings&)> encode_tile);
+
 /// The pixels of a 4x4 block, row by row.
 template <class Sample, int kChannels>
 using BlockPixels = std::array<std::array<Sample, kChannels>, 16>;

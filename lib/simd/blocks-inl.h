@@ -147,6 +147,14 @@ class Group {
   int count_;
 };
 
+/// Fills one plane, of kRed, kGreen or kAlpha.
+template <int kSampleBytes>
+HWY_INLINE void load_channel(const Group& group, ChannelMask channel, Texels& texels) {
+  if (channel == kRed) return group.load<kRed, kSampleBytes>(texels);
+  if (channel == kGreen) return group.load<kGreen, kSampleBytes>(texels);
+  group.load<kAlpha, kSampleBytes>(texels);
+}
+
 /// Blocks of one tile that deserve a costlier kernel. Collecting them first keeps that kernel's lanes full.
 class BlockQueue {
  public:

@@ -211,24 +211,17 @@ class TileEncoder {
   }
 
  private:
-  template <int kSampleBytes>
-  HWY_INLINE void load_samples(const Group& group) {
-    if (channel_ == kRed) return group.load<kRed, kSampleBytes>(texels_);
-    if (channel_ == kGreen) return group.load<kGreen, kSampleBytes>(texels_);
-    group.load<kAlpha, kSampleBytes>(texels_);
-  }
-
   /// Loads the channel, rounded to 0..full.
   HWY_NOINLINE void load(const Group& group) {
     Plane& plane = texels_[std::countr_zero(channel_)];
     if (tile_.image.type() == SampleType::U16) {
-      load_samples<2>(group);
+      load_channel<2>(group, channel_, texels_);
       const U16 factor = as_unsigned(splat(values_.full * 256 + 1));
       const I16 half = splat(32767 / values_.full);
       for (I16& v : plane) v = as_signed(hn::ShiftRight<8>(hn::MulHigh(as_unsigned(add_capped(v, half)), factor)));
       return;
     }
-    load_samples<1>(group);
+    load_channel<1>(group, channel_, texels_);
     if (values_.full == 255) return;
     for (I16& v : plane) v -= hn::ShiftRight<7>(v);
   }

@@ -8,15 +8,6 @@ namespace {
 
 using bc::ColorBlockKind;
 
-/// Completes a codec with an encoder that works tile by tile.
-Codec with_tile_encoder(Codec codec, std::function<void(const Tile&, const EncodeSettings&)> encode_tile) {
-  codec.encode = [block_bytes = codec.block_bytes, encode_tile = std::move(encode_tile)](
-                     const Image& image, const EncodeSettings& settings, MutableBytes blocks) {
-    encode_tiles(image, {4, 4}, block_bytes, settings, blocks, [&](const Tile& tile) { encode_tile(tile, settings); });
-  };
-  return codec;
-}
-
 Codec bc1(ColorBlockKind kind) {
   const bool cutout = kind == ColorBlockKind::Cutout;
   return with_tile_encoder(

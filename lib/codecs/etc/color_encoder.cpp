@@ -1,0 +1,200 @@
+// The colour part of ETC1 and ETC2: which modes to try, and on which blocks.
+
+#include "codecs/etc/etc.h"
+#include "codecs/etc/etc_effort.h"
+#include "simd/dispatch.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "codecs/etc/color_encoder.cpp"
+#include <hwy/foreach_target.h>
+
+#include "codecs/etc/halves-inl.h"
+#include "codecs/etc/planar-inl.h"
+#include "codecs/etc/two_colors-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace texbake::HWY_NAMESPACE::etc2 {
+namespace {
+
+using etc::ColorKind;
+
+constexpr int kLeastSolidAlpha = 128;
+
+/// A bit for each texel with alpha below `limit`, in the order of the selectors.
+HWY_NOINLINE I16 texels_below(const Plane& alpha, int limit) {
+  I16 bits = zero();
+  for (int i = 0; i < 16; ++i) bits |= hn::IfThenElseZero(alpha[i] < splat(limit), splat(1 << etc::transposed(i)));
+  return bits;
+}
+
+/// Gives each texel with alpha below `limit` the colour of a near one that shows, so that it asks for no colour of its
+/// own. A block in which none shows keeps its colours.
+HWY_NOINLINE void cover_hidden_texels(Texels& texels, int limit) {
+  Plane alpha = texels[3];
+  for (const size_t partner : {1, 4, 2, 8}) {
+    for (size_t i = 0; i < 16; ++i) {
+      const Mask takes = hn::AndNot(alpha[i ^ partner] < splat(limit), alpha[i] < splat(limit));
+      for (size_t c = 0; c < 3; ++c) texels[c][i] = select(takes, texels[c][i ^ partner], texels[c][i]);
+      alpha[i] = hn::Max(alpha[i], alpha[i ^ partner]);
+    }
+  }
+}
+
+/// Whether a palette that spans the block's brightness may reach past 0 or 255.
+HWY_NOINLINE Mask may_clamp(const Source& source) {
+  I16 room = splat(255);
+  for (size_t c = 0; c < 3; ++c) {
+    const Range range = range_of(source.texels[c]);
+    room = hn::Min(room, hn::Min(range.low, splat(255) - range.high));
+  }
+  const Range luma = range_of(source.luma);
+  return room < scale_rounded(luma.high - luma.low, 1, 3 * Metric::kTotal) + splat(4);
+}
+
+/// The best encoding so far of each block in a tile.
+class EncodedBlocks {
+ public:
+  HWY_NOINLINE void set(const Group& group, const Encoded& encoded) {
+    for (size_t i = 0; i < 4; ++i) words_[i].set(group, encoded.words[i]);
+    error_[0].set(group, narrow(low_bits<15>(encoded.error)));
+    error_[1].set(group, narrow(shift_right<15>(encoded.error)));
+  }
+
+  HWY_NOINLINE Encoded get(const Group& group) const {
+    return {{words_[0].get(group), words_[1].get(group), words_[2].get(group), words_[3].get(group)},
+            widen(error_[0].get(group)) + widen(error_[1].get(group)) * splat_wide(1 << 15)};
+  }
+
+ private:
+  std::array<BlockValues, 4> words_;
+  std::array<BlockValues, 2> error_;
+};
+
+class ColorEncoder {
+ public:
+  ColorEncoder(const Tile& tile, int offset, ColorKind kind, const EncodeSettings& settings)
+      : source_{.metric = Metric(settings.weights), .kind = kind},
+        tile_(tile),
+        effort_(etc::kColorEfforts[settings.quality - 1]),
+        offset_(offset),
+        hides_clear_(kind == ColorKind::Etc2 && settings.alpha_is_opacity && tile.block_bytes == 16 &&
+                     tile.image.has_alpha_channel()) {}
+
+  void run() {
+    const bool cutout = source_.kind == ColorKind::Cutout && tile_.image.has_alpha_channel();
+    BlockQueue holed;
+    for (int first = 0; first < tile_.count; first += kLanes) {
+      const Group group(tile_, first);
+      Mask has_hole = in_all_lanes(false);
+      if (cutout) {
+        group.load<kAlpha>(source_.texels);
+        const Range alpha = range_of(source_.texels[3]);
+        has_hole = alpha.low < splat(kLeastSolidAlpha);
+        const Mask shows = alpha.high > splat(kLeastSolidAlpha - 1);
+        holed.add(group, hn::And(has_hole, shows));
+        if (!any(hn::Not(has_hole))) {
+          store_big_endian(group, all_holes(), offset_);
+          continue;
+        }
+      }
+      first_pass(group, hn::Not(has_hole));
+    }
+    later_passes();
+    source_.has_holes = true;
+    for (int i = 0; i < holed.group_count(); ++i) first_pass(holed.group(tile_, i), in_all_lanes(true));
+    later_passes();
+  }
+
+ private:
+  static HWY_INLINE BlockWords all_holes() { return {zero(), zero(), splat(0xFFFF), zero()}; }
+
+  HWY_NOINLINE void load(const Group& group) {
+    group.load<kRgb>(source_.texels);
+    if (source_.has_holes || hides_clear_) {
+      group.load<kAlpha>(source_.texels);
+      cover_hidden_texels(source_.texels, source_.has_holes ? kLeastSolidAlpha : 1);
+    }
+    for (size_t i = 0; i < 16; ++i) source_.luma[i] = source_.metric.luma(color_at(source_.texels, i));
+    source_.energy = splat_wide(0);
+    for (size_t c = 0; c < 3; ++c) {
+      I32 squares = splat_wide(0);
+      for (size_t i = 0; i < 16; i += 2)
+        squares = squares + sum_of_squares(source_.texels[c][i], source_.texels[c][i + 1]);
+      source_.energy = source_.energy + squares * splat_wide(source_.metric.weights[c]);
+    }
+  }
+
+  HWY_INLINE void store(const Group& group, BlockWords words) const {
+    if (source_.has_holes) {
+      const I16 holes = texels_below(source_.texels[3], kLeastSolidAlpha);
+      words[2] |= holes;
+      words[3] = hn::AndNot(holes, words[3]);
+    }
+    store_big_endian(group, words, offset_);
+  }
+
+  static HWY_INLINE Mask exceeds(const Encoded& encoded, int limit) {
+    return splat_wide(limit * (Metric::kTotal / 3)) < encoded.error;
+  }
+
+  /// Encodes the `wanted` blocks, and queues those that deserve more. The others become holes.
+  HWY_NOINLINE void first_pass(const Group& group, Mask wanted) {
+    load(group);
+    Encoded best = encode_halves(source_, effort_.first);
+    const bool is_etc2 = source_.kind != ColorKind::Etc1;
+    if (is_etc2 && !source_.has_holes) best.keep_better(encode_planar(source_, effort_.planar_moves));
+    store(group, select(wanted, best.words, all_holes()));
+
+    Mask second = hn::And(wanted, exceeds(best, effort_.second_above));
+    if (any(second) && !effort_.second_without_clamping) second = hn::And(second, may_clamp(source_));
+    const Mask two_colors = hn::And(wanted, exceeds(best, is_etc2 ? effort_.two_colors_above : etc::kNever));
+    if (!any(hn::Or(second, two_colors))) return;
+    encoded_.set(group, best);
+    second_.add(group, second);
+    two_colors_.add(group, two_colors);
+  }
+
+  /// Empties the queues.
+  HWY_NOINLINE void later_passes() {
+    for (const BlockQueue* queue : {&second_, &two_colors_}) {
+      for (int i = 0; i < queue->group_count(); ++i) {
+        const Group group = queue->group(tile_, i);
+        load(group);
+        Encoded best = encoded_.get(group);
+        best.keep_better(queue == &second_ ? encode_halves(source_, effort_.second)
+                                           : encode_two_colors(source_, effort_.two_colors));
+        encoded_.set(group, best);
+        store(group, best.words);
+      }
+    }
+    second_ = two_colors_ = {};
+  }
+
+  Source source_;
+  const Tile& tile_;
+  const etc::ColorEffort& effort_;
+  int offset_;
+  bool hides_clear_;
+  EncodedBlocks encoded_;
+  BlockQueue second_;
+  BlockQueue two_colors_;
+};
+
+}  // namespace
+
+void encode_color_tile(const Tile& tile, int offset, ColorKind kind, const EncodeSettings& settings) {
+  ColorEncoder(tile, offset, kind, settings).run();
+}
+
+}  // namespace texbake::HWY_NAMESPACE::etc2
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace texbake {
+
+void etc::encode_color(const Tile& tile, int offset, ColorKind kind, const EncodeSettings& settings) {
+  TEXBAKE_DISPATCH(etc2::encode_color_tile)(tile, offset, kind, settings);
+}
+
+}  // namespace texbake
+#endif

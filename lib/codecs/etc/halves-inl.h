@@ -1,0 +1,249 @@
+// ETC1 blocks, which ETC2 has too: two halves, each a base colour that its texels brighten or darken.
+
+#if defined(TEXBAKE_ETC_HALVES_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef TEXBAKE_ETC_HALVES_INL_H
+#undef TEXBAKE_ETC_HALVES_INL_H
+#else
+#define TEXBAKE_ETC_HALVES_INL_H
+#endif
+
+#include "codecs/etc/palette_search-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace texbake::HWY_NAMESPACE::etc2 {
+
+/// The texels of each half: side by side, or stacked if the block is flipped.
+using Members = std::array<int, 8>;
+inline constexpr std::array<std::array<Members, 2>, 2> kHalves = {{
+    {{{0, 1, 4, 5, 8, 9, 12, 13}, {2, 3, 6, 7, 10, 11, 14, 15}}},
+    {{{0, 1, 2, 3, 4, 5, 6, 7}, {8, 9, 10, 11, 12, 13, 14, 15}}},
+}};
+
+struct Half {
+  HWY_INLINE Half(const Source& source, const Members& texels) : members(texels) {
+    mean = {zero(), zero(), zero()};
+    for (size_t i = 0; i < 8; ++i) {
+      luma[i] = source.luma[members[i]];
+      for (size_t c = 0; c < 3; ++c) mean[c] += source.texels[c][members[i]];
+    }
+    for (I16& sum : mean) sum += sum;
+  }
+
+  /// In sixteenths.
+  Rgb mean;
+  std::array<I16, 8> luma;
+  const Members& members;
+};
+
+struct HalfFit {
+  Rgb codes;
+  I16 table;
+  I32 error;
+};
+
+/// Finds the best table for a base colour, as if nothing clamped, which can only overstate the error.
+///
+/// A modifier m takes m (2 d - m kTotal) from the error of a texel whose luma is d away from the base's. So a table
+/// gains that for its small modifier, plus an amount in proportion to how far d lies past the middle of the two.
+template <bool kHoles>
+HWY_INLINE HalfFit fit_table(const Half& half, const Rgb& codes, const Lattice& lattice, const Metric& metric) {
+  const Rgb base = lattice.expand(codes);
+  const I16 base_luma = metric.luma(base);
+  std::array<U16, 8> distances;
+  I16 total = zero();
+  for (size_t i = 0; i < 8; ++i) {
+    distances[i] = as_unsigned(hn::Abs(half.luma[i] - base_luma));
+    total = hn::SaturatedAdd(total, as_signed(distances[i]));
+  }
+  // Eight times the change in error, plus the table's number.
+  I32 least = worst_error();
+  HWY_UNROLL(8)
+  for (int table = 0; table < 8; ++table) {
+    const int small = kHoles ? 0 : etc::kSmallModifiers[table];
+    const int large = etc::kLargeModifiers[table];
+    const U16 middle = as_unsigned(splat((small + large) * Metric::kTotal / 2));
+    I16 excess = as_signed(hn::SaturatedSub(distances[0], middle));
+    for (size_t i = 1; i < 8; ++i) excess = hn::SaturatedAdd(excess, as_signed(hn::SaturatedSub(distances[i], middle)));
+    least = min(least, dot2(total, splat(-16 * small), excess, splat(-16 * (large - small))) +
+                           splat_wide(64 * Metric::kTotal * small * small + table));
+  }
+  Rgb factors;
+  for (size_t c = 0; c < 3; ++c) factors[c] = hn::ShiftLeft<3>(base[c]) - half.mean[c];
+  return {codes, narrow(low_bits<3>(least)), metric.dot(base, factors) + shift_right<3>(least)};
+}
+
+HWY_NOINLINE inline HalfFit fit_table(const Source& source, const Half& half, const Rgb& codes,
+                                      const Lattice& lattice) {
+  return source.has_holes ? fit_table<true>(half, lattice.limit(codes), lattice, source.metric)
+                          : fit_table<false>(half, lattice.limit(codes), lattice, source.metric);
+}
+
+/// The next codes along the grey line through `mean`: the channel that lags most takes a step of `direction`, 1 or -1.
+HWY_INLINE Rgb step_along_grey(const Rgb& codes, const Rgb& mean, const Lattice& lattice, int direction) {
+  Rgb lead;
+  for (int c = 0; c < 3; ++c) {
+    lead[c] = (codes[c] * lattice.sixteenths_per_code - mean[c]) * splat(4 * direction) + splat(c);
+  }
+  const I16 last = hn::Min(lead[0], hn::Min(lead[1], lead[2]));
+  Rgb next;
+  for (size_t c = 0; c < 3; ++c) next[c] = codes[c] + hn::IfThenElseZero(lead[c] == last, splat(direction));
+  return next;
+}
+
+/// Searches whole palettes, starting from `fit` and from bases at several brightnesses.
+HWY_NOINLINE inline HalfFit fit_clamped(const Source& source, const Half& half, const Lattice& lattice,
+                                        const HalfFit& fit, const etc::PaletteEffort& effort) {
+  // How far from the mean the base starts, in sixteenths of the large modifier.
+  static constexpr std::array<int, 11> kShifts = {0, 9, -9, 4, -4, 15, -15, 12, -12, 20, -20};
+  // Clamping pulls levels in, so wider tables gain most from it.
+  static constexpr std::array<int, 8> kTableChanges = {1, 0, 2, -1, 3, -2, 4, -3};
+  PaletteSearch search(source, half.members, Shape::Half, lattice);
+  search.start_from({{fit.codes, fit.codes}, fit.table}, 1);
+  for (int n = 0; n < effort.tables; ++n) {
+    const I16 table = (hn::Min(fit.table, splat(6)) + splat(kTableChanges[n])) & splat(7);
+    for (int start = 0; start < effort.starts; ++start) {
+      const I16 shift = look_up(etc::kLargeModifiers, table) * splat(kShifts[start]);
+      const Rgb codes = lattice.nearest({half.mean[0] + shift, half.mean[1] + shift, half.mean[2] + shift});
+      search.start_from({{codes, codes}, table}, effort.rounds);
+    }
+  }
+  search.polish(effort);
+  return {search.best().codes[0], search.best().table, search.error()};
+}
+
+HWY_INLINE HalfFit fit_half(const Source& source, const Half& half, const Lattice& lattice,
+                            const etc::HalvesEffort& effort) {
+  const Rgb nearest = lattice.nearest(half.mean);
+  HalfFit best = fit_table(source, half, nearest, lattice);
+  for (const int direction : {1, -1}) {
+    Rgb codes = nearest;
+    for (int step = 0; step < effort.steps; ++step) {
+      codes = step_along_grey(codes, half.mean, lattice, direction);
+      const HalfFit fit = fit_table(source, half, codes, lattice);
+      const Mask better = fit.error < best.error;
+      best = {select(better, fit.codes, best.codes), select(better, fit.table, best.table), min(fit.error, best.error)};
+    }
+  }
+  return effort.palettes.tables > 0 ? fit_clamped(source, half, lattice, best, effort.palettes) : best;
+}
+
+/// How a block's two base colours are chosen. Five-bit codes are differential: the second is within -4..3 of the first.
+enum class Pairing : uint8_t {
+  /// MeetHalfway where the means are within reach of each other, and Individual elsewhere.
+  ByMeans,
+  MeetHalfway,
+  Individual,
+  SecondLeads,
+  FirstLeads,
+};
+inline constexpr std::array kPairings = {Pairing::MeetHalfway, Pairing::Individual, Pairing::SecondLeads,
+                                         Pairing::FirstLeads};
+
+/// Encodes blocks with one way of halving them.
+class HalvesSearch {
+ public:
+  HWY_INLINE HalvesSearch(const Source& source, const etc::HalvesEffort& effort, int flip)
+      : halves_{Half(source, kHalves[flip][0]), Half(source, kHalves[flip][1])},
+        source_(source),
+        effort_(effort),
+        flip_(flip) {}
+
+  HWY_INLINE Encoded run() const {
+    Encoded best = encode(effort_.pairings == 0 ? Pairing::ByMeans : kPairings[0]);
+    for (int n = 1; n < effort_.pairings; ++n) {
+      if (kPairings[n] != Pairing::Individual || has_individual_mode()) best.keep_better(encode(kPairings[n]));
+    }
+    return best;
+  }
+
+ private:
+  bool has_individual_mode() const { return source_.kind != etc::ColorKind::Cutout; }
+
+  /// By how many five-bit codes the second mean is out of the first's reach.
+  HWY_INLINE Rgb shortfall() const {
+    const Lattice lattice = Lattice::whole(in_all_lanes(true));
+    Rgb codes;
+    for (size_t c = 0; c < 3; ++c) {
+      const I16 change = lattice.nearest(halves_[1].mean[c]) - lattice.nearest(halves_[0].mean[c]);
+      codes[c] = change - clamp(change, -4, 3);
+    }
+    return codes;
+  }
+
+  HWY_NOINLINE Encoded encode(Pairing pairing) const {
+    const Rgb gap = shortfall();
+    const Mask differential = pairing == Pairing::ByMeans && has_individual_mode()
+                                  ? hn::Abs(gap[0]) + hn::Abs(gap[1]) + hn::Abs(gap[2]) < splat(2)
+                                  : in_all_lanes(pairing != Pairing::Individual);
+    const Lattice whole = Lattice::whole(differential);
+    Lattice lattice = whole;
+    for (size_t c = 0; c < 3 && (pairing == Pairing::ByMeans || pairing == Pairing::MeetHalfway); ++c) {
+      const I16 needed = hn::IfThenElseZero(differential, gap[c]);
+      const I16 halfway = whole.nearest(halves_[0].mean[c]) + hn::ShiftRight<1>(needed);
+      lattice.low[c] = hn::IfThenElseZero(needed > zero(), halfway);
+      lattice.high[c] = select(needed < zero(), halfway, whole.high[c]);
+    }
+    const int leader = pairing == Pairing::SecondLeads ? 1 : 0;
+    std::array<HalfFit, 2> fits;
+    fits[leader] = fit_half(source_, halves_[leader], lattice, effort_);
+    for (size_t c = 0; c < 3; ++c) {
+      const I16 code = fits[leader].codes[c];
+      lattice.low[c] = hn::IfThenElseZero(differential, hn::Max(code - splat(4 - leader), zero()));
+      lattice.high[c] = select(differential, hn::Min(code + splat(3 + leader), splat(31)), splat(15));
+    }
+    fits[1 - leader] = fit_half(source_, halves_[1 - leader], lattice, effort_);
+    return {pack(fits, whole, differential), fits[0].error + fits[1].error + source_.energy};
+  }
+
+  HWY_INLINE SelectorBits selectors_of(const Half& half, const HalfFit& fit, const Lattice& lattice) const {
+    if (effort_.palettes.tables > 0) {
+      return PaletteSearch(source_, half.members, Shape::Half, lattice)
+          .selectors_for({{fit.codes, fit.codes}, fit.table});
+    }
+    const I16 base_luma = source_.metric.luma(lattice.expand(fit.codes));
+    const I16 small = source_.has_holes ? zero() : look_up(etc::kSmallModifiers, fit.table);
+    const I16 middle = (small + look_up(etc::kLargeModifiers, fit.table)) * splat(Metric::kTotal / 2);
+    // Ties go outwards, where clamping makes black and white exact.
+    const I16 darker_below = base_luma - all_bits(base_luma < splat(128 * Metric::kTotal));
+    SelectorBits bits = {zero(), zero()};
+    for (size_t i = 0; i < 8; ++i) {
+      const I16 place = splat(1 << etc::transposed(half.members[i]));
+      bits[0] |= hn::IfThenElseZero(half.luma[i] < darker_below, place);
+      bits[1] |= hn::IfThenElseZero(hn::Abs(half.luma[i] - base_luma) > middle, place);
+    }
+    if (source_.has_holes) bits[0] &= bits[1];
+    return bits;
+  }
+
+  HWY_INLINE BlockWords pack(const std::array<HalfFit, 2>& fits, const Lattice& lattice, Mask differential) const {
+    Rgb bytes;
+    for (size_t c = 0; c < 3; ++c) {
+      const I16 first = fits[0].codes[c];
+      const I16 second = fits[1].codes[c];
+      bytes[c] = select(differential, hn::ShiftLeft<3>(first) | ((second - first) & splat(7)),
+                        hn::ShiftLeft<4>(first) | second);
+    }
+    const I16 flags = hn::IfThenElseZero(differential, mode_flag(source_)) | splat(flip_);
+    const SelectorBits first = selectors_of(halves_[0], fits[0], lattice);
+    const SelectorBits second = selectors_of(halves_[1], fits[1], lattice);
+    return {hn::ShiftLeft<8>(bytes[0]) | bytes[1],
+            hn::ShiftLeft<8>(bytes[2]) | hn::ShiftLeft<5>(fits[0].table) | hn::ShiftLeft<2>(fits[1].table) | flags,
+            first[0] | second[0], first[1] | second[1]};
+  }
+
+  std::array<Half, 2> halves_;
+  const Source& source_;
+  const etc::HalvesEffort& effort_;
+  int flip_;
+};
+
+HWY_NOINLINE inline Encoded encode_halves(const Source& source, const etc::HalvesEffort& effort) {
+  Encoded best = HalvesSearch(source, effort, 0).run();
+  best.keep_better(HalvesSearch(source, effort, 1).run());
+  return best;
+}
+
+}  // namespace texbake::HWY_NAMESPACE::etc2
+HWY_AFTER_NAMESPACE();
+
+#endif
