@@ -53,8 +53,29 @@ const Codec& codec_for(const Settings& settings, const Source& source) {
   return codec_at_rate(codec.name, settings.bits_per_pixel);
 }
 
-const Container& container_for(const Settings& settings, const Codec& /*codec*/) {
-  return container_named(settings.format == "pvr" ? "pvr3" : settings.format);
+bool is_pvrtc(const Codec& codec) { return codec.name.starts_with("pvrtc"); }
+
+const Container& container_for(const Settings& settings, const Codec& codec, bool is_array = false) {
+  if (settings.format != "pvr") return container_named(settings.format);
+  // Old iOS loaders know only the legacy header.
+  return container_named(is_pvrtc(codec) && !settings.recipe.srgb.value_or(false) && !is_array ? "pvr2" : "pvr3");
+}
+
+/// The ASTC codec that --block-width and --block-height name. A side that is left out equals the other.
+std::string encoder_for_block(const Settings& settings) {
+  if (!settings.encoder.empty() && settings.encoder != "astc") {
+    throw UsageError(fmt::format("{} has a fixed block size; use -e astc, or leave the size out", settings.encoder));
+  }
+  const auto [width, height] = settings.block;
+  return fmt::format("astc-{}x{}", width != 0 ? width : height, height != 0 ? height : width);
+}
+
+void check_square(const Plan& plan) {
+  const auto [width, height] = plan.shape.extent;
+  if (width == height || !is_pvrtc(*plan.recipe.codec)) return;
+  throw Error(fmt::format(
+      "Apple's devices need PVRTC to be a square power of two, not {}x{}; add --resize square-pot or --pad square-pot",
+      width, height));
 }
 
 /// Whether the header that will be written can say sRGB.
@@ -81,6 +102,8 @@ std::string format_from_extension(const std::string& output) {
 Settings checked_settings(Settings settings, const std::string& output) {
   if (settings.format.empty()) settings.format = format_from_extension(output);
   if (settings.format != "pvr") container_named(settings.format);
+  if (settings.block != Extent()) settings.encoder = encoder_for_block(settings);
+  settings.block = {};
   Recipe recipe = settings.recipe;
   if (!settings.encoder.empty()) recipe.codec = &codec_at_rate(settings.encoder, settings.bits_per_pixel);
   check_recipe(recipe);
@@ -94,9 +117,11 @@ Settings checked_settings(Settings settings, const std::string& output) {
 OutputChoice choose_output(const Settings& settings, const Source& source) {
   Recipe recipe = settings.recipe;
   recipe.codec = &codec_for(settings, source);
-  const Container& container = container_for(settings, *recipe.codec);
-  if (!recipe.srgb && !header_labels_srgb(settings, container, *recipe.codec)) recipe.srgb = false;
+  if (!recipe.srgb && !header_labels_srgb(settings, container_for(settings, *recipe.codec), *recipe.codec))
+    recipe.srgb = false;
   const Plan plan = make_plan(source, recipe);
+  if (settings.require_square) check_square(plan);
+  const Container& container = container_for(settings, *recipe.codec, plan.shape.is_array);
   check_holds(container, *plan.recipe.codec, plan.labels.srgb);
   check_holds(container, plan.shape);
   return {container, plan};

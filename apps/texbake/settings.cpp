@@ -30,6 +30,11 @@ ChannelWeights parse_weights(Text text) {
   return weights;
 }
 
+Punchthrough parse_punchthrough(Text text) {
+  using enum Punchthrough;
+  return parse_choice<Punchthrough>(text, {{"unused", Unused}, {"allowed", Allowed}, {"forced", Forced}});
+}
+
 Role parse_role(Text text) {
   return parse_choice<Role>(text, {{"color", Role::Color}, {"normal", Role::Normal}, {"data", Role::Data}});
 }
@@ -89,6 +94,15 @@ constexpr auto kSettings = std::to_array<Setting>({
      [](Settings& s, Text v) { s.bits_per_pixel = parse_number(v); }},
     {{"channel-weighting", 0, "W", "linear (default), perceptual, or weights R,G,B[,A]", kEncoding},
      [](Settings& s, Text v) { s.recipe.weights = parse_weights(v); }},
+    {{"block-width", 0, "N", "For -e astc, the footprint's width", kEncoding},
+     [](Settings& s, Text v) { s.block.width = parse_int(v, 4, 12); }},
+    {{"block-height", 0, "N", "For -e astc, the footprint's height", kEncoding},
+     [](Settings& s, Text v) { s.block.height = parse_int(v, 4, 12); }},
+    {{"punchthrough", 0, "WHEN", "The second modulation mode of pvrtc-4: unused, allowed (default) or forced",
+      kEncoding},
+     [](Settings& s, Text v) { s.recipe.punchthrough = parse_punchthrough(v); }},
+    {{"require-square", 0, "", "Refuse PVRTC that is not square, as Apple's devices do", kEncoding},
+     [](Settings& s, Text v) { s.require_square = parse_flag(v); }},
     {{"dither", 0, "", "Dither rgb565, rgba4444 and rgba5551", kEncoding},
      [](Settings& s, Text v) { s.recipe.dither = parse_flag(v); }},
     {{"dx10", 0, "", "Always give DDS the DX10 header, which can label colour sRGB", kEncoding},
@@ -110,9 +124,8 @@ constexpr auto kSettings = std::to_array<Setting>({
      [](Settings& s, Text v) { s.recipe.alpha_cutoff = static_cast<float>(parse_number(v)); }},
 
     {{"mipmaps", 'm', "", "Build every level down to 1x1", kSize},
-     [](Settings& s, Text v) {
-       s.recipe.levels = parse_flag(v) ? (s.recipe.levels > 1 ? s.recipe.levels : kAllLevels) : 1;
-     }},
+     [](Settings& s,
+        Text v) { s.recipe.levels = parse_flag(v) ? (s.recipe.levels > 1 ? s.recipe.levels : kAllLevels) : 1; }},
     {{"levels", 0, "N", "Build at most N levels", kSize},
      [](Settings& s, Text v) { s.recipe.levels = parse_int(v, 1, 32); }},
     {{"filter", 0, "NAME", "box (default for mipmaps), triangle, mitchell (default for resizing), kaiser or lanczos",

@@ -17,6 +17,10 @@ struct Settings {
   /// A codec or a family of them, in lower case. Empty to choose by the image.
   std::string encoder;
   std::optional<double> bits_per_pixel;
+  /// An ASTC footprint given side by side; 0 where it was not. checked_settings turns it into the encoder.
+  Extent block;
+  /// Apple's rule for PVRTC.
+  bool require_square = false;
   /// A container or "pvr", in lower case. Empty to go by the output's extension.
   std::string format;
   WriteOptions write;

@@ -9,6 +9,7 @@ namespace texbake {
 
 Container dds_container();
 Container ktx_container();
+Container pvr2_container();
 Container pvr3_container();
 Container astc_container();
 Container pkm_container();

@@ -15,6 +15,7 @@ constexpr std::array kFamilies = {
     &bc_codecs,
     &etc_codecs,
     &astc_codecs,
+    &pvrtc_codecs,
     &plain_codecs,
 };
 

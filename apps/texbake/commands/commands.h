@@ -12,6 +12,7 @@ Command info_command();
 Command compare_command();
 Command bench_command();
 Command formats_command();
+Command texturetool_command();
 
 inline constexpr OptionSpec kJsonOption = {"json", 0, "", "Print one JSON object a line on standard output"};
 inline constexpr OptionSpec kThreadsOption = {"threads", 'j', "N", "Threads to use. Default: one for each core"};

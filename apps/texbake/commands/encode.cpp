@@ -2,6 +2,7 @@
 
 #include <cstdio>
 
+#include "apple/error_report.h"
 #include "commands/commands.h"
 #include "describe.h"
 #include "files.h"
@@ -41,6 +42,8 @@ ExitStatus run(const Arguments& arguments) {
   if (preview) write_file(*preview, write_png(for_display(baked.texture.decode())));
   const size_t bytes = write_output(job, baked);
   report(job, baked, bytes, stopwatch.seconds(), arguments.flag("json"));
+  if (arguments.flag(kErrorReportFlag))
+    print(error_report(baked.prepared.surfaces.front(), baked.texture.decode(), job.settings.recipe));
   return ExitStatus::Done;
 }
 

@@ -1,0 +1,303 @@
+// Chooses words' colours: a first guess, and least squares for the weights as they are.
+
+#if defined(TEXBAKE_CODECS_PVRTC_COLORS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef TEXBAKE_CODECS_PVRTC_COLORS_INL_H
+#undef TEXBAKE_CODECS_PVRTC_COLORS_INL_H
+#else
+#define TEXBAKE_CODECS_PVRTC_COLORS_INL_H
+#endif
+
+#include "codecs/pvrtc/pvrtc_effort.h"
+#include "codecs/pvrtc/words-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace texbake::HWY_NAMESPACE::pvr {
+
+/// A step of 1 in a decoded byte, in the grid's units.
+constexpr float units_per_byte(int channel) { return kLevel / (channel == kAlphaChannel ? 8.5f : 8.25f); }
+
+/// The values that one channel of a colour can take.
+class Ladder {
+ public:
+  Ladder(int end, bool opaque, int channel) {
+    const int bits = kColorBits[end][opaque ? 1 : 0][channel];
+    top_ = (1 << bits) - 1;
+    if (channel == kAlphaChannel) {
+      eighths_ = 32;
+      base_ = opaque ? kOpaqueAlpha : 0;
+      codes_per_unit_ = 1.0f / (4 * kLevel);
+    } else {
+      eighths_ = ((1 << bits) + 1) << 8 >> 2 * bits;
+      codes_per_unit_ = static_cast<float>(top_) / (31 * kLevel);
+    }
+  }
+
+  /// `lean` is added to the code before rounding: -0.5 rounds down.
+  HWY_INLINE I16 nearest(const F32& value, float lean = 0) const {
+    const I16 code = clamp(round_to_int(value * codes_per_unit_ + lean), 0, top_);
+    return hn::ShiftRight<3>(code * splat(eighths_)) * splat(kLevel) + splat(base_);
+  }
+
+ private:
+  int top_;
+  /// A code times this, over 8, repeats its bits to fill five.
+  int eighths_;
+  int base_ = 0;
+  float codes_per_unit_;
+};
+
+/// Which of a word's colours must be opaque, or have alpha 0, to keep locked texels exact.
+struct AlphaRule {
+  explicit AlphaRule(const Words& words) {
+    const I16 locked = words.get(field::kLocked), reaches = words.get(field::kReachesLocked);
+    opaque = {locked == splat(kAllOpaque), reaches == splat(kAllOpaque)};
+    clear = {reaches == splat(kAllClear), locked == splat(kAllClear)};
+  }
+
+  std::array<Mask, 2> opaque;
+  std::array<Mask, 2> clear;
+};
+
+/// Rounds one colour, as opaque if that is nearer or required.
+template <int kChannels>
+HWY_NOINLINE Color<kChannels> round_color(const Words& words, const Color<kChannels>& color, int end, float lean) {
+  std::array<Color<kChannels>, 2> rounded;
+  for (int opaque = kChannels == 4 ? 0 : 1; opaque < 2; ++opaque) {
+    for (int c = 0; c < kChannels; ++c)
+      rounded[opaque][c] = Ladder(end, opaque != 0, c).nearest(to_float(color[c]), lean);
+  }
+  if constexpr (kChannels == 4) {
+    const AlphaRule rule(words);
+    rounded[0][kAlphaChannel] = hn::IfThenZeroElse(rule.clear[end], rounded[0][kAlphaChannel]);
+    const Mask opaque = hn::Or(color[kAlphaChannel] > splat(kOpaqueAlpha - kLevel), rule.opaque[end]);
+    return select(hn::AndNot(rule.clear[end], opaque), rounded[1], rounded[0]);
+  }
+  return rounded[1];
+}
+
+/// Starts A and B at the corners of the box around a window's texels. B is the brighter or more opaque one everywhere:
+/// where neighbours disagree about that, the enlarged images cross and have no span left.
+template <int kChannels>
+HWY_NOINLINE void seed_colors(const Words& words, const Window& window, bool choose_diagonal) {
+  Ends<kChannels> box = {words.source<kChannels>(window.taps[0]), words.source<kChannels>(window.taps[0])};
+  Ends<kChannels> extremes = box;
+  I16 least = splat(32767), most = splat(-1);
+  for (const Tap& tap : window.taps) {
+    const Color<kChannels> texel = words.source<kChannels>(tap);
+    for (int c = 0; c < kChannels; ++c) {
+      box[0][c] = hn::Min(box[0][c], texel[c]);
+      box[1][c] = hn::Max(box[1][c], texel[c]);
+    }
+    if (!choose_diagonal) continue;
+    const I16 key = texel[0] + texel[1] + texel[2] + (kChannels == 4 ? texel.back() * splat(int(4)) : zero());
+    extremes = {select(key < least, texel, extremes[0]), select(key > most, texel, extremes[1])};
+    least = hn::Min(least, key);
+    most = hn::Max(most, key);
+  }
+  Ends<kChannels> ends;
+  for (int end = 0; end < 2; ++end) {
+    for (int c = 0; c < kChannels; ++c) {
+      const I16 corner = choose_diagonal ? extremes[end][c] : box[end][c];
+      ends[end][c] = round_to_int(to_float(corner) * units_per_byte(c));
+    }
+    ends[end] = round_color<kChannels>(words, ends[end], end, (end == 0 ? -1 : 1) * 0.3f);
+  }
+  words.set_ends(ends);
+}
+
+/// How the error of a channel grows as A and B move: aa a² + 2 ab a b + bb b².
+template <class Sum>
+struct Curvature {
+  Sum aa;
+  Sum ab;
+  Sum bb;
+};
+
+/// The normal equations for moving one word's colours.
+template <int kChannels>
+struct Equations {
+  /// For R, G and B, and for alpha, which holes and visibility treat differently.
+  std::array<Curvature<I32>, kChannels - 2> curvature;
+  std::array<std::array<I32, 2>, kChannels> pull;
+  /// The absolute residuals, times the word's share in them.
+  I32 unrest;
+};
+
+/// One texel's part in the equations.
+template <int kChannels>
+struct Term {
+  /// The shares of A and B out of 256,
+  std::array<I16, 2> shares;
+  /// and 64 times those, times how much the texel counts.
+  std::array<std::array<I16, 2>, kChannels - 2> counted;
+  Color<kChannels> residual;
+  I16 miss;
+};
+
+template <int kChannels>
+HWY_INLINE Term<kChannels> term_of(const Words& words, const Tap& tap, int share, const Ends<kChannels>& sums,
+                                   const Metric& metric) {
+  const I16 stored = words.weight(tap), weight = stored & splat(kHole - 1);
+  const Color<kChannels> source = words.source<kChannels>(tap);
+  Term<kChannels> term;
+  term.shares = {(splat(kFullWeight) - weight) * splat(share), weight * splat(share)};
+  term.miss = zero();
+  for (int c = 0; c < kChannels; ++c) {
+    const I16 a = to_byte(sums[0][c], c);
+    term.residual[c] = source[c] - a - hn::ShiftRight<3>((to_byte(sums[1][c], c) - a) * weight);
+    if (c != kAlphaChannel) term.miss += hn::Abs(term.residual[c]);
+  }
+  term.counted[0] = {hn::ShiftLeft<6>(term.shares[0]), hn::ShiftLeft<6>(term.shares[1])};
+  if constexpr (kChannels == 4) {
+    const I16 visibility = metric.visibility(source[kAlphaChannel]);
+    const Mask hole = stored != weight;
+    for (int end = 0; end < 2; ++end) {
+      term.counted[1][end] = hn::IfThenZeroElse(hole, term.counted[0][end]);
+      term.counted[0][end] = hn::MulFixedPoint15(term.counted[0][end], hn::MulFixedPoint15(visibility, visibility));
+    }
+    term.miss =
+        hn::MulFixedPoint15(term.miss, visibility) + hn::IfThenZeroElse(hole, hn::Abs(term.residual[kAlphaChannel]));
+  }
+  return term;
+}
+
+template <int kChannels>
+HWY_NOINLINE Equations<kChannels> equations_of(const Words& words, const Window& reach, const Metric& metric) {
+  Enlarged<kChannels> sums;
+  enlarge<kChannels>(words, reach, sums);
+  const I32 none = splat_wide(0);
+  Equations<kChannels> total;
+  total.curvature.fill({none, none, none});
+  total.pull.fill({none, none});
+  total.unrest = none;
+  // Two texels at a time, because the multiplier adds pairs.
+  for (size_t i = 0; i < reach.taps.size(); i += 2) {
+    const size_t j = std::min(i + 1, reach.taps.size() - 1);
+    const int first_share = reach.taps[i].share, second_share = j > i ? reach.taps[j].share : 0;
+    const Term<kChannels> p = term_of<kChannels>(words, reach.taps[i], first_share, sums[i], metric);
+    const Term<kChannels> q = term_of<kChannels>(words, reach.taps[j], second_share, sums[j], metric);
+    for (int kind = 0; kind < kChannels - 2; ++kind) {
+      Curvature<I32>& sum = total.curvature[kind];
+      sum.aa = sum.aa + dot2(p.counted[kind][0], p.shares[0], q.counted[kind][0], q.shares[0]);
+      sum.ab = sum.ab + dot2(p.counted[kind][0], p.shares[1], q.counted[kind][0], q.shares[1]);
+      sum.bb = sum.bb + dot2(p.counted[kind][1], p.shares[1], q.counted[kind][1], q.shares[1]);
+    }
+    for (int c = 0; c < kChannels; ++c) {
+      for (int end = 0; end < 2; ++end) {
+        total.pull[c][end] =
+            total.pull[c][end] + dot2(p.counted[c / 3][end], p.residual[c], q.counted[c / 3][end], q.residual[c]);
+      }
+    }
+    total.unrest = total.unrest + dot2(p.miss, splat(first_share), q.miss, splat(second_share));
+  }
+  return total;
+}
+
+/// The error of one channel as a function of A and B, less its minimum.
+struct Bowl {
+  Curvature<F32> curvature;
+  /// The best A and B.
+  F32 a;
+  F32 b;
+};
+
+struct RoundedPair {
+  std::array<I16, 2> values;
+  F32 error;
+};
+
+/// The best A and B that the ladders allow. `clear` says where an end must be 0.
+inline HWY_NOINLINE RoundedPair round_pair(const Bowl& bowl, const std::array<Ladder, 2>& ladders,
+                                           const std::array<Mask, 2>& clear) {
+  const auto [aa, ab, bb] = bowl.curvature;
+  // Where B is out of range, A has to make up for it.
+  const F32 lowest = to_float(ladders[1].nearest(splat_float(0)));
+  const F32 highest = to_float(hn::IfThenZeroElse(clear[1], ladders[1].nearest(splat_float(32 * kLevel))));
+  const F32 wanted_a = bowl.a - (min(max(bowl.b, lowest), highest) - bowl.b) * ab / aa;
+  const F32 b_per_a = ab / bb;
+  RoundedPair best = {{zero(), zero()}, splat_float(1e30f)};
+  for (const float lean : {-0.5f, 0.5f}) {
+    const I16 a = hn::IfThenZeroElse(clear[0], ladders[0].nearest(wanted_a, lean));
+    const F32 miss_a = to_float(a) - bowl.a;
+    const I16 b = hn::IfThenZeroElse(clear[1], ladders[1].nearest(bowl.b - miss_a * b_per_a));
+    const F32 miss_b = to_float(b) - bowl.b;
+    const F32 error = miss_a * (aa * miss_a + ab * miss_b * 2) + bb * miss_b * miss_b;
+    best = {select(error < best.error, {a, b}, best.values), min(error, best.error)};
+  }
+  return best;
+}
+
+/// The colours with the least error, over every allowed choice of which are opaque.
+template <int kChannels>
+HWY_NOINLINE Ends<kChannels> round_ends(const Words& words, const std::array<Bowl, kChannels>& bowls,
+                                        const Metric& metric) {
+  const Mask never = zero() != zero();
+  Ends<kChannels> best = {};
+  F32 least = splat_float(1e30f);
+  for (int kinds = 3; kinds >= (kChannels == 4 ? 0 : 3); --kinds) {
+    const std::array<bool, 2> opaque = {kinds % 2 == 1, kinds / 2 == 1};
+    Mask barred = never;
+    std::array<Mask, 2> clear = {never, never};
+    if constexpr (kChannels == 4) {
+      const AlphaRule rule(words);
+      clear = rule.clear;
+      for (int end = 0; end < 2; ++end) barred = hn::Or(barred, opaque[end] ? rule.clear[end] : rule.opaque[end]);
+      if (!any(hn::Not(barred))) continue;
+    }
+    Ends<kChannels> ends;
+    F32 error = splat_float(0);
+    for (int c = 0; c < kChannels; ++c) {
+      const RoundedPair pair = round_pair(bowls[c], {Ladder(0, opaque[0], c), Ladder(1, opaque[1], c)},
+                                          c == kAlphaChannel ? clear : std::array{never, never});
+      for (int end = 0; end < 2; ++end) ends[end][c] = pair.values[end];
+      error = error + pair.error * metric.weights[c];
+    }
+    const Mask better = hn::AndNot(barred, error < least);
+    for (int end = 0; end < 2; ++end) best[end] = select(better, ends[end], best[end]);
+    least = select(better, error, least);
+  }
+  return best;
+}
+
+/// How one round moves the colours.
+struct Move {
+  /// 1 goes to the least-squares solution. More goes past it, where the weights will follow.
+  float stride = 1;
+  /// Random steps, in proportion to the local error, shake the weights out of poor arrangements.
+  float heat = 0;
+  int seed = 0;
+};
+
+template <int kChannels>
+HWY_NOINLINE void fit_colors(const Words& words, const Window& reach, const Metric& metric, const Move& move) {
+  const Equations<kChannels> equations = equations_of<kChannels>(words, reach, metric);
+  const Ends<kChannels> old = words.ends<kChannels>();
+  const F32 shake = (to_float(equations.unrest) * (1.0f / (128.0f * static_cast<float>(words.word_width()) * 3)) + 0) *
+                    (move.heat * 4);
+  std::array<Bowl, kChannels> bowls;
+  const float damp = 0.002f, hc = 0.0f, hs = 1.0f;
+  F32 length = splat_float(1);
+  for (int c = 0; c < kChannels; ++c) length = max(length, abs(to_float(old[1][c] - old[0][c])));
+  for (int c = 0; c < kChannels; ++c) {
+    const Curvature<I32>& sums = equations.curvature[c / 3];
+    // Without damping, texels that all have one weight would leave A and B undetermined.
+    const F32 damping = to_float(sums.aa + sums.bb) * damp + 1000;
+    const F32 aa = to_float(sums.aa) + damping, ab = to_float(sums.ab), bb = to_float(sums.bb) + damping;
+    const F32 pull_a = to_float(equations.pull[c][0]), pull_b = to_float(equations.pull[c][1]);
+    const F32 scale = splat_float(256 * units_per_byte(c) * move.stride) / (aa * bb - ab * ab);
+    bowls[c] = {{aa, ab, bb},
+                to_float(old[0][c]) + (pull_a * bb - pull_b * ab) * scale,
+                to_float(old[1][c]) + (pull_b * aa - pull_a * ab) * scale};
+    if (move.heat == 0) continue;
+    const F32 axis = to_float(old[1][c] - old[0][c]) / length * hs;
+    bowls[c].a = bowls[c].a + shake * (axis * words.noise(move.seed * 16) + words.noise(move.seed * 16 + 2 + c) * hc);
+    bowls[c].b =
+        bowls[c].b + shake * (axis * words.noise(move.seed * 16 + 1) + words.noise(move.seed * 16 + 6 + c) * hc);
+  }
+  words.set_ends(round_ends<kChannels>(words, bowls, metric));
+}
+
+}  // namespace texbake::HWY_NAMESPACE::pvr
+HWY_AFTER_NAMESPACE();
+
+#endif
