@@ -12,6 +12,12 @@ target_compile_definitions(texbake PRIVATE TEXBAKE_VERSION="${PROJECT_VERSION}" 
 # type-based alias analysis miscompiles them, so that analysis is off.
 target_compile_options(texbake PRIVATE -fno-strict-aliasing)
 target_compile_definitions(texbake PRIVATE HWY_BROKEN_EMU128=0 HWY_IS_DEBUG_BUILD=0 HWY_DISABLE_PCLMUL_AES)
+# GCC copies a struct of vectors 16 bytes at a time by default, and reading one back whole then stalls the processor.
+include(CheckCXXCompilerFlag)
+check_cxx_compiler_flag("-Werror -mmove-max=512 -mstore-max=512" TEXBAKE_HAS_MOVE_MAX)
+if(TEXBAKE_HAS_MOVE_MAX)
+  target_compile_options(texbake PRIVATE -mmove-max=512 -mstore-max=512)
+endif()
 if(TEXBAKE_SIMD_TARGETS STREQUAL "avx2")
   target_compile_options(texbake PRIVATE -march=haswell -mtune=generic)
   target_compile_definitions(texbake PRIVATE HWY_COMPILE_ONLY_STATIC)

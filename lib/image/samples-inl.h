@@ -91,7 +91,7 @@ HWY_INLINE hn::Vec<hn::Rebind<Sample, DF>> to_sample(Floats value) {
     return value;
   } else {
     const Floats scaled = clamp_unit(value) * floats(std::numeric_limits<Sample>::max());
-    return hn::DemoteTo(hn::Rebind<Sample, DF>(), hn::NearestInt(scaled));
+    return hn::DemoteTo(hn::Rebind<Sample, DF>(), round_small(scaled));
   }
 }
 

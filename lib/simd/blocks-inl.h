@@ -23,40 +23,32 @@ using Texels = std::array<Plane, 4>;
 /// 64 bits of a block as little-endian 16-bit words.
 using BlockWords = std::array<I16, 4>;
 
-template <class Lane>
-HWY_INLINE std::array<I16, 2> interleave(I16 a, I16 b) {
-  const hn::ScalableTag<Lane> d;
-  return {hn::BitCast(D16(), hn::InterleaveLower(d, hn::BitCast(d, a), hn::BitCast(d, b))),
-          hn::BitCast(D16(), hn::InterleaveUpper(d, hn::BitCast(d, a), hn::BitCast(d, b)))};
-}
-
-/// Reads 16 bytes for each block, `stride` apart. Element i of the result has every block's i-th 16-bit word.
-HWY_INLINE std::array<I16, 8> transpose_words(const uint8_t* bytes, size_t stride) {
-  std::array<std::array<I16, 2>, 4> twos;
-  for (size_t i = 0; i < 4; ++i) {
-    twos[i] = interleave<uint16_t>(hn::BitCast(D16(), load_parts(D8(), bytes + 2 * i * stride, 8 * stride)),
-                                   hn::BitCast(D16(), load_parts(D8(), bytes + (2 * i + 1) * stride, 8 * stride)));
-  }
-  std::array<I16, 8> words;
-  for (size_t half = 0; half < 2; ++half) {
-    const auto first_four = interleave<uint32_t>(twos[0][half], twos[1][half]);
-    const auto last_four = interleave<uint32_t>(twos[2][half], twos[3][half]);
-    for (size_t i = 0; i < 2; ++i) {
-      const auto eights = interleave<uint64_t>(first_four[i], last_four[i]);
-      words[4 * half + 2 * i] = eights[0];
-      words[4 * half + 2 * i + 1] = eights[1];
+/// Reads a row of kWords 16-bit words for each block. Element i of the result has every block's word i.
+///
+/// Each 128-bit part holds eight blocks. A perfect shuffle doubles every word's position, modulo the last, so three of
+/// them take word w of block b from b * kWords + w to w * 8 + b.
+template <size_t kWords>
+HWY_INLINE std::array<I16, kWords> transpose_words(const uint8_t* bytes) {
+  std::array<I16, kWords> words;
+  HWY_UNROLL(16)
+  for (size_t i = 0; i < kWords; ++i) words[i] = hn::BitCast(D16(), load_parts(D8(), bytes + 16 * i, 16 * kWords));
+  HWY_UNROLL(3)
+  for (int round = 0; round < 3; ++round) {
+    const std::array<I16, kWords> before = words;
+    HWY_UNROLL(8)
+    for (size_t i = 0; i < kWords / 2; ++i) {
+      words[2 * i] = hn::InterleaveLower(D16(), before[i], before[i + kWords / 2]);
+      words[2 * i + 1] = hn::InterleaveUpper(D16(), before[i], before[i + kWords / 2]);
     }
   }
   return words;
 }
 
-/// Transposes four rows of kLanes adjacent blocks. Reads up to 16 bytes past the end of each row.
+/// Transposes four rows of kLanes adjacent blocks.
 template <ChannelMask kWanted, int kSampleBytes, int kChannels>
 HWY_INLINE void transpose_blocks(const uint8_t* rows, size_t pitch, Texels& texels) {
-  constexpr int kStride = 4 * kChannels * kSampleBytes;
   for (int y = 0; y < 4; ++y) {
-    const std::array<I16, 8> front = transpose_words(rows + y * pitch, kStride);
-    const std::array<I16, 8> back = kStride > 16 ? transpose_words(rows + y * pitch + 16, kStride) : front;
+    const auto words = transpose_words<2 * kChannels * kSampleBytes>(rows + y * pitch);
     HWY_UNROLL(16)
     for (int i = 0; i < 16; ++i) {
       const int x = i / 4;
@@ -67,9 +59,9 @@ HWY_INLINE void transpose_blocks(const uint8_t* rows, size_t pitch, Texels& texe
       if (channel == 3 && kChannels % 2 == 1) {
         texel = splat((1 << 8 * kSampleBytes) - 1);
       } else if constexpr (kSampleBytes == 2) {
-        texel = (sample < 8 ? front : back)[sample % 8];
+        texel = words[sample];
       } else {
-        texel = sample % 2 == 0 ? front[sample / 2] & splat(0xFF) : shift_right_unsigned<8>(front[sample / 2]);
+        texel = sample % 2 == 0 ? words[sample / 2] & splat(0xFF) : shift_right_unsigned<8>(words[sample / 2]);
       }
     }
   }
@@ -92,7 +84,7 @@ class Group {
   /// Fills the wanted planes from an image whose samples have kSampleBytes. Grey is repeated, and missing alpha full.
   template <ChannelMask kWanted, int kSampleBytes = 1>
   HWY_NOINLINE void load(Texels& texels) const {
-    constexpr size_t kStripPitch = kLanes * 16 * kSampleBytes + 16;
+    constexpr size_t kStripPitch = kLanes * 16 * kSampleBytes;
     alignas(64) std::array<uint8_t, 4 * kStripPitch> strip;
     const uint8_t* rows = pixels_in_place();
     size_t pitch = tile_.image.pitch();
@@ -121,6 +113,11 @@ class Group {
     store_adjacent(words, bytes.data());
     uint8_t* const output = tile_.output + offset;
     const size_t stride = tile_.block_bytes;
+    if (indices_ == nullptr && count_ == kLanes) {
+      uint8_t* const first = output + first_ * stride;
+      for (int lane = 0; lane < kLanes; ++lane) std::memcpy(first + lane * stride, &bytes[lane * 8], 8);
+      return;
+    }
     for (int lane = 0; lane < count_; ++lane) std::memcpy(output + index(lane) * stride, &bytes[lane * 8], 8);
   }
 
@@ -129,15 +126,13 @@ class Group {
     hn::StoreInterleaved4(words[0], words[1], words[2], words[3], D16(), reinterpret_cast<int16_t*>(bytes));
   }
 
-  /// The first pixel, if the blocks lie side by side inside the image and reading past them is safe.
+  /// The first pixel, if the blocks lie side by side inside the image.
   const uint8_t* pixels_in_place() const {
     if (indices_ != nullptr) return nullptr;
     const Image& image = tile_.image;
     const int left = (tile_.first + first_) % tile_.columns * 4;
     const int top = (tile_.first + first_) / tile_.columns * 4;
-    const int spare_columns = image.width() - (left + kLanes * 4);
-    const int spare_rows = image.height() - (top + 4);
-    if (spare_columns < 0 || spare_rows < 0 || (spare_rows == 0 && spare_columns < 16)) return nullptr;
+    if (left + kLanes * 4 > image.width() || top + 4 > image.height()) return nullptr;
     return image.row(top) + left * image.pixel_bytes();
   }
 

@@ -112,8 +112,18 @@ HWY_INLINE I16 narrow(const I32& v) { return hn::ReorderDemote2To(D16(), v.first
 
 HWY_INLINE F32 to_float(const I32& v) { return {hn::ConvertTo(DF(), v.first), hn::ConvertTo(DF(), v.second)}; }
 HWY_INLINE F32 to_float(I16 v) { return to_float(widen(v)); }
-/// Rounds ties to even and saturates. The value must fit 32 bits.
-HWY_INLINE I16 round_to_int(const F32& v) { return narrow({hn::NearestInt(v.first), hn::NearestInt(v.second)}); }
+/// The nearest integer, ties to even, for a magnitude below 2^22. Adding 1.5 * 2^23 leaves it in the low bits, which
+/// takes less than half the instructions of Highway's NearestInt.
+HWY_INLINE hn::Vec<D32> round_small(hn::Vec<DF> v) {
+  const auto bias = hn::Set(DF(), 0x1.8p23f);
+  return hn::BitCast(D32(), v + bias) - hn::BitCast(D32(), bias);
+}
+
+/// Rounds ties to even and saturates.
+HWY_INLINE I16 round_to_int(const F32& v) {
+  const F32 bounded = max(v, splat_float(-65536));
+  return narrow({round_small(bounded.first), round_small(bounded.second)});
+}
 
 /// a.low * b.low + a.high * b.high, for values from pair_up.
 HWY_INLINE hn::Vec<D32> multiply_pairs(hn::Vec<D32> a, hn::Vec<D32> b) {

@@ -88,8 +88,8 @@ HWY_INLINE Range refit(const Values& values, const Scale<kSteps>& scale) {
     weighted_sum += step * value;
   }
   const EndpointSolver solver(to_float(count), to_float(step_sum), to_float(step_square_sum), kSteps);
-  const auto [low, high] = solver.solve(to_float(sum), to_float(weighted_sum));
-  return {round_to_int(low), round_to_int(high)};
+  std::array<F32, 2> ideal = solver.solve(to_float(sum), to_float(weighted_sum));
+  return {round_to_int(ideal[0]), round_to_int(ideal[1])};
 }
 
 /// The steps of the format's indices, which list the two ends first. Eight levels run from high to low.
@@ -108,12 +108,15 @@ HWY_INLINE I16 index_of(const Values& values, size_t i, const Scale<kSteps>& sca
   return hn::TableLookupBytes(table, step | splat(kZeroInHighByte));
 }
 
-template <int kSteps>
+/// kSolid promises that all texels are alike, as in the opaque and the clear parts of an image.
+template <int kSteps, bool kSolid = false>
 HWY_INLINE BlockWords pack_block(const Values& values, const Scale<kSteps>& scale) {
   std::array<I16, 4> rows;
+  HWY_UNROLL(4)
   for (int y = 0; y < 4; ++y) {
     rows[y] = zero();
-    for (int x = 3; x >= 0; --x) rows[y] = hn::ShiftLeft<3>(rows[y]) | index_of(values, y * 4 + x, scale);
+    HWY_UNROLL(4)
+    for (int x = 3; x >= 0; --x) rows[y] = hn::ShiftLeft<3>(rows[y]) | index_of(values, kSolid ? 0 : y * 4 + x, scale);
   }
   const I16 offset = splat(values.full == 255 ? 0 : 127);
   const I16 first = (kSteps == 7 ? scale.ends().high : scale.ends().low) - offset;
@@ -230,7 +233,9 @@ class TileEncoder {
   HWY_INLINE void fit_range(const Group& group) {
     load(group);
     const Range range = range_of(values_.plane);
-    group.store(pack_block(values_, Scale<7>(range, values_.full)), offset_);
+    const Scale<7> scale(range, values_.full);
+    if (!any(range.high > range.low)) return group.store(pack_block<7, true>(values_, scale), offset_);
+    group.store(pack_block(values_, scale), offset_);
     if (effort_.eight_level.insets == 0) return;
     const Mask inexact = range.high - range.low > splat(7);
     const Mask near_extreme = hn::Min(range.low, splat(values_.full) - range.high) < extreme_margin(range);

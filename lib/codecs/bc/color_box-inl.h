@@ -1,4 +1,7 @@
 // The fastest BC1 levels, which take a block's line from its bounding box and search nothing.
+//
+// These steps are short, and several end in a division. Each therefore runs over a batch of groups before the next
+// begins, which lets the processor work on one group while it waits for another.
 
 #if defined(TEXBAKE_BC_COLOR_BOX_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXBAKE_BC_COLOR_BOX_INL_H
@@ -6,6 +9,8 @@
 #else
 #define TEXBAKE_BC_COLOR_BOX_INL_H
 #endif
+
+#include <span>
 
 #include "codecs/bc/color_line-inl.h"
 
@@ -20,157 +25,186 @@ HWY_INLINE I16 longest_side(const Box& box) {
   return hn::Max(box[0].high - box[0].low, hn::Max(box[1].high - box[1].low, box[2].high - box[2].low));
 }
 
-HWY_INLINE Rgb centre_of(const Box& box) {
-  Rgb centre;
-  for (size_t c = 0; c < 3; ++c) {
-    centre[c] = as_signed(hn::AverageRound(as_unsigned(box[c].low), as_unsigned(box[c].high)));
-  }
-  return centre;
+HWY_INLINE I16 middle_of(Range range) {
+  return as_signed(hn::AverageRound(as_unsigned(range.low), as_unsigned(range.high)));
 }
+
+HWY_INLINE Rgb centre_of(const Box& box) { return {middle_of(box[0]), middle_of(box[1]), middle_of(box[2])}; }
 
 /// The box's diagonal along which the texels lie. Green always rises along it.
-class Diagonal {
- public:
-  /// Judges by the texels whose bits are set in `sample`.
-  HWY_INLINE Diagonal(const Texels& texels, const Box& box, const Metric& metric, unsigned sample) : box_(box) {
-    find_signs(texels, sample);
-    scale_axis(metric);
+struct Diagonal {
+  /// All bits set where a channel falls.
+  Rgb falls;
+  Rgb axis;
+  I16 origin;
+
+  /// The quarter of the diagonal that a texel lies in, in the top two bits.
+  HWY_INLINE I16 quarter_of(const Texels& texels, size_t i) const {
+    return texels[0][i] * axis[0] + texels[1][i] * axis[1] + texels[2][i] * axis[2] - origin;
   }
-
-  /// The quarter of the diagonal that a colour lies in, in the top two bits.
-  HWY_INLINE I16 quarter_of(const Rgb& color) const { return position_of(color, axis_) - origin_; }
-
-  /// The diagonal's ends, drawn in a little because few texels reach the corners.
-  HWY_INLINE Endpoints ends() const {
-    Endpoints ends;
-    for (size_t c = 0; c < 3; ++c) {
-      const I16 inset = scale_rounded(box_[c].high - box_[c].low, 3, 32);
-      const I16 low = quantize(box_[c].low + inset, c);
-      const I16 high = quantize(box_[c].high - inset, c);
-      const I16 swap = c == 1 ? zero() : (low ^ high) & falls_[c];
-      ends[0][c] = low ^ swap;
-      ends[1][c] = high ^ swap;
-    }
-    return ends;
-  }
-
- private:
-  HWY_INLINE void find_signs(const Texels& texels, unsigned sample) {
-    const Rgb centre = centre_of(box_);
-    I16 red_green = zero();
-    I16 blue_green = zero();
-    I16 red_blue = zero();
-    HWY_UNROLL(16)
-    for (size_t i = 0; i < 16; ++i) {
-      if ((sample >> i & 1) == 0) continue;
-      const Rgb offset = {texels[0][i] - centre[0], texels[1][i] - centre[1], texels[2][i] - centre[2]};
-      red_green = hn::SaturatedAdd(red_green, offset[0] * offset[1]);
-      blue_green = hn::SaturatedAdd(blue_green, offset[2] * offset[1]);
-      red_blue = hn::SaturatedAdd(red_blue, offset[0] * offset[2]);
-    }
-    // Red follows blue instead where green says too little about how those two go together.
-    const auto strength = [](I16 sum) HWY_ATTR { return sum ^ hn::BroadcastSignBit(sum); };
-    const I16 red = select(strength(red_green) < strength(red_blue), red_blue ^ blue_green, red_green);
-    falls_ = {hn::BroadcastSignBit(red), zero(), hn::BroadcastSignBit(blue_green)};
-  }
-
-  /// Makes the diagonal span 16 bits. Products may wrap, but no texel's total does, since none lies outside the box.
-  HWY_INLINE void scale_axis(const Metric& metric) {
-    // This leaves room for rounding the axis, and the floor on the length keeps the axis within 15 bits.
-    constexpr float kSpan = 65100;
-    std::array<F32, 3> weighted;
-    F32 length = splat_float(0);
-    for (size_t c = 0; c < 3; ++c) {
-      const F32 side = to_float(widen_unsigned(box_[c].high - box_[c].low));
-      weighted[c] = side * metric.weights[c];
-      length = length + weighted[c] * side;
-    }
-    const F32 scale = splat_float(kSpan) / max(length, splat_float(2));
-    origin_ = zero();
-    for (size_t c = 0; c < 3; ++c) {
-      axis_[c] = round_to_int(weighted[c] * scale);
-      if (c != 1) axis_[c] = (axis_[c] ^ falls_[c]) - falls_[c];
-      origin_ += axis_[c] * (c == 1 ? box_[c].low : select(hn::MaskFromVec(falls_[c]), box_[c].high, box_[c].low));
-    }
-  }
-
-  const Box& box_;
-  /// All bits set where a channel falls along the diagonal.
-  Rgb falls_;
-  Rgb axis_;
-  I16 origin_;
 };
 
-/// Orders the endpoints for four colours, and turns two words of steps into indices to match.
-HWY_INLINE BlockWords pack_steps(const Endpoints& ends, const std::array<I16, 2>& steps) {
-  const I16 first = pack_565(ends[0]);
-  const I16 last = pack_565(ends[1]);
-  const I16 larger = as_signed(hn::Max(as_unsigned(first), as_unsigned(last)));
-  const I16 reversed = all_bits(larger == last);
-  const auto indices = [&](I16 word)
-                           HWY_ATTR { return hn::IfThenZeroElse(first == last, steps_to_indices<3>(word ^ reversed)); };
-  return {larger, first ^ last ^ larger, indices(steps[0]), indices(steps[1])};
+/// Sums over a block's texels of their step, its square, their colour, and step times colour.
+struct Moments {
+  I16 steps;
+  I16 squared_steps;
+  Rgb colors;
+  Rgb weighted_colors;
+};
+
+/// One group of a batch, and what each step leaves for the next.
+struct BoxFit {
+  Texels texels;
+  Box box;
+  Diagonal diagonal;
+  Moments moments;
+  Endpoints ends;
+  Ruler<3> ruler;
+  BlockWords words;
+};
+
+/// An axis on which the diagonal spans 16 bits. Products may wrap, but no texel's total does: none leaves the box.
+HWY_INLINE Rgb rising_axis(const Box& box, const Metric& metric) {
+  // This leaves room for rounding the axis, and the floor on the length keeps the axis within 15 bits.
+  constexpr float kSpan = 65100;
+  const auto side = [&](size_t c) HWY_ATTR { return count_to_float(box[c].high - box[c].low); };
+  const F32 red = side(0) * metric.weights[0];
+  const F32 green = side(1) * metric.weights[1];
+  const F32 blue = side(2) * metric.weights[2];
+  const F32 scale = splat_float(kSpan) / max(red * side(0) + green * side(1) + blue * side(2), splat_float(2));
+  return {round_to_int(red * scale), round_to_int(green * scale), round_to_int(blue * scale)};
 }
 
-inline HWY_NOINLINE BlockWords encode_from_diagonal(const Texels& texels, const Metric& metric) {
-  constexpr unsigned kCorners = 0x9009;
-  const Box box = box_of(texels);
-  const Diagonal diagonal(texels, box, metric, kCorners);
-  std::array<I16, 2> steps = {zero(), zero()};
+/// Which channels fall as green rises, judged by the texels whose bits are set in kSample.
+template <unsigned kSample>
+HWY_INLINE Rgb falling_channels(const Texels& texels, const Box& box) {
+  const Rgb centre = centre_of(box);
+  I16 red_green = zero();
+  I16 blue_green = zero();
+  I16 red_blue = zero();
   HWY_UNROLL(16)
   for (size_t i = 0; i < 16; ++i) {
-    steps[i / 8] = shift_right_unsigned<2>(steps[i / 8]) | (diagonal.quarter_of(color_at(texels, i)) & splat(0xC000));
+    if ((kSample >> i & 1) == 0) continue;
+    const Rgb offset = {texels[0][i] - centre[0], texels[1][i] - centre[1], texels[2][i] - centre[2]};
+    red_green = hn::SaturatedAdd(red_green, offset[0] * offset[1]);
+    blue_green = hn::SaturatedAdd(blue_green, offset[2] * offset[1]);
+    red_blue = hn::SaturatedAdd(red_blue, offset[0] * offset[2]);
   }
-  Endpoints ends = diagonal.ends();
-  if (const Mask flat = longest_side(box) < splat(3); any(flat)) {
-    ends = select(flat, endpoints_for_solid(centre_of(box)), ends);
-    steps = select(flat, {splat(0x5555), splat(0x5555)}, steps);
-  }
-  return pack_steps(ends, steps);
+  // Red follows blue instead where green says too little about how those two go together.
+  const auto strength = [](I16 sum) HWY_ATTR { return sum ^ hn::BroadcastSignBit(sum); };
+  const I16 red = select(strength(red_green) < strength(red_blue), red_blue ^ blue_green, red_green);
+  return {hn::BroadcastSignBit(red), zero(), hn::BroadcastSignBit(blue_green)};
 }
 
-/// The least-squares endpoints, each rounded by itself, for texels sorted by the diagonal's quarters.
-HWY_INLINE Endpoints fit_to_quarters(const Texels& texels, const Diagonal& diagonal) {
-  I16 step_sum = zero();
-  I16 step_square_sum = zero();
-  Rgb sums = {zero(), zero(), zero()};
-  Rgb weighted_sums = sums;
-  HWY_UNROLL(1)
-  for (size_t i = 0; i < 16; ++i) {
-    const Rgb color = color_at(texels, i);
-    const I16 step = shift_right_unsigned<14>(diagonal.quarter_of(color));
-    step_sum += step;
-    step_square_sum += step * step;
-    for (size_t c = 0; c < 3; ++c) {
-      sums[c] += color[c];
-      weighted_sums[c] += step * color[c];
+template <unsigned kSample>
+HWY_INLINE void find_diagonals(std::span<BoxFit> batch, const Metric& metric) {
+  for (BoxFit& fit : batch) fit.box = box_of(fit.texels);
+  for (BoxFit& fit : batch) fit.diagonal.axis = rising_axis(fit.box, metric);
+  for (BoxFit& fit : batch) {
+    auto& [falls, axis, origin] = fit.diagonal;
+    falls = falling_channels<kSample>(fit.texels, fit.box);
+    origin = axis[1] * fit.box[1].low;
+    HWY_UNROLL(2)
+    for (size_t c = 0; c < 3; c += 2) {
+      axis[c] = (axis[c] ^ falls[c]) - falls[c];
+      origin += axis[c] * select(hn::MaskFromVec(falls[c]), fit.box[c].high, fit.box[c].low);
     }
   }
-  const EndpointSolver solver(splat_float(16), count_to_float(step_sum), count_to_float(step_square_sum), 3);
-  Endpoints ends;
+}
+
+/// The diagonal's ends, drawn in a little because few texels reach the corners.
+HWY_INLINE void take_ends_from_box(BoxFit& fit) {
+  HWY_UNROLL(3)
   for (size_t c = 0; c < 3; ++c) {
-    const std::array<F32, 2> ideal = solver.solve(count_to_float(sums[c]), count_to_float(weighted_sums[c]));
-    for (size_t end = 0; end < 2; ++end) {
-      ends[end][c] = clamp(round_to_int(ideal[end] * (kMaxCode[c] / 255.0f)), 0, kMaxCode[c]);
-    }
+    const I16 inset = scale_rounded(fit.box[c].high - fit.box[c].low, 3, 32);
+    const I16 low = quantize(fit.box[c].low + inset, c);
+    const I16 high = quantize(fit.box[c].high - inset, c);
+    const I16 swap = c == 1 ? zero() : (low ^ high) & fit.diagonal.falls[c];
+    fit.ends[0][c] = low ^ swap;
+    fit.ends[1][c] = high ^ swap;
   }
-  return ends;
 }
 
-/// With `score_roundings`, a second fit picks among the nearest codes by their exact error.
-inline HWY_NOINLINE BlockWords encode_from_fitted_diagonal(const Texels& texels, const Metric& metric,
-                                                           bool score_roundings) {
-  constexpr unsigned kCheckerboard = 0xA5A5;
-  const Box box = box_of(texels);
-  Endpoints ends = fit_to_quarters(texels, Diagonal(texels, box, metric, kCheckerboard));
-  if (const Mask flat = longest_side(box) < splat(3); any(flat)) {
-    ends = select(flat, endpoints_for_solid(centre_of(box)), ends);
+/// Gives blocks whose colours differ by less than `limit` the endpoints of a solid colour. Returns those blocks.
+HWY_INLINE Mask settle_flat_blocks(BoxFit& fit, int limit) {
+  const Mask flat = longest_side(fit.box) < splat(limit);
+  if (!any(flat)) return flat;
+  const Endpoints solid = endpoints_for_solid(centre_of(fit.box));
+  HWY_UNROLL(6)
+  for (size_t i = 0; i < 6; ++i) fit.ends[i / 3][i % 3] = select(flat, solid[i / 3][i % 3], fit.ends[i / 3][i % 3]);
+  return flat;
+}
+
+inline HWY_NOINLINE void encode_from_diagonals(std::span<BoxFit> batch, const Metric& metric) {
+  constexpr unsigned kCorners = 0x9009;
+  find_diagonals<kCorners>(batch, metric);
+  for (BoxFit& fit : batch) {
+    take_ends_from_box(fit);
+    const Mask flat = settle_flat_blocks(fit, 1);
+    std::array<I16, 2> steps = {zero(), zero()};
+    HWY_UNROLL(16)
+    for (size_t i = 0; i < 16; ++i) {
+      steps[i / 8] = shift_right_unsigned<2>(steps[i / 8]) | (fit.diagonal.quarter_of(fit.texels, i) & splat(0xC000));
+    }
+    fit.words = pack_steps<3>(fit.ends, {select(flat, splat(0x5555), steps[0]), select(flat, splat(0x5555), steps[1])});
   }
-  if (score_roundings) {
-    const Endpoints refitted = solve_endpoints<3, 2>(cluster(all_visible(texels), ruler_of<3>(ends, metric)));
-    ends = select(longest_side(box) == zero(), ends, refitted);
+}
+
+/// With each texel on the step of its quarter of the diagonal.
+HWY_INLINE void sum_moments(BoxFit& fit) {
+  Plane steps;
+  I16 squares = zero();
+  HWY_UNROLL(16)
+  for (size_t i = 0; i < 16; ++i) {
+    steps[i] = shift_right_unsigned<14>(fit.diagonal.quarter_of(fit.texels, i));
+    squares += steps[i] * steps[i];
   }
-  return pack_block<3>(texels, ends, metric);
+  fit.moments.steps = sum_of(steps);
+  fit.moments.squared_steps = squares;
+  HWY_UNROLL(1)
+  for (size_t c = 0; c < 3; ++c) {
+    I16 sum = zero();
+    I16 weighted = zero();
+    HWY_UNROLL(16)
+    for (size_t i = 0; i < 16; ++i) {
+      sum += fit.texels[c][i];
+      weighted += steps[i] * fit.texels[c][i];
+    }
+    fit.moments.colors[c] = sum;
+    fit.moments.weighted_colors[c] = weighted;
+  }
+}
+
+/// The least-squares endpoints, each rounded by itself.
+HWY_INLINE void take_ends_from_moments(BoxFit& fit) {
+  const Moments& moments = fit.moments;
+  const EndpointSolver solver(splat_float(16), count_to_float(moments.steps), count_to_float(moments.squared_steps), 3);
+  HWY_UNROLL(3)
+  for (size_t c = 0; c < 3; ++c) {
+    std::array<F32, 2> ideal =
+        solver.solve(count_to_float(moments.colors[c]), count_to_float(moments.weighted_colors[c]));
+    fit.ends[0][c] = clamp(quantize(round_to_int(ideal[0]), c), 0, kMaxCode[c]);
+    fit.ends[1][c] = clamp(quantize(round_to_int(ideal[1]), c), 0, kMaxCode[c]);
+  }
+}
+
+/// A second fit, which picks among the nearest codes by their exact error.
+inline HWY_NOINLINE void refit(BoxFit& fit, const Metric& metric) {
+  const Endpoints refitted = solve_endpoints<3, 2>(cluster(all_visible(fit.texels), ruler_of<3>(fit.ends, metric)));
+  fit.ends = select(longest_side(fit.box) == zero(), fit.ends, refitted);
+}
+
+inline HWY_NOINLINE void encode_from_fitted_diagonals(std::span<BoxFit> batch, const Metric& metric, bool fit_twice) {
+  constexpr unsigned kCornersAndCentre = 0x9249;
+  find_diagonals<kCornersAndCentre>(batch, metric);
+  for (BoxFit& fit : batch) sum_moments(fit);
+  for (BoxFit& fit : batch) take_ends_from_moments(fit);
+  for (BoxFit& fit : batch) {
+    settle_flat_blocks(fit, 3);
+    if (fit_twice) refit(fit, metric);
+  }
+  for (BoxFit& fit : batch) fit.ruler = ruler_of<3>(fit.ends, metric);
+  for (BoxFit& fit : batch) fit.words = pack_steps<3>(fit.ends, steps_on(fit.ruler, fit.texels));
 }
 
 }  // namespace texbake::HWY_NAMESPACE::bc1

@@ -187,12 +187,16 @@ class TileEncoder {
         hides_clear_(kind == ColorBlockKind::FourColor && settings.alpha_is_opacity) {}
 
   void run() {
-    for (int first = 0; first < tile_.count; first += kLanes) sort_out(Group(tile_, first));
+    if (effort_.four_color.starts == 0) {
+      for (int first = 0; first < tile_.count; first += kBatchGroups * kLanes) encode_batch_from_boxes(first);
+    } else {
+      for (int first = 0; first < tile_.count; first += kLanes) sort_out(Group(tile_, first));
+    }
     for (int i = 0; i < solid_.group_count(); ++i) load_and_search(solid_.group(tile_, i), kSolidEffort);
     for (int i = 0; i < varied_.group_count(); ++i) load_and_search(varied_.group(tile_, i), effort_);
     for (int i = 0; i < holed_.group_count(); ++i) {
       const Group group = holed_.group(tile_, i);
-      load(group);
+      load(group, texels_);
       group.store(encode_with_holes(texels_, metric_, effort_.four_color), offset_);
     }
   }
@@ -201,23 +205,42 @@ class TileEncoder {
   static constexpr ColorEffort kSolidEffort = {.four_color = {.wide_rounding = true},
                                                .three_color = {.wide_rounding = true}};
 
-  HWY_INLINE void load(const Group& group) {
-    group.load<kRgb>(texels_);
-    if (has_holes_ || hides_clear_) group.load<kAlpha>(texels_);
+  static constexpr int kBatchGroups = 4;
+
+  HWY_INLINE void load(const Group& group, Texels& texels) const {
+    group.load<kRgb>(texels);
+    if (has_holes_ || hides_clear_) group.load<kAlpha>(texels);
+  }
+
+  /// Returns the blocks that it has queued.
+  HWY_INLINE Mask queue_holed_blocks(const Group& group, const Texels& texels) {
+    if (!has_holes_) return hn::FirstN(D16(), 0);
+    const Mask holed = range_of(texels[3]).low < splat(kHoleLimit);
+    holed_.add(group, holed);
+    return holed;
+  }
+
+  HWY_NOINLINE void encode_batch_from_boxes(int first) {
+    std::array<BoxFit, kBatchGroups> storage;
+    const std::span batch(storage.data(), std::min(kBatchGroups, (tile_.count - first + kLanes - 1) / kLanes));
+    for (size_t i = 0; i < batch.size(); ++i) {
+      const Group group(tile_, first + i * kLanes);
+      load(group, batch[i].texels);
+      queue_holed_blocks(group, batch[i].texels);
+      if (hides_clear_) hide_texels(batch[i].texels, 1);
+    }
+    if (effort_.diagonal_fits == 0) {
+      encode_from_diagonals(batch, metric_);
+    } else {
+      encode_from_fitted_diagonals(batch, metric_, effort_.diagonal_fits > 1);
+    }
+    for (size_t i = 0; i < batch.size(); ++i) Group(tile_, first + i * kLanes).store(batch[i].words, offset_);
   }
 
   /// Encodes a group at once if all its blocks take the same kernel, and otherwise queues them by kind.
   HWY_INLINE void sort_out(const Group& group) {
-    load(group);
-    const Mask holed = has_holes_ ? range_of(texels_[3]).low < splat(kHoleLimit) : hn::FirstN(D16(), 0);
-    holed_.add(group, holed);
-    if (effort_.four_color.starts == 0) {
-      if (hides_clear_) hide_texels(texels_, 1);
-      const int fits = effort_.diagonal_fits;
-      return group.store(
-          fits == 0 ? encode_from_diagonal(texels_, metric_) : encode_from_fitted_diagonal(texels_, metric_, fits > 1),
-          offset_);
-    }
+    load(group, texels_);
+    const Mask holed = queue_holed_blocks(group, texels_);
     const Mask solid = longest_side(box_of(texels_)) == zero();
     if (!any(hn::Or(solid, holed))) return search(group, effort_);
     solid_.add(group, hn::AndNot(holed, solid));
@@ -230,7 +253,7 @@ class TileEncoder {
   }
 
   HWY_NOINLINE void load_and_search(const Group& group, const ColorEffort& effort) {
-    load(group);
+    load(group, texels_);
     search(group, effort);
   }
 

@@ -59,12 +59,12 @@ struct Metric {
 inline constexpr float kAxisTotal = 126;
 
 HWY_INLINE Rgb axis_along(const Rgb& direction, const Metric& metric) {
-  Rgb axis;
-  for (size_t c = 0; c < 3; ++c) axis[c] = direction[c] * splat(metric.integer_weights[c]);
+  const auto weighted = [&](size_t c) HWY_ATTR { return direction[c] * splat(metric.integer_weights[c]); };
+  const Rgb axis = {weighted(0), weighted(1), weighted(2)};
   const I16 total = hn::Max(hn::Abs(axis[0]) + hn::Abs(axis[1]) + hn::Abs(axis[2]), splat(1));
   const I16 scale = round_to_int(splat_float(kAxisTotal * 32768) / count_to_float(total));
-  for (I16& component : axis) component = hn::MulFixedPoint15(component, scale);
-  return axis;
+  return {hn::MulFixedPoint15(axis[0], scale), hn::MulFixedPoint15(axis[1], scale),
+          hn::MulFixedPoint15(axis[2], scale)};
 }
 
 HWY_INLINE I16 position_of(const Rgb& color, const Rgb& axis) {
@@ -80,17 +80,19 @@ struct Ruler {
   std::array<I16, kSteps> thresholds;
 };
 
-/// The ruler that sends each texel to the nearest colour of a palette.
+/// The ruler that sends each texel to the nearest colour of a palette. Ties go to the lower step.
 template <int kSteps>
 HWY_INLINE Ruler<kSteps> ruler_of(const Endpoints& ends, const Metric& metric) {
   std::array<std::array<I16, kSteps + 1>, 3> levels;
   Rgb direction;
+  HWY_UNROLL(3)
   for (size_t c = 0; c < 3; ++c) {
     levels[c] = levels_between<kSteps>(expand(ends[0][c], c), expand(ends[1][c], c));
     direction[c] = levels[c][kSteps] - levels[c][0];
   }
   Ruler<kSteps> ruler = {axis_along(direction, metric)};
   I16 below = position_of({levels[0][0], levels[1][0], levels[2][0]}, ruler.axis);
+  HWY_UNROLL(3)
   for (size_t step = 1; step <= kSteps; ++step) {
     const I16 above = position_of({levels[0][step], levels[1][step], levels[2][step]}, ruler.axis);
     ruler.thresholds[step - 1] = below + hn::ShiftRight<1>(above - below);
@@ -139,6 +141,7 @@ HWY_INLINE Clusters<kSteps> cluster(const Colors& colors, const Ruler<kSteps>& r
     for (size_t i = 0; i < 16; ++i) {
       const I16 beyond = all_bits(positions[i] > threshold);
       tally.count -= beyond;
+      HWY_UNROLL(3)
       for (size_t c = 0; c < 3; ++c) tally.sum[c] += colors.texels[c][i] & beyond;
     }
     clusters[step] = tally;
@@ -245,24 +248,15 @@ HWY_INLINE Endpoints solve_endpoints(const Clusters<kSteps>& clusters) {
 HWY_INLINE Endpoints endpoints_for_solid(const Rgb& color) {
   Endpoints ends;
   I16 red_miss = zero();
+  HWY_UNROLL(3)
   for (size_t c = 0; c < 3; ++c) {
-    const I16 code = quantize(color[c], c);
-    const I16 miss = color[c] - expand(code, c);
-    const I16 direction = hn::BroadcastSignBit(miss) | splat(1);
-    const I16 thirds = c == 1 ? hn::Abs(miss) : scale_rounded(hn::Abs(miss), 1, 3);
-    ends[0][c] = code;
-    ends[1][c] = code + hn::IfThenElseZero(thirds > zero(), direction);
-    if (c == 0) red_miss = color[0] - levels_between<3>(expand(ends[0][0], 0), expand(ends[1][0], 0))[1];
-    if (c != 1) continue;
-    // Green halfway between two levels misses either way. Missing on red's side keeps greys free of a tint, and ends
-    // two codes apart leave no level on the other side for a texel to pick.
-    const Mask halfway = thirds > splat(1);
-    const Mask overshoot = red_miss * direction < zero();
-    ends[0][c] = select(hn::AndNot(overshoot, halfway), code + direction, code);
-    const I16 far_end = clamp(select(overshoot, code + direction + direction, code - direction), 0, kMaxCode[c]);
-    // In the three places where codes lie 5 apart, the halfway values are those next to a code.
-    const I16 green_miss = color[c] - levels_between<3>(expand(code, c), expand(ends[1][c], c))[1];
-    ends[1][c] = select(halfway, far_end, select(green_miss * red_miss < zero(), code, ends[1][c]));
+    ends[0][c] = quantize(color[c], c);
+    const I16 first = expand(ends[0][c], c);
+    const I16 ideal_last = first + (color[c] - first) * splat(3);
+    // Green halfway between two levels misses either way. Leaning to red's side keeps greys free of a tint.
+    ends[1][c] = c == 1 ? clamp(scale_rounded(ideal_last + ideal_last - red_miss, kMaxCode[c], 510), 0, kMaxCode[c])
+                        : quantize(ideal_last, c);
+    if (c == 0) red_miss = color[0] - levels_between<3>(first, expand(ends[1][0], 0))[1];
   }
   return ends;
 }
@@ -279,25 +273,41 @@ HWY_INLINE I16 steps_to_indices(I16 steps) {
   return high_bits | hn::ShiftLeft<1>(kSteps == 3 ? low_bits ^ high_bits : low_bits);
 }
 
-/// The finished block. The order of the endpoints tells a decoder the number of colours; equal ones get index 0
-/// throughout, which every mode reads alike.
+/// The finished block, from two words of steps. The order of the endpoints tells a decoder the number of colours.
+/// Equal ones get index 0 throughout, which every mode reads alike.
 template <int kSteps>
-HWY_INLINE BlockWords pack_block(const Texels& texels, const Endpoints& ends, const Metric& metric) {
-  const Mask ascending = less_unsigned(pack_565(ends[0]), pack_565(ends[1]));
-  const Mask reverse = kSteps == 3 ? ascending : hn::Not(ascending);
-  const Endpoints ordered = {select(reverse, ends[1], ends[0]), select(reverse, ends[0], ends[1])};
-  const Ruler<kSteps> ruler = ruler_of<kSteps>(ordered, metric);
-  BlockWords words = {pack_565(ordered[0]), pack_565(ordered[1])};
-  for (int half = 0; half < 2; ++half) {
-    I16 steps = zero();
-    for (int i = 7; i >= 0; --i) {
-      const I16 position = position_of(color_at(texels, half * 8 + i), ruler.axis);
-      steps = hn::ShiftLeft<2>(steps);
-      for (const I16& threshold : ruler.thresholds) steps -= all_bits(position > threshold);
-    }
-    words[2 + half] = steps_to_indices<kSteps>(steps);
+HWY_INLINE BlockWords pack_steps(const Endpoints& ends, const std::array<I16, 2>& steps) {
+  const I16 first = pack_565(ends[0]);
+  const I16 last = pack_565(ends[1]);
+  const I16 smaller = min_unsigned(first, last);
+  const I16 larger = first ^ last ^ smaller;
+  BlockWords words = {kSteps == 3 ? larger : smaller, kSteps == 3 ? smaller : larger};
+  HWY_UNROLL(2)
+  for (size_t half = 0; half < 2; ++half) {
+    const I16 in_order = select(words[0] == first, steps[half], splat(0x5555 * kSteps) - steps[half]);
+    words[2 + half] = hn::IfThenZeroElse(first == last, steps_to_indices<kSteps>(in_order));
   }
   return words;
+}
+
+/// Two words of 2-bit steps, texel 0 lowest.
+template <int kSteps>
+HWY_INLINE std::array<I16, 2> steps_on(const Ruler<kSteps>& ruler, const Texels& texels) {
+  std::array<I16, 2> steps = {zero(), zero()};
+  HWY_UNROLL(16)
+  for (int i = 15; i >= 0; --i) {
+    const I16 position = position_of(color_at(texels, i), ruler.axis);
+    I16 minus_step = all_bits(position > ruler.thresholds[0]) + all_bits(position > ruler.thresholds[1]);
+    if constexpr (kSteps == 3) minus_step += all_bits(position > ruler.thresholds[2]);
+    steps[i / 8] = hn::ShiftLeft<2>(steps[i / 8]) - minus_step;
+  }
+  return steps;
+}
+
+/// The finished block, with each texel on its nearest step.
+template <int kSteps>
+HWY_NOINLINE BlockWords pack_block(const Texels& texels, const Endpoints& ends, const Metric& metric) {
+  return pack_steps<kSteps>(ends, steps_on(ruler_of<kSteps>(ends, metric), texels));
 }
 
 }  // namespace texbake::HWY_NAMESPACE::bc1

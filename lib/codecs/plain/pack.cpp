@@ -30,7 +30,7 @@ HWY_INLINE Words rounding_offsets(bool dither, int y) {
 
 /// Integer arithmetic on the 16-bit sample rounds exactly; a float product would not near a tie.
 HWY_INLINE Words quantize(Floats value, uint32_t largest_code, Words offset) {
-  const Words sample = hn::BitCast(DU32(), hn::NearestInt(clamp_unit(value) * floats(65535)));
+  const Words sample = hn::BitCast(DU32(), round_small(clamp_unit(value) * floats(65535)));
   const Words scaled = sample * words(largest_code) + offset;
   return hn::ShiftRight<16>(scaled + hn::ShiftRight<16>(scaled) + words(1));
 }
