@@ -23,15 +23,17 @@ using Texels = std::array<Plane, 4>;
 /// 64 bits of a block as little-endian 16-bit words.
 using BlockWords = std::array<I16, 4>;
 
-/// Reads a row of kWords 16-bit words for each block. Element i of the result has every block's word i.
+/// Reads a row of kWords 16-bit words for each block, from 16-byte pieces that lie `stride` apart. Element i of the
+/// result has every block's word i.
 ///
 /// Each 128-bit part holds eight blocks. A perfect shuffle doubles every word's position, modulo the last, so three of
 /// them take word w of block b from b * kWords + w to w * 8 + b.
-template <size_t kWords>
-HWY_INLINE std::array<I16, kWords> transpose_words(const uint8_t* bytes) {
+template <size_t kWords = 8>
+HWY_INLINE std::array<I16, kWords> transpose_words(const uint8_t* bytes, size_t stride = 16) {
   std::array<I16, kWords> words;
   HWY_UNROLL(16)
-  for (size_t i = 0; i < kWords; ++i) words[i] = hn::BitCast(D16(), load_parts(D8(), bytes + 16 * i, 16 * kWords));
+  for (size_t i = 0; i < kWords; ++i)
+    words[i] = hn::BitCast(D16(), load_parts(D8(), bytes + stride * i, stride * kWords));
   HWY_UNROLL(3)
   for (int round = 0; round < 3; ++round) {
     const std::array<I16, kWords> before = words;

@@ -237,9 +237,11 @@ HWY_INLINE Endpoints solve_endpoints(const Clusters<kSteps>& clusters) {
     I16 weighted_sum = zero();
     for (int step = 1; step <= kSteps; ++step) weighted_sum += clusters[step].sum[c];
     const std::array<F32, 2> ideal = solver.solve(count_to_float(clusters[0].sum[c]), count_to_float(weighted_sum));
-    const auto codes = best_codes<kSteps, kChoices>(ChannelError<kSteps>(clusters, c), ideal, c);
-    ends[0][c] = codes[0];
-    ends[1][c] = codes[1];
+    std::array<I16, 2> codes = best_codes<kSteps, kChoices>(ChannelError<kSteps>(clusters, c), ideal, c);
+    // A channel at 1 throughout stays there on every step, also on those that no texel uses yet: shaders rely on it.
+    const I16 full = hn::IfThenElseZero(clusters[0].sum[c] == clusters[0].count * splat(255), splat(kMaxCode[c]));
+    ends[0][c] = codes[0] | full;
+    ends[1][c] = codes[1] | full;
   }
   return ends;
 }
