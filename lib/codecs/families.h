@@ -10,6 +10,7 @@ namespace texbake {
 
 std::vector<Codec> bc_codecs();
 std::vector<Codec> etc_codecs();
+std::vector<Codec> bptc_codecs();
 std::vector<Codec> astc_codecs();
 std::vector<Codec> pvrtc_codecs();
 std::vector<Codec> plain_codecs();

@@ -14,6 +14,7 @@ namespace {
 constexpr std::array kFamilies = {
     &bc_codecs,
     &etc_codecs,
+    &bptc_codecs,
     &astc_codecs,
     &pvrtc_codecs,
     &plain_codecs,

@@ -19,9 +19,10 @@ using Vector = std::array<F32, kChannels>;
 template <size_t kChannels>
 using Scatter = std::array<Vector<kChannels>, kChannels>;
 
-/// The scatter of the first kChannels planes of 8-bit texels, whose totals are `sums`.
+/// The scatter of the first kChannels planes of 8-bit texels, whose totals are `sums`. Texels can be left out by
+/// setting them to 0; `share` is 1 over the number of the others.
 template <size_t kChannels>
-HWY_INLINE Scatter<kChannels> scatter_of(const Texels& texels, const std::array<I16, kChannels>& sums) {
+HWY_INLINE Scatter<kChannels> scatter_of(const Texels& texels, const std::array<I16, kChannels>& sums, const F32& share = splat_float(1.0f / 16)) {
   std::array<std::array<I32, 8>, kChannels> pairs;
   for (size_t c = 0; c < kChannels; ++c) {
     for (size_t i = 0; i < 8; ++i) pairs[c][i] = pair_up(texels[c][2 * i], texels[c][2 * i + 1]);
@@ -31,7 +32,21 @@ HWY_INLINE Scatter<kChannels> scatter_of(const Texels& texels, const std::array<
     for (size_t b = a; b < kChannels; ++b) {
       I32 products = multiply_pairs(pairs[a][0], pairs[b][0]);
       for (size_t i = 1; i < 8; ++i) products = products + multiply_pairs(pairs[a][i], pairs[b][i]);
-      scatter[a][b] = scatter[b][a] = to_float(products) - to_float(sums[a]) * to_float(sums[b]) * (1.0f / 16);
+      scatter[a][b] = scatter[b][a] = to_float(products) - to_float(sums[a]) * to_float(sums[b]) * share;
+    }
+  }
+  return scatter;
+}
+
+/// The scatter of texels that are given as offsets from their mean.
+template <size_t kChannels>
+HWY_INLINE Scatter<kChannels> scatter_of(const std::array<Vector<kChannels>, 16>& offsets) {
+  Scatter<kChannels> scatter;
+  for (size_t a = 0; a < kChannels; ++a) {
+    for (size_t b = a; b < kChannels; ++b) {
+      F32 products = offsets[0][a] * offsets[0][b];
+      for (size_t i = 1; i < 16; ++i) products = products + offsets[i][a] * offsets[i][b];
+      scatter[a][b] = scatter[b][a] = products;
     }
   }
   return scatter;

@@ -1,0 +1,154 @@
+// BC6H: every block gets one region, and then two where its moments predict a gain.
+
+#include <vector>
+
+#include "codecs/bc/bptc.h"
+#include "simd/dispatch.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "codecs/bc/bc6h_encoder.cpp"
+#include <hwy/foreach_target.h>
+
+#include "codecs/bc/bc6h_lines-inl.h"
+#include "codecs/bc/bptc_contest-inl.h"
+#include "simd/half-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace texbake::HWY_NAMESPACE::bc67::bc6h {
+namespace {
+
+constexpr int kFloatLanes = kLanes / 2;
+
+/// Writes the bits of the nearest half floats, negated for negative values or, if `is_signed` is false, as 0.
+HWY_NOINLINE void to_half_bits(const float* values, int count, bool is_signed, int16_t* bits) {
+  const auto convert = [is_signed](const float* from, int16_t* to) HWY_ATTR {
+    const auto half = half_bits(hn::LoadU(DF(), from));
+    const auto negative = is_signed ? hn::Set(D32(), 0x8000) - half : hn::Zero(D32());
+    const hn::Rebind<int16_t, D32> d;
+    hn::StoreU(hn::DemoteTo(d, hn::IfThenElse(half > hn::Set(D32(), 0x7FFF), negative, half)), d, to);
+  };
+  int done = 0;
+  for (; done + kFloatLanes <= count; done += kFloatLanes) convert(values + done, bits + done);
+  if (done == count) return;
+  std::array<float, kFloatLanes> last_values = {};
+  std::array<int16_t, kFloatLanes> last_bits;
+  std::copy(values + done, values + count, last_values.begin());
+  convert(last_values.data(), last_bits.data());
+  std::copy_n(last_bits.begin(), count - done, bits + done);
+}
+
+/// The tile's blocks side by side, as 16-bit samples that every pass can load without converting them again.
+Image strip_of_half_bits(const Tile& tile, bool is_signed) {
+  const Image& image = tile.image;
+  const int channels = image.channels();
+  Image strip({4 * tile.count, 4}, channels, SampleType::U16);
+  for (int block = 0; block < tile.count;) {
+    const int column = (tile.first + block) % tile.columns;
+    const int top = (tile.first + block) / tile.columns * 4;
+    const int run = std::min(tile.columns - column, tile.count - block);
+    const int inside = std::min(4 * run, image.width() - 4 * column) * channels;
+    for (int y = 0; y < 4; ++y) {
+      int16_t* bits = strip.mutable_row<int16_t>(y) + 4 * block * channels;
+      const float* values = image.row<float>(std::min(top + y, image.height() - 1)) + 4 * column * channels;
+      to_half_bits(values, inside, is_signed, bits);
+      for (int i = inside; i < 4 * run * channels; ++i) bits[i] = bits[i - channels];
+    }
+    block += run;
+  }
+  return strip;
+}
+
+/// With the largest weight at this, the error of any block fits a cost.
+constexpr float kErrorScale = 1.0f / 64;
+
+class TileEncoder {
+ public:
+  TileEncoder(const Tile& tile, bool is_signed, const EncodeSettings& settings)
+      : contest_(tile),
+        tile_(tile),
+        effort_(bptc::kBc6hEfforts[settings.quality - 1]),
+        weights_(normalized(settings.weights, 3)),
+        is_signed_(is_signed),
+        two_regions_(effort_.partitions) {
+    for (float& weight : weights_) weight *= kErrorScale;
+  }
+
+  void run() {
+    for (int first = 0; first < tile_.count; first += kLanes) start(first);
+    if (two_regions_.empty()) return;
+    contest_.update_prices();
+    rank_partitions();
+    for (Candidate& candidate : two_regions_) {
+      encode(2, candidate, contest_.promising(candidate.predicted, effort_.gate), effort_.line);
+    }
+    if (effort_.polish.starts == 0) return;
+    encode(1, one_region_, contest_.promising(one_region_.achieved, effort_.polish_gate), effort_.polish);
+    for (Candidate& candidate : two_regions_) {
+      encode(2, candidate, contest_.promising(candidate.achieved, effort_.polish_gate), effort_.polish);
+    }
+  }
+
+ private:
+  HWY_NOINLINE void start(int first) {
+    Group(tile_, first).load<kRgb, 2>(texels_);
+    const Bc6hTrial trial(texels_, weights_, is_signed_, 1, zero(), effort_.line);
+    // The error is modelled without the decoder's rounding, so less than half a unit per sample is no error at all.
+    const I16 cost = hn::IfThenZeroElse(trial.error() < splat_float(48 * 0.25f * kErrorScale), cost_of(trial.error()));
+    contest_.start(first, trial.pack(), cost);
+    one_region_.variant.store(first, zero());
+    one_region_.achieved.store(first, cost);
+  }
+
+  HWY_NOINLINE void rank_partitions() {
+    constexpr int kCount = 1 << bptc::kBc6hPartitionBits;
+    const BlockQueue queue = contest_.promising(one_region_.achieved, {.hope = 0, .price = effort_.ranking_price});
+    for (int i = 0; i < queue.group_count(); ++i) {
+      const Group group = queue.group(tile_, i);
+      group.load<kRgb, 2>(texels_);
+      PartitionSpreads spreads;
+      measure_partitions<3>(texels_, square_roots(weights_), 2, kCount, spreads);
+      propose_partitions(group, spreads, kCount, bptc::kBc6hIndexNoise, splat_float(0), two_regions_);
+    }
+  }
+
+  HWY_NOINLINE void encode(int regions, Candidate& candidate, const BlockQueue& queue,
+                           const bptc::HdrLineEffort& effort) {
+    for (int i = 0; i < queue.group_count(); ++i) {
+      const Group group = queue.group(tile_, i);
+      group.load<kRgb, 2>(texels_);
+      const Bc6hTrial trial(texels_, weights_, is_signed_, regions, candidate.variant.gather(group), effort);
+      contest_.enter(group, candidate, cost_of(trial.error()), [&]() HWY_ATTR { return trial.pack(); });
+    }
+  }
+
+  Texels texels_;
+  Contest contest_;
+  Candidate one_region_;
+  const Tile& tile_;
+  const bptc::Bc6hEffort& effort_;
+  ChannelWeights weights_;
+  bool is_signed_;
+  /// The best prediction first.
+  std::vector<Candidate> two_regions_;
+};
+
+}  // namespace
+
+void encode_tile(const Tile& tile, bool is_signed, const EncodeSettings& settings) {
+  const Image strip = strip_of_half_bits(tile, is_signed);
+  const Tile staged = {strip, tile.block, tile.block_bytes, tile.count, 0, tile.count, tile.output};
+  TileEncoder(staged, is_signed, settings).run();
+}
+
+}  // namespace texbake::HWY_NAMESPACE::bc67::bc6h
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace texbake {
+
+void bptc::encode_bc6h(const Tile& tile, bool is_signed, const EncodeSettings& settings) {
+  TEXBAKE_DISPATCH(bc67::bc6h::encode_tile)(tile, is_signed, settings);
+}
+
+}  // namespace texbake
+#endif

@@ -1,0 +1,243 @@
+// Finds the endpoints and indices of a BC6H block. Its regions are searched together, since they share a mode.
+
+#if defined(TEXBAKE_CODECS_BC_BC6H_LINES_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef TEXBAKE_CODECS_BC_BC6H_LINES_INL_H
+#undef TEXBAKE_CODECS_BC_BC6H_LINES_INL_H
+#else
+#define TEXBAKE_CODECS_BC_BC6H_LINES_INL_H
+#endif
+
+#include <utility>
+
+#include "codecs/bc/bc6h_pack-inl.h"
+#include "codecs/bc/bptc_starts-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace texbake::HWY_NAMESPACE::bc67 {
+
+/// Keeps the best of the encodings that it fits in one partition.
+class Bc6hTrial {
+ public:
+  HWY_NOINLINE Bc6hTrial(const Texels& texels, const ChannelWeights& importance, bool is_signed, int regions,
+                         I16 partition, const bptc::HdrLineEffort& effort)
+      : importance_(importance),
+        effort_(effort),
+        is_signed_(is_signed),
+        scale_(bptc::bc6h_index_bits(regions)),
+        partition_(regions, partition) {
+    for (int r = 0; r < regions; ++r) measure(texels, partition_.subsets[r], regions_[r]);
+    search();
+  }
+
+  const F32& error() const { return error_; }
+  HWY_INLINE BptcWords pack() const { return pack_bc6h(mode_, codes_, weights_, partition_); }
+
+ private:
+  struct Region {
+    F32 count;
+    Vector<3> mean;
+    /// From the mean. 0 outside the region.
+    std::array<Vector<3>, 16> offsets;
+    /// Along the main axis, from 0 to 2^14.
+    Plane positions;
+  };
+
+  /// What least squares asks for.
+  struct Ideal {
+    HdrEnds ends;
+    /// How far each region's second end should move against a move of its first.
+    std::array<F32, 2> counterweights;
+  };
+
+  static HWY_INLINE F32 inside(const F32& value, I16 member) {
+    return float_from_bits(bits_of(value) & pair_up(member, member));
+  }
+
+  HWY_NOINLINE void measure(const Texels& texels, const LaneSubset& subset, Region& region) const {
+    region.count = to_float(zero() - sum_of(subset.members));
+    for (size_t c = 0; c < 3; ++c) {
+      I32 sum = splat_wide(0);
+      for (size_t i = 0; i < 16; ++i) {
+        const I32 value = widen(texels[c][i] & subset.members[i]);
+        sum = sum + value;
+        region.offsets[i][c] = to_float(value);
+      }
+      region.mean[c] = to_float(sum) / region.count;
+    }
+    for (size_t i = 0; i < 16; ++i) {
+      for (size_t c = 0; c < 3; ++c)
+        region.offsets[i][c] = inside(region.offsets[i][c] - region.mean[c], subset.members[i]);
+    }
+    // The decoder rounds towards zero, so the middle of a value's interval lies further out.
+    for (F32& mean : region.mean) mean = mean + with_sign_of(splat_float(0.5f), mean);
+
+    Scatter<3> scatter = scatter_of(region.offsets);
+    for (size_t row = 0; row < 3; ++row) {
+      for (F32& entry : scatter[row]) entry = entry * importance_[row];
+    }
+    const Vector<3> axis = principal_axis(scatter, 1);
+    std::array<F32, 16> positions;
+    F32 low = splat_float(0);
+    F32 high = low;
+    for (size_t i = 0; i < 16; ++i) {
+      positions[i] = dot(region.offsets[i], axis);
+      low = min(low, positions[i]);
+      high = max(high, positions[i]);
+    }
+    const F32 gain = splat_float(16384) / max(high - low, splat_float(1e-3f));
+    for (size_t i = 0; i < 16; ++i) region.positions[i] = round_to_int((positions[i] - low) * gain);
+    // An anchor's index has no top bit, so it must lie in the near half.
+    const I16 turn = hn::IfThenElseZero(at_anchor(region.positions, subset) > splat(8192), splat(16384));
+    for (I16& position : region.positions) position = hn::Abs(position - turn);
+  }
+
+  HWY_INLINE void search() {
+    Plane weights;
+    for (int start = 0; start < effort_.starts; ++start) {
+      spread_over(bptc::kHdrStarts[start], weights);
+      refit(weights, weights);
+    }
+    for (int round = 0; round < effort_.final_rounds; ++round) refit(weights_, weights);
+    for (int n = 0; n < effort_.nudges; ++n) {
+      consider(nudged(n), coverage_for(n % effort_.coverages), weights);
+      consider(solve(weights), coverage_for(n % effort_.coverages), weights);
+    }
+  }
+
+  /// A finer mode can win even though it cuts the line short.
+  static constexpr float coverage_for(int attempt) { return 0.9f - 0.17f * static_cast<float>(attempt); }
+
+  HWY_INLINE void refit(const Plane& from, Plane& to) {
+    const Ideal ideal = solve(from);
+    for (int attempt = 0; attempt < effort_.coverages; ++attempt) consider(ideal, coverage_for(attempt), to);
+  }
+
+  HWY_NOINLINE void spread_over(bptc::Start start, Plane& weights) const {
+    weights.fill(zero());
+    for (int r = 0; r < partition_.count; ++r) {
+      add_start(regions_[r].positions, splat_float(1.0f / 16384), start, scale_, partition_.subsets[r].members,
+                weights);
+    }
+  }
+
+  HWY_NOINLINE Ideal solve(const Plane& weights) const {
+    Ideal ideal;
+    const F32 none = splat_float(0);
+    for (int r = 0; r < partition_.count; ++r) {
+      const Region& region = regions_[r];
+      F32 sum = none;
+      F32 squares = none;
+      Vector<3> products = {none, none, none};
+      for (size_t i = 0; i < 16; ++i) {
+        const F32 weight = to_float(widen_unsigned(weights[i] & partition_.subsets[r].members[i]));
+        sum = sum + weight;
+        squares = squares + weight * weight;
+        for (size_t c = 0; c < 3; ++c) products[c] = products[c] + weight * region.offsets[i][c];
+      }
+      const EndpointSolver solver(region.count, sum, squares, 64);
+      for (size_t c = 0; c < 3; ++c) {
+        const std::array<F32, 2> ends = solver.solve(none, products[c]);
+        for (size_t e = 0; e < 2; ++e) ideal.ends[2 * r + e][c] = region.mean[c] + ends[e];
+      }
+      ideal.counterweights[r] = min(counterweight_of(sum, squares), splat_float(1));
+    }
+    return ideal;
+  }
+
+  /// Move number `n` of an endless sequence.
+  HWY_NOINLINE Ideal nudged(int n) const {
+    Ideal ideal = {ends_, {splat_float(0), splat_float(0)}};
+    Nudges nudges(n);
+    for (int e = 0; e < 2 * partition_.count; ++e) {
+      for (F32& value : ideal.ends[e]) value = value + step_ * nudges.next();
+    }
+    return ideal;
+  }
+
+  /// Rounds the ends, and leaves the weights that suit the result in `weights`.
+  HWY_NOINLINE void consider(const Ideal& ideal, float coverage, Plane& weights) {
+    const HdrGrid grid(ideal.ends, partition_.count, is_signed_, coverage);
+    HdrEnds codes = {};
+    HdrEnds ends = {};
+    for (int e = 0; e < 2 * partition_.count; ++e) {
+      for (size_t c = 0; c < 3; ++c) {
+        F32 wanted = ideal.ends[e][c];
+        if (e % 2 == 1) wanted = wanted - (ends[e - 1][c] - ideal.ends[e - 1][c]) * ideal.counterweights[e / 2];
+        const F32 code = grid.nearest_code(wanted);
+        codes[e][c] = e == 0 ? code : grid.within_reach(code, codes[0][c], c);
+        ends[e][c] = grid.value_of(codes[e][c]);
+      }
+    }
+    weights.fill(zero());
+    F32 error = assign(0, ends[0], ends[1], weights);
+    if (partition_.count == 2) error = error + assign(1, ends[2], ends[3], weights);
+
+    if (std::exchange(is_first_, false)) {
+      mode_ = grid.mode();
+      step_ = grid.step();
+      codes_ = codes;
+      ends_ = ends;
+      weights_ = weights;
+      error_ = error;
+    } else if (const Mask better = error < error_; any(better)) {
+      mode_ = select(better, grid.mode(), mode_);
+      step_ = select(better, grid.step(), step_);
+      for (int e = 0; e < 2 * partition_.count; ++e) {
+        codes_[e] = select(better, codes[e], codes_[e]);
+        ends_[e] = select(better, ends[e], ends_[e]);
+      }
+      for (size_t i = 0; i < 16; ++i) weights_[i] = select(better, weights[i], weights_[i]);
+      error_ = min(error, error_);
+    }
+  }
+
+  /// Gives a region's texels the weights nearest to their projections on the line. Returns their error.
+  HWY_NOINLINE F32 assign(int r, const Vector<3>& first, const Vector<3>& second, Plane& weights) const {
+    const Region& region = regions_[r];
+    const LaneSubset& subset = partition_.subsets[r];
+    const IndexScale scale = scale_;
+    Vector<3> origin;
+    Vector<3> slope;
+    Vector<3> axis;
+    for (size_t c = 0; c < 3; ++c) {
+      origin[c] = first[c] - region.mean[c];
+      slope[c] = (second[c] - first[c]) * (1.0f / 64);
+      axis[c] = slope[c] * importance_[c];
+    }
+    const F32 gain = splat_float(scale.steps() / 64.0f) / max(dot(slope, axis), splat_float(1e-8f));
+    for (F32& component : axis) component = component * gain;
+    const F32 start = dot(origin, axis);
+    Vector<3> errors = {splat_float(0), splat_float(0), splat_float(0)};
+    for (size_t i = 0; i < 16; ++i) {
+      const I16 highest = select(subset.anchor == splat(i), splat(scale.steps() / 2), splat(scale.steps()));
+      const I16 index = hn::Min(round_to_int(dot(region.offsets[i], axis) - start), highest);
+      const I16 weight = scale.weight(index) & subset.members[i];
+      weights[i] |= weight;
+      const F32 place = to_float(widen_unsigned(weight));
+      for (size_t c = 0; c < 3; ++c) {
+        const F32 miss = inside(origin[c] + slope[c] * place - region.offsets[i][c], subset.members[i]);
+        errors[c] = errors[c] + miss * miss;
+      }
+    }
+    return errors[0] * importance_[0] + errors[1] * importance_[1] + errors[2] * importance_[2];
+  }
+
+  const ChannelWeights& importance_;
+  const bptc::HdrLineEffort& effort_;
+  bool is_signed_;
+  bool is_first_ = true;
+  IndexScale scale_;
+  LanePartition partition_;
+  std::array<Region, 2> regions_;
+  I16 mode_;
+  F32 step_;
+  HdrEnds codes_;
+  HdrEnds ends_;
+  Plane weights_;
+  F32 error_;
+};
+
+}  // namespace texbake::HWY_NAMESPACE::bc67
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,252 @@
+// BC7: every block gets mode 6, and then the other modes for which its moments predict a gain.
+
+#include <vector>
+
+#include "codecs/bc/bptc.h"
+#include "simd/dispatch.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "codecs/bc/bc7_encoder.cpp"
+#include <hwy/foreach_target.h>
+
+#include "codecs/bc/bc7_modes-inl.h"
+#include "codecs/bc/bptc_contest-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace texbake::HWY_NAMESPACE::bc67::bc7 {
+namespace {
+
+using bptc::Bc7Effort;
+using bptc::Kernel;
+using bptc::kKernels;
+
+/// Gives clear texels the mean colour of the others, where they do not pull on any line.
+HWY_NOINLINE void hide_clear_texels(Texels& texels) {
+  Plane visible;
+  for (size_t i = 0; i < 16; ++i) visible[i] = all_bits(texels[3][i] > zero());
+  const I16 count = zero() - sum_of(visible);
+  for (size_t c = 0; c < 3; ++c) {
+    I16 sum = zero();
+    for (size_t i = 0; i < 16; ++i) sum += texels[c][i] & visible[i];
+    const I16 mean = round_to_int(to_float(sum) / to_float(hn::Max(count, splat(1))));
+    for (size_t i = 0; i < 16; ++i) {
+      texels[c][i] = select(hn::And(visible[i] == zero(), count > zero()), mean, texels[c][i]);
+    }
+  }
+}
+
+HWY_INLINE Mask is_solid(const Texels& texels) {
+  I16 differences = zero();
+  for (const Plane& plane : texels) {
+    for (size_t i = 1; i < 16; ++i) differences |= plane[i] ^ plane[0];
+  }
+  return differences == zero();
+}
+
+class TileEncoder {
+ public:
+  TileEncoder(const Tile& tile, const EncodeSettings& settings)
+      : contest_(tile),
+        tile_(tile),
+        effort_(bptc::kBc7Efforts[settings.quality - 1]),
+        weights_(normalized(settings.weights, 4)),
+        has_alpha_(tile.image.has_alpha_channel()),
+        hides_clear_(has_alpha_ && settings.alpha_is_opacity) {
+    for (size_t k = 0; k < kKernels.size(); ++k) first_candidate_[k + 1] = first_candidate_[k] + ranks(kKernels[k]);
+    candidates_.resize(first_candidate_.back());
+    texels_[3].fill(splat(255));
+  }
+
+  void run() {
+    for (int first = 0; first < tile_.count; first += kLanes) start(first);
+    contest_.update_prices();
+    rank_partitions<3>(opaque_floor_, 2, effort_.two_subset_partitions, effort_.two_subset_price);
+    if (has_alpha_) rank_partitions<4>(translucent_floor_, 2, effort_.two_subset_partitions, effort_.two_subset_price);
+    try_favourites();
+    if (effort_.three_subset_partitions > 0) {
+      contest_.update_prices();
+      rank_partitions<3>(opaque_floor_, 3, effort_.three_subset_partitions, effort_.three_subset_price);
+    }
+    if (effort_.others.price < 100) try_others();
+    if (effort_.polish.starts > 0) polish();
+  }
+
+ private:
+  /// How many candidates a kernel has in this tile.
+  int ranks(const Kernel& kernel) const {
+    const bptc::Bc7Mode& mode = kernel.layout.mode();
+    if (mode.subsets == 1) return mode.has_two_planes() ? effort_.rotations : 1;
+    const int ranked = mode.subsets == 2 ? effort_.two_subset_partitions : effort_.three_subset_partitions;
+    return mode.alpha_bits > 0 && !has_alpha_ ? 0 : std::min({effort_.partitions, ranked, 1 << mode.partition_bits});
+  }
+
+  std::span<Candidate> candidates(size_t k) {
+    return {candidates_.data() + first_candidate_[k], candidates_.data() + first_candidate_[k + 1]};
+  }
+
+  HWY_INLINE void load(const Group& group) {
+    if (!has_alpha_) return group.load<kRgb>(texels_);
+    group.load<kRgba>(texels_);
+    if (hides_clear_) hide_clear_texels(texels_);
+  }
+
+  HWY_INLINE Bc7Source source() const { return {texels_, weights_, has_alpha_}; }
+
+  /// Encodes blocks in mode 6, or exactly if they are solid, and notes what the other modes could do for them.
+  HWY_NOINLINE void start(int first) {
+    const Group group(tile_, first);
+    load(group);
+    const Mask solid = is_solid(texels_);
+    if (hn::AllTrue(D16(), solid)) {
+      opaque_floor_.store(first, splat(kNoCost));
+      translucent_floor_.store(first, splat(kNoCost));
+      return contest_.start(first, encode_solid(texels_), zero());
+    }
+    const Bc7Source blocks = source();
+    Bc7Trial trial(blocks, kKernels[0].layout, zero(), effort_.line);
+    const I16 cost = hn::IfThenZeroElse(solid, cost_of(trial.error()));
+    contest_.start(first, any(solid) ? select(solid, encode_solid(texels_), trial.pack()) : trial.pack(), cost);
+    candidates_[0].variant.store(first, zero());
+    candidates_[0].achieved.store(first, cost);
+    opaque_floor_.store(first, cost_of(blocks.error_if_opaque()));
+    translucent_floor_.store(first, hn::IfThenElseZero(blocks.fixed_alpha == splat(255), splat(kNoCost)));
+    rank_rotations(first, trial.scatter());
+  }
+
+  HWY_NOINLINE void rank_rotations(int first, const Scatter<4>& scatter) {
+    std::array<Spread, 4> lines;
+    Vector<4> planes;
+    for (size_t rotation = 0; rotation < 4; ++rotation) {
+      const size_t apart = (rotation + 3) % 4;
+      planes[rotation] = scatter[apart][apart] * weights_[apart];
+      lines[rotation] = spread_without(scatter, apart);
+    }
+    for (size_t k = 0; k < kKernels.size(); ++k) {
+      const Kernel& kernel = kKernels[k];
+      if (!kernel.layout.mode().has_two_planes()) continue;
+      Ranking ranking;
+      for (int r = 0; r < 4; ++r) {
+        ranking.add(r, lines[r].error(kernel.index_noise) + planes[r] * kernel.second_index_noise);
+      }
+      for (Candidate& candidate : candidates(k)) {
+        const Ranking::Choice choice = ranking.next();
+        candidate.variant.store(first, choice.number);
+        candidate.predicted.store(first, cost_of(choice.error + rounding_noise(kernel)));
+      }
+    }
+  }
+
+  HWY_INLINE Spread spread_without(const Scatter<4>& scatter, size_t apart) const {
+    F32 total = splat_float(0);
+    F32 squares = splat_float(0);
+    const size_t channels = has_alpha_ ? 4 : 3;
+    for (size_t a = 0; a < channels; ++a) {
+      if (a == apart) continue;
+      total = total + scatter[a][a] * weights_[a];
+      for (size_t b = 0; b <= a; ++b) {
+        if (b != apart)
+          squares = squares + scatter[a][b] * scatter[a][b] * (weights_[a] * weights_[b] * (a == b ? 1 : 2));
+      }
+    }
+    return {total, sqrt(squares)};
+  }
+
+  float rounding_noise(const Kernel& kernel) const {
+    return kernel.rounding_noise * (weights_[0] + weights_[1] + weights_[2]);
+  }
+
+  /// Proposes partitions for the modes with this many channels and subsets. `floor` is the cost that they cannot avoid.
+  template <size_t kChannels>
+  HWY_NOINLINE void rank_partitions(const TileColumn& floor, int subsets, int count, float price) {
+    const BlockQueue queue = contest_.promising(floor, {1, price});
+    for (int i = 0; i < queue.group_count(); ++i) {
+      const Group group = queue.group(tile_, i);
+      load(group);
+      PartitionSpreads spreads;
+      measure_partitions<kChannels>(texels_, square_roots(weights_), subsets, count, spreads);
+      const F32 unavoidable = error_of(floor.gather(group));
+      for (size_t k = 0; k < kKernels.size(); ++k) {
+        const bptc::Bc7Mode& mode = kKernels[k].layout.mode();
+        if (mode.subsets != subsets || (mode.alpha_bits > 0) != (kChannels == 4)) continue;
+        propose_partitions(group, spreads, std::min(count, 1 << mode.partition_bits), kKernels[k].index_noise,
+                           unavoidable + rounding_noise(kKernels[k]), candidates(k));
+      }
+    }
+  }
+
+  /// Tries each block's one most promising candidate, whose result then rules out many of the others.
+  HWY_NOINLINE void try_favourites() {
+    TileColumn least;
+    for (int first = 0; first < tile_.count; first += kLanes) {
+      I16 cost = splat(kNoCost);
+      for (size_t k = 1; k < kKernels.size(); ++k) {
+        if (!candidates(k).empty()) cost = hn::Min(cost, candidates(k)[0].predicted.load(first));
+      }
+      least.store(first, cost);
+    }
+    for (size_t k = 1; k < kKernels.size(); ++k) {
+      if (candidates(k).empty()) continue;
+      Candidate& leader = candidates(k)[0];
+      encode(k, leader, contest_.promising(leader.predicted, effort_.favourite, &least), effort_.line);
+    }
+  }
+
+  void try_others() {
+    for (int rank = 0; rank < std::max(effort_.partitions, effort_.rotations); ++rank) {
+      for (size_t k = 1; k < kKernels.size(); ++k) {
+        if (rank >= std::ssize(candidates(k))) continue;
+        Candidate& candidate = candidates(k)[rank];
+        encode(k, candidate, contest_.promising(candidate.predicted, effort_.others), effort_.line);
+      }
+    }
+  }
+
+  void polish() {
+    contest_.update_prices();
+    for (size_t k = 0; k < kKernels.size(); ++k) {
+      for (Candidate& candidate : candidates(k)) {
+        encode(k, candidate, contest_.promising(candidate.achieved, effort_.polish_gate), effort_.polish);
+      }
+    }
+  }
+
+  HWY_NOINLINE void encode(size_t k, Candidate& candidate, const BlockQueue& queue, const bptc::LineEffort& effort) {
+    for (int i = 0; i < queue.group_count(); ++i) {
+      const Group group = queue.group(tile_, i);
+      load(group);
+      Bc7Trial trial(source(), kKernels[k].layout, candidate.variant.gather(group), effort);
+      contest_.enter(group, candidate, cost_of(trial.error()), [&]() HWY_ATTR { return trial.pack(); });
+    }
+  }
+
+  Texels texels_;
+  Contest contest_;
+  /// The least cost of the modes without alpha, and of mode 7. kNoCost where they are of no use.
+  TileColumn opaque_floor_;
+  TileColumn translucent_floor_;
+  const Tile& tile_;
+  const Bc7Effort& effort_;
+  ChannelWeights weights_;
+  bool has_alpha_;
+  bool hides_clear_;
+  /// Each kernel's, best prediction first.
+  std::vector<Candidate> candidates_;
+  std::array<size_t, kKernels.size() + 1> first_candidate_ = {};
+};
+
+}  // namespace
+
+void encode_tile(const Tile& tile, const EncodeSettings& settings) { TileEncoder(tile, settings).run(); }
+
+}  // namespace texbake::HWY_NAMESPACE::bc67::bc7
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace texbake {
+
+void bptc::encode_bc7(const Tile& tile, const EncodeSettings& settings) {
+  TEXBAKE_DISPATCH(bc67::bc7::encode_tile)(tile, settings);
+}
+
+}  // namespace texbake
+#endif

@@ -1,0 +1,353 @@
+// Finds the endpoints and indices of one line of a BC7 block: a subset, or one of two planes.
+
+#if defined(TEXBAKE_CODECS_BC_BC7_LINE_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef TEXBAKE_CODECS_BC_BC7_LINE_INL_H
+#undef TEXBAKE_CODECS_BC_BC7_LINE_INL_H
+#else
+#define TEXBAKE_CODECS_BC_BC7_LINE_INL_H
+#endif
+
+#include <utility>
+
+#include "codecs/bc/bc7_block.h"
+#include "codecs/bc/bptc_bits-inl.h"
+#include "codecs/bc/bptc_starts-inl.h"
+#include "simd/line_fit-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace texbake::HWY_NAMESPACE::bc67 {
+
+template <size_t kChannels>
+using LineEnds = std::array<std::array<I16, kChannels>, 2>;
+
+/// The endpoints that least squares asks for, and what it costs to miss them.
+template <size_t kChannels>
+struct IdealEnds {
+  /// In 16ths.
+  LineEnds<kChannels> ends;
+  /// The mean and the standard deviation of the texels' places between the ends, as fractions of 15 bits.
+  I16 mean;
+  I16 deviation;
+  /// How far the second end should move against a move of the first, with 13 bits of fraction.
+  I16 counterweight;
+};
+
+/// The values that a mode's endpoints can take.
+class EndpointGrid {
+ public:
+  /// `alpha` is that of the blocks that are wholly opaque or clear, which fixes their p-bits, and -1 for the others.
+  HWY_INLINE EndpointGrid(int precision, bptc::PBits p_bits, I16 alpha)
+      : lowest_p_(hn::IfThenElseZero(alpha == splat(255), splat(1))),
+        highest_p_(hn::IfThenZeroElse(alpha == zero(), splat(p_bits == bptc::PBits::None ? 0 : 1))),
+        p_bits_(p_bits),
+        stride_(p_bits == bptc::PBits::None ? 1 : 2),
+        quantum_(4080 / ((1 << precision) - 1)),
+        scale_((((1 << precision) - 1) * 32768 / stride_ + 2040) / 4080),
+        last_level_((1 << precision) / stride_ - 1),
+        repeater_((1 << precision) + 1),
+        excess_bits_(2 * precision - 8) {}
+
+  /// The distance between neighbouring values with the same p-bit, in 16ths.
+  int spacing() const { return quantum_ * stride_; }
+
+  /// The storable ends that add the least error. The first end is tried up to `reach` values away from its nearest.
+  template <size_t kChannels>
+  HWY_NOINLINE LineEnds<kChannels> round(const IdealEnds<kChannels>& ideal, const std::array<I16, kChannels>& weights,
+                                         int reach) const {
+    const int choices = any(lowest_p_ < highest_p_) ? 4 : 1;
+    LineEnds<kChannels> best = ideal.ends;
+    I16 least = splat(-1);
+    for (int choice = 0; choice < choices; choice += p_bits_ == bptc::PBits::PerSubset ? 3 : 1) {
+      const std::array<I16, 2> p = {allowed(choice & 1), allowed(choice >> 1)};
+      LineEnds<kChannels> ends;
+      I16 total = zero();
+      HWY_UNROLL(4)
+      for (size_t c = 0; c < kChannels; ++c) {
+        const Pair pair = round_channel(ideal, c, p, reach);
+        ends[0][c] = pair.first;
+        ends[1][c] = pair.second;
+        total += hn::MulFixedPoint15(pair.error, weights[c]);
+      }
+      best = select(less_unsigned(total, least), ends, best);
+      least = min_unsigned(total, least);
+    }
+    return best;
+  }
+
+ private:
+  struct Pair {
+    I16 first;
+    I16 second;
+    /// At most 2 * 90^2, so that four of them add up within 16 bits.
+    I16 error;
+  };
+
+  HWY_INLINE I16 allowed(int p) const { return hn::Min(hn::Max(splat(p), lowest_p_), highest_p_); }
+  HWY_INLINE I16 nearest_level(I16 sixteenths, I16 p) const {
+    return hn::MulFixedPoint15(sixteenths - p * splat(quantum_), splat(scale_));
+  }
+  /// Widens to 8 bits by repeating the top bits.
+  HWY_INLINE I16 value_of(I16 level, I16 p) const {
+    const I16 repeated = clamp(level, 0, last_level_) * splat(stride_ * repeater_) + p * splat(repeater_);
+    return as_signed(hn::ShiftRightSame(as_unsigned(repeated), excess_bits_));
+  }
+
+  template <size_t kChannels>
+  HWY_INLINE Pair round_channel(const IdealEnds<kChannels>& ideal, size_t c, const std::array<I16, 2>& p,
+                                int reach) const {
+    const auto completed = [&](I16 level) HWY_ATTR {
+      const I16 first = value_of(level, p[0]);
+      const I16 miss = hn::ShiftLeft<4>(first) - ideal.ends[0][c];
+      const I16 wanted = ideal.ends[1][c] - hn::MulFixedPoint15(hn::ShiftLeft<2>(miss), ideal.counterweight);
+      const I16 second = value_of(nearest_level(wanted, p[1]), p[1]);
+      const I16 tilt = hn::ShiftLeft<4>(second) - ideal.ends[1][c] - miss;
+      const I16 bias = hn::Min(hn::Abs(miss + hn::MulFixedPoint15(tilt, ideal.mean)), splat(90));
+      const I16 spread = hn::Min(hn::Abs(hn::MulFixedPoint15(tilt, ideal.deviation)), splat(90));
+      return Pair{first, second, bias * bias + spread * spread};
+    };
+    const I16 nearest = nearest_level(ideal.ends[0][c], p[0]);
+    Pair best = completed(nearest);
+    for (int n = 0; n < 2 * reach; ++n) {
+      const Pair other = completed(nearest + splat(n % 2 == 0 ? n / 2 + 1 : -n / 2 - 1));
+      const Mask better = other.error < best.error;
+      best = {select(better, other.first, best.first), select(better, other.second, best.second),
+              hn::Min(other.error, best.error)};
+    }
+    return best;
+  }
+
+  I16 lowest_p_;
+  I16 highest_p_;
+  bptc::PBits p_bits_;
+  int stride_;
+  int quantum_;
+  int scale_;
+  int last_level_;
+  int repeater_;
+  int excess_bits_;
+};
+
+/// Keeps the best of the lines that it fits. Planes of weights hold 0 for texels outside the subset.
+template <size_t kChannels>
+class Bc7Line {
+ public:
+  using Ends = LineEnds<kChannels>;
+
+  /// `planes` and `importance` point at the first of kChannels.
+  HWY_NOINLINE Bc7Line(const Plane* planes, const F32* importance, const Plane& members, const EndpointGrid& grid,
+                       int index_bits, const bptc::LineEffort& effort)
+      : members_(members), grid_(grid), effort_(effort), scale_(index_bits) {
+    count_ = to_float(zero() - sum_of(members));
+    std::array<I16, kChannels> sums;
+    for (size_t c = 0; c < kChannels; ++c) {
+      for (size_t i = 0; i < 16; ++i) texels_[c][i] = planes[c][i] & members[i];
+      sums[c] = sum_of(texels_[c]);
+      sums_[c] = to_float(sums[c]);
+      importance_[c] = importance[c];
+      fixed_importance_[c] = round_to_int(importance[c] * 32767);
+    }
+    scatter_ = scatter_of(texels_, sums, splat_float(1) / count_);
+    search();
+  }
+
+  const Scatter<kChannels>& scatter() const { return scatter_; }
+  const Ends& ends() const { return ends_; }
+  const Plane& weights() const { return weights_; }
+  const F32& error() const { return error_; }
+
+ private:
+  HWY_INLINE void search() {
+    Plane positions;
+    const F32 inverse_length = measure_positions(positions);
+    Plane weights;
+    for (int start = 0; start < effort_.starts; ++start) {
+      weights.fill(zero());
+      add_start(positions, inverse_length, bptc::kStarts[start], scale_, members_, weights);
+      for (int round = 0; round <= effort_.rounds_per_start; ++round) refit(weights, weights);
+    }
+    for (int round = 0; round < effort_.final_rounds; ++round) refit(weights_, weights);
+    for (int n = 0; n < effort_.nudges; ++n) {
+      consider(grid_.round(nudged(n), fixed_importance_, 0), weights);
+      refit(weights, weights);
+    }
+  }
+
+  /// Where the texels lie along their main axis, from 0 up to a length of 8000 or more. Returns 1 / length.
+  HWY_NOINLINE F32 measure_positions(Plane& positions) const {
+    Scatter<kChannels> weighted = scatter_;
+    for (size_t row = 0; row < kChannels; ++row) {
+      for (F32& entry : weighted[row]) entry = entry * importance_[row];
+    }
+    const Vector<kChannels> direction = principal_axis(weighted, kChannels == 1 ? 0 : effort_.axis_steps);
+    std::array<I16, kChannels> axis;
+    for (size_t c = 0; c < kChannels; ++c) axis[c] = round_to_int(direction[c] * 126);
+    Range range = {splat(INT16_MAX), splat(INT16_MIN)};
+    for (size_t i = 0; i < 16; ++i) {
+      positions[i] = position_of(i, axis, zero());
+      range = {hn::Min(range.low, positions[i] | hn::AndNot(members_[i], splat(INT16_MAX))),
+               hn::Max(range.high, positions[i] | hn::AndNot(members_[i], splat(INT16_MIN)))};
+    }
+    const F32 length = max(to_float(range.high - range.low), splat_float(1));
+    const I16 gain = hn::Max(round_to_int(splat_float(12000) / length), splat(1));
+    for (I16& position : positions) position = (position - range.low) * gain;
+    return splat_float(1) / (length * to_float(gain));
+  }
+
+  HWY_INLINE I16 position_of(size_t texel, const std::array<I16, kChannels>& axis, I16 position) const {
+    HWY_UNROLL(4)
+    for (size_t c = 0; c < kChannels; ++c) position += texels_[c][texel] * axis[c];
+    return position;
+  }
+
+  /// Solves for the ends that suit the weights `from`, and leaves the weights that suit those ends in `to`.
+  HWY_INLINE void refit(const Plane& from, Plane& to) {
+    consider(grid_.round(solve(from), fixed_importance_, effort_.reach), to);
+  }
+
+  /// The sum of a[i] * b[i], for products below 2^14.
+  static HWY_INLINE F32 sum_of_products(const Plane& a, const Plane& b) {
+    I32 sum = splat_wide(0);
+    HWY_UNROLL(4)
+    for (size_t i = 0; i < 16; i += 4) {
+      sum = sum + widen_unsigned(a[i] * b[i] + a[i + 1] * b[i + 1] + a[i + 2] * b[i + 2] + a[i + 3] * b[i + 3]);
+    }
+    return to_float(sum);
+  }
+
+  HWY_NOINLINE IdealEnds<kChannels> solve(const Plane& weights) const {
+    const F32 sum = to_float(sum_of(weights));
+    const F32 squares = sum_of_products(weights, weights);
+    const EndpointSolver solver(count_, sum, squares, 64);
+    IdealEnds<kChannels> ideal;
+    for (size_t c = 0; c < kChannels; ++c) {
+      const std::array<F32, 2> ends = solver.solve(sums_[c], sum_of_products(weights, texels_[c]));
+      for (size_t e = 0; e < 2; ++e) ideal.ends[e][c] = clamp(round_to_int(ends[e] * 16), -1024, 5104);
+    }
+    const F32 share = splat_float(512) / count_;
+    ideal.mean = round_to_int(sum * share);
+    ideal.deviation = round_to_int(sqrt(squares * count_ - sum * sum) * share);
+    ideal.counterweight = round_to_int(counterweight_of(sum, squares) * 8192);
+    return ideal;
+  }
+
+  /// Move number `n` of an endless sequence.
+  HWY_INLINE IdealEnds<kChannels> nudged(int n) const {
+    IdealEnds<kChannels> ideal = {ends_, splat(16384), splat(16384), zero()};
+    Nudges nudges(n);
+    for (auto& end : ideal.ends) {
+      for (I16& value : end) value = hn::ShiftLeft<4>(value) + splat(static_cast<int>(nudges.next() * grid_.spacing()));
+    }
+    return ideal;
+  }
+
+  HWY_NOINLINE void consider(const Ends& ends, Plane& weights) {
+    project(ends, weights);
+    if (effort_.checks_neighbours) check_neighbours(ends, weights);
+    const F32 error = error_of(ends, weights);
+    if (std::exchange(is_first_, false)) {
+      ends_ = ends;
+      weights_ = weights;
+      error_ = error;
+    } else if (const Mask better = error < error_; any(better)) {
+      ends_ = select(better, ends, ends_);
+      for (size_t i = 0; i < 16; ++i) weights_[i] = select(better, weights[i], weights_[i]);
+      error_ = min(error, error_);
+    }
+  }
+
+  /// Gives each texel the weight nearest to its projection on the line.
+  HWY_INLINE void project(const Ends& ends, Plane& weights) const {
+    Vector<kChannels> delta;
+    Vector<kChannels> direction;
+    for (size_t c = 0; c < kChannels; ++c) {
+      delta[c] = to_float(ends[1][c] - ends[0][c]);
+      direction[c] = delta[c] * importance_[c];
+    }
+    // The line becomes about 8192 long. Sums wrap round, which is harmless for texels within four lengths of it.
+    const F32 gain = splat_float(8192) / max(dot(delta, direction), splat_float(1e-9f));
+    std::array<I16, kChannels> axis;
+    I16 origin = zero();
+    I16 length = zero();
+    for (size_t c = 0; c < kChannels; ++c) {
+      axis[c] = round_to_int(direction[c] * gain);
+      origin -= axis[c] * ends[0][c];
+      length += axis[c] * (ends[1][c] - ends[0][c]);
+    }
+    const IndexScale scale = scale_;
+    origin += scale_rounded(length, 1, 2 * scale.steps());
+    const I16 slope = round_to_int(splat_float(scale.steps() * 256 * 32768) / to_float(hn::Max(length, splat(4096))));
+    for (size_t i = 0; i < 16; ++i) {
+      const I16 index = hn::ShiftRight<8>(hn::MulFixedPoint15(position_of(i, axis, origin), slope));
+      weights[i] = scale.weight(index) & members_[i];
+    }
+  }
+
+  /// The decoded value less the texel's. The rounding of the product is exactly the decoder's.
+  HWY_INLINE I16 miss(const Ends& ends, size_t c, size_t texel, I16 weight) const {
+    return hn::MulFixedPoint15(hn::ShiftLeft<7>(ends[1][c] - ends[0][c]), hn::ShiftLeft<2>(weight)) + ends[0][c] -
+           texels_[c][texel];
+  }
+
+  /// Decoded colours are rounded off the line, so the next index can be nearer than the projected one.
+  HWY_NOINLINE void check_neighbours(const Ends ends, Plane& weights) const {
+    constexpr int kLimit = 4095;
+    const IndexScale scale = scale_;
+    std::array<I16, kChannels> factors;
+    for (size_t c = 0; c < kChannels; ++c) factors[c] = hn::MulFixedPoint15(fixed_importance_[c], splat(16));
+    for (size_t i = 0; i < 16; ++i) {
+      const I16 projected = scale.index(weights[i]);
+      I16 best = weights[i];
+      I16 least = splat(kLimit);
+      HWY_UNROLL(3)
+      for (const int offset : {0, -1, 1}) {
+        const I16 weight = scale.weight(projected + splat(offset));
+        I16 error = zero();
+        HWY_UNROLL(4)
+        for (size_t c = 0; c < kChannels; ++c) {
+          const I16 difference = miss(ends, c, i, weight);
+          error = add_capped(error, min_unsigned(difference * difference, splat(kLimit)) * factors[c]);
+        }
+        error = min_unsigned(error, splat(kLimit));
+        best = select(error < least, weight, best);
+        least = hn::Min(error, least);
+      }
+      weights[i] = best & members_[i];
+    }
+  }
+
+  HWY_INLINE F32 error_of(const Ends ends, const Plane& weights) const {
+    std::array<I16, kChannels> sums;
+    sums.fill(zero());
+    for (size_t i = 0; i < 16; ++i) {
+      HWY_UNROLL(4)
+      for (size_t c = 0; c < kChannels; ++c) {
+        const I16 difference = miss(ends, c, i, weights[i]) & members_[i];
+        sums[c] = add_capped(sums[c], difference * difference);
+      }
+    }
+    Vector<kChannels> errors;
+    for (size_t c = 0; c < kChannels; ++c) errors[c] = to_float(widen_unsigned(sums[c]));
+    return dot(errors, importance_);
+  }
+
+  const Plane& members_;
+  const EndpointGrid& grid_;
+  const bptc::LineEffort& effort_;
+  bool is_first_ = true;
+  IndexScale scale_;
+  /// 0 outside the subset.
+  Texels texels_;
+  F32 count_;
+  Vector<kChannels> sums_;
+  Scatter<kChannels> scatter_;
+  Vector<kChannels> importance_;
+  std::array<I16, kChannels> fixed_importance_;
+  Ends ends_;
+  Plane weights_;
+  F32 error_;
+};
+
+}  // namespace texbake::HWY_NAMESPACE::bc67
+HWY_AFTER_NAMESPACE();
+
+#endif

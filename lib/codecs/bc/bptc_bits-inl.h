@@ -1,0 +1,139 @@
+// Partitions, indices and bit fields of BC6H and BC7, with one block in each lane.
+
+#if defined(TEXBAKE_CODECS_BC_BPTC_BITS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef TEXBAKE_CODECS_BC_BPTC_BITS_INL_H
+#undef TEXBAKE_CODECS_BC_BPTC_BITS_INL_H
+#else
+#define TEXBAKE_CODECS_BC_BPTC_BITS_INL_H
+#endif
+
+#include "codecs/bc/bptc_tables.h"
+#include "simd/blocks-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace texbake::HWY_NAMESPACE::bc67 {
+
+/// A whole block as little-endian 16-bit words.
+using BptcWords = std::array<I16, 8>;
+
+struct LaneSubset {
+  /// All bits are set for the texels that belong.
+  Plane members;
+  I16 anchor;
+};
+
+/// Each lane's own division of its block.
+struct LanePartition {
+  HWY_NOINLINE LanePartition(int subset_count, I16 numbers) : count(subset_count), number(numbers) {
+    subsets[0].members.fill(splat(-1));
+    subsets[0].anchor = zero();
+    if (count > 1) split_off(count == 2 ? bptc::kSecondOfTwo : bptc::kSecondOfThree, subsets[1]);
+    if (count > 2) split_off(bptc::kThirdOfThree, subsets[2]);
+  }
+
+  int count;
+  I16 number;
+  std::array<LaneSubset, 3> subsets;
+
+ private:
+  HWY_INLINE void split_off(const std::array<bptc::Subset, bptc::kPartitions>& table, LaneSubset& subset) {
+    alignas(64) std::array<int16_t, kLanes> members;
+    alignas(64) std::array<int16_t, kLanes> anchors;
+    hn::Store(number, D16(), members.data());
+    for (int lane = 0; lane < kLanes; ++lane) {
+      anchors[lane] = table[members[lane]].anchor;
+      members[lane] = static_cast<int16_t>(table[members[lane]].members);
+    }
+    subset.anchor = hn::Load(D16(), anchors.data());
+    I16 bits = hn::Load(D16(), members.data());
+    for (int i = 15; i >= 0; --i, bits += bits) {
+      subset.members[i] = hn::BroadcastSignBit(bits);
+      subsets[0].members[i] = hn::AndNot(subset.members[i], subsets[0].members[i]);
+    }
+  }
+};
+
+HWY_INLINE I16 at_anchor(const Plane& plane, const LaneSubset& subset) {
+  I16 value = plane[0];
+  if (!any(subset.anchor > zero())) return value;
+  for (int i = 1; i < 16; ++i) value = select(subset.anchor == splat(i), plane[i], value);
+  return value;
+}
+
+/// Converts between indices and the weights, in 64ths, that they stand for.
+class IndexScale {
+ public:
+  HWY_INLINE explicit IndexScale(int bits)
+      : steps_((1 << bits) - 1), table_(hn::BitCast(D16(), load_parts(D8(), bptc::kWeights[bits].data(), 0))) {}
+
+  int steps() const { return steps_; }
+  /// Clamps the index first.
+  HWY_INLINE I16 weight(I16 index) const { return hn::TableLookupBytes(table_, clamp(index, 0, steps_)); }
+  HWY_INLINE I16 index(I16 weight) const { return hn::MulFixedPoint15(weight, splat(steps_ * 512)); }
+
+ private:
+  int steps_;
+  I16 table_;
+};
+
+/// Appends fields to a block, lowest bit first.
+class BitWriter {
+ public:
+  HWY_INLINE BitWriter() : pending_(zero()) {}
+
+  /// The value must fit `bits`, which is at most 16.
+  HWY_INLINE void put(I16 value, int bits) {
+    pending_ |= hn::ShiftLeftSame(value, used_);
+    used_ += bits;
+    if (used_ < 16) return;
+    words_[size_++] = pending_;
+    used_ -= 16;
+    pending_ = used_ == 0 ? zero() : as_signed(hn::ShiftRightSame(as_unsigned(value), bits - used_));
+  }
+
+  /// Writes the indices for the weights, without the anchors' top bits. Those must be 0.
+  HWY_NOINLINE void put_indices(const Plane& weights, int bits, const LanePartition& partition) {
+    const IndexScale scale(bits);
+    BitWriter full;
+    for (size_t row = 0; row < 4; ++row) {
+      I16 four = zero();
+      for (size_t x = 4; x-- > 0;) four = hn::ShiftLeftSame(four, bits) | scale.index(weights[row * 4 + x]);
+      full.put(four, 4 * bits);
+    }
+    full.words_[bits] = zero();
+    if (partition.count > 1) {
+      const I16 second = partition.subsets[1].anchor;
+      const I16 last = partition.subsets[partition.count - 1].anchor;
+      if (partition.count > 2) full.remove_bit(hn::Max(second, last) * splat(bits) + splat(bits - 1));
+      full.remove_bit(hn::Min(second, last) * splat(bits) + splat(bits - 1));
+    }
+    full.remove_bit(splat(bits - 1));
+    for (int word = 0; word < bits; ++word) put(full.words_[word], word < bits - 1 ? 16 : 16 - partition.count);
+  }
+
+  /// Once all 128 bits are written.
+  const BptcWords& words() const { return words_; }
+
+ private:
+  /// Moves everything above a bit down by one.
+  HWY_INLINE void remove_bit(I16 position) {
+    static constexpr std::array<uint8_t, 16> kLowBits = {0, 1, 3, 7, 15, 31, 63, 127, 255};
+    const I16 table = hn::BitCast(D16(), load_parts(D8(), kLowBits.data(), 0));
+    for (int word = 0; word < size_; ++word, position -= splat(16)) {
+      const I16 counts = clamp(position, 0, 8) | hn::ShiftLeft<8>(clamp(position - splat(8), 0, 8));
+      const I16 below = hn::TableLookupBytes(table, counts);
+      const I16 moved = shift_right_unsigned<1>(words_[word]) | hn::ShiftLeft<15>(words_[word + 1]);
+      words_[word] = (words_[word] & below) | hn::AndNot(below, moved);
+    }
+  }
+
+  BptcWords words_;
+  I16 pending_;
+  int size_ = 0;
+  int used_ = 0;
+};
+
+}  // namespace texbake::HWY_NAMESPACE::bc67
+HWY_AFTER_NAMESPACE();
+
+#endif
