@@ -39,6 +39,12 @@ struct HalfFit {
   Rgb codes;
   I16 table;
   I32 error;
+
+  HWY_INLINE void replace_where(Mask mask, const HalfFit& other) {
+    for (size_t c = 0; c < 3; ++c) codes[c] = select(mask, other.codes[c], codes[c]);
+    table = select(mask, other.table, table);
+    error = select(mask, other.error, error);
+  }
 };
 
 /// Finds the best table for a base colour, as if nothing clamped, which can only overstate the error.
@@ -120,8 +126,7 @@ HWY_INLINE HalfFit fit_half(const Source& source, const Half& half, const Lattic
     for (int step = 0; step < effort.steps; ++step) {
       codes = step_along_grey(codes, half.mean, lattice, direction);
       const HalfFit fit = fit_table(source, half, codes, lattice);
-      const Mask better = fit.error < best.error;
-      best = {select(better, fit.codes, best.codes), select(better, fit.table, best.table), min(fit.error, best.error)};
+      best.replace_where(fit.error < best.error, fit);
     }
   }
   return effort.palettes.tables > 0 ? fit_clamped(source, half, lattice, best, effort.palettes) : best;
@@ -139,7 +144,22 @@ enum class Pairing : uint8_t {
 inline constexpr std::array kPairings = {Pairing::MeetHalfway, Pairing::Individual, Pairing::SecondLeads,
                                          Pairing::FirstLeads};
 
-/// Encodes blocks with one way of halving them.
+/// All of a block but its selectors.
+struct HalfPair {
+  std::array<HalfFit, 2> fits;
+  Mask differential;
+  Mask flip;
+
+  HWY_INLINE I32 error() const { return fits[0].error + fits[1].error; }
+  HWY_INLINE void keep_better(const HalfPair& other) {
+    const Mask better = other.error() < error();
+    for (size_t i = 0; i < 2; ++i) fits[i].replace_where(better, other.fits[i]);
+    differential = hn::Or(hn::And(better, other.differential), hn::AndNot(better, differential));
+    flip = hn::Or(hn::And(better, other.flip), hn::AndNot(better, flip));
+  }
+};
+
+/// Fits blocks with one way of halving them.
 class HalvesSearch {
  public:
   HWY_INLINE HalvesSearch(const Source& source, const etc::HalvesEffort& effort, int flip)
@@ -148,10 +168,10 @@ class HalvesSearch {
         effort_(effort),
         flip_(flip) {}
 
-  HWY_INLINE Encoded run() const {
-    Encoded best = encode(effort_.pairings == 0 ? Pairing::ByMeans : kPairings[0]);
+  HWY_INLINE HalfPair run() const {
+    HalfPair best = fit(effort_.pairings == 0 ? Pairing::ByMeans : kPairings[0]);
     for (int n = 1; n < effort_.pairings; ++n) {
-      if (kPairings[n] != Pairing::Individual || has_individual_mode()) best.keep_better(encode(kPairings[n]));
+      if (kPairings[n] != Pairing::Individual || has_individual_mode()) best.keep_better(fit(kPairings[n]));
     }
     return best;
   }
@@ -170,7 +190,7 @@ class HalvesSearch {
     return codes;
   }
 
-  HWY_NOINLINE Encoded encode(Pairing pairing) const {
+  HWY_NOINLINE HalfPair fit(Pairing pairing) const {
     const Rgb gap = shortfall();
     const Mask differential = pairing == Pairing::ByMeans && has_individual_mode()
                                   ? hn::Abs(gap[0]) + hn::Abs(gap[1]) + hn::Abs(gap[2]) < splat(2)
@@ -192,43 +212,7 @@ class HalvesSearch {
       lattice.high[c] = select(differential, hn::Min(code + splat(3 + leader), splat(31)), splat(15));
     }
     fits[1 - leader] = fit_half(source_, halves_[1 - leader], lattice, effort_);
-    return {pack(fits, whole, differential), fits[0].error + fits[1].error + source_.energy};
-  }
-
-  HWY_INLINE SelectorBits selectors_of(const Half& half, const HalfFit& fit, const Lattice& lattice) const {
-    if (effort_.palettes.tables > 0) {
-      return PaletteSearch(source_, half.members, Shape::Half, lattice)
-          .selectors_for({{fit.codes, fit.codes}, fit.table});
-    }
-    const I16 base_luma = source_.metric.luma(lattice.expand(fit.codes));
-    const I16 small = source_.has_holes ? zero() : look_up(etc::kSmallModifiers, fit.table);
-    const I16 middle = (small + look_up(etc::kLargeModifiers, fit.table)) * splat(Metric::kTotal / 2);
-    // Ties go outwards, where clamping makes black and white exact.
-    const I16 darker_below = base_luma - all_bits(base_luma < splat(128 * Metric::kTotal));
-    SelectorBits bits = {zero(), zero()};
-    for (size_t i = 0; i < 8; ++i) {
-      const I16 place = splat(1 << etc::transposed(half.members[i]));
-      bits[0] |= hn::IfThenElseZero(half.luma[i] < darker_below, place);
-      bits[1] |= hn::IfThenElseZero(hn::Abs(half.luma[i] - base_luma) > middle, place);
-    }
-    if (source_.has_holes) bits[0] &= bits[1];
-    return bits;
-  }
-
-  HWY_INLINE BlockWords pack(const std::array<HalfFit, 2>& fits, const Lattice& lattice, Mask differential) const {
-    Rgb bytes;
-    for (size_t c = 0; c < 3; ++c) {
-      const I16 first = fits[0].codes[c];
-      const I16 second = fits[1].codes[c];
-      bytes[c] = select(differential, hn::ShiftLeft<3>(first) | ((second - first) & splat(7)),
-                        hn::ShiftLeft<4>(first) | second);
-    }
-    const I16 flags = hn::IfThenElseZero(differential, mode_flag(source_)) | splat(flip_);
-    const SelectorBits first = selectors_of(halves_[0], fits[0], lattice);
-    const SelectorBits second = selectors_of(halves_[1], fits[1], lattice);
-    return {hn::ShiftLeft<8>(bytes[0]) | bytes[1],
-            hn::ShiftLeft<8>(bytes[2]) | hn::ShiftLeft<5>(fits[0].table) | hn::ShiftLeft<2>(fits[1].table) | flags,
-            first[0] | second[0], first[1] | second[1]};
+    return {fits, differential, in_all_lanes(flip_ == 1)};
   }
 
   std::array<Half, 2> halves_;
@@ -237,10 +221,70 @@ class HalvesSearch {
   int flip_;
 };
 
+/// Gives each texel the modifier nearest to its brightness, which is right unless a colour clamps.
+HWY_INLINE SelectorBits selectors_by_luma(const Source& source, const HalfPair& pair) {
+  const Lattice lattice = Lattice::whole(pair.differential);
+  std::array<I16, 2> base_lumas;
+  std::array<I16, 2> middles;
+  for (size_t i = 0; i < 2; ++i) {
+    const HalfFit& fit = pair.fits[i];
+    const I16 small = source.has_holes ? zero() : look_up(etc::kSmallModifiers, fit.table);
+    base_lumas[i] = source.metric.luma(lattice.expand(fit.codes));
+    middles[i] = (small + look_up(etc::kLargeModifiers, fit.table)) * splat(Metric::kTotal / 2);
+  }
+  SelectorBits bits = {zero(), zero()};
+  HWY_UNROLL(4)
+  for (int quarter = 0; quarter < 4; ++quarter) {
+    const int right = quarter % 2;
+    const int lower = quarter / 2;
+    const I16 base_luma = select(pair.flip, base_lumas[lower], base_lumas[right]);
+    const I16 middle = select(pair.flip, middles[lower], middles[right]);
+    // Ties go outwards, where clamping makes black and white exact.
+    const I16 darker_below = base_luma - all_bits(base_luma < splat(128 * Metric::kTotal));
+    for (const int offset : {0, 1, 4, 5}) {
+      const int texel = 8 * lower + 2 * right + offset;
+      const I16 place = splat(1 << etc::transposed(texel));
+      bits[0] |= hn::IfThenElseZero(source.luma[texel] < darker_below, place);
+      bits[1] |= hn::IfThenElseZero(hn::Abs(source.luma[texel] - base_luma) > middle, place);
+    }
+  }
+  if (source.has_holes) bits[0] &= bits[1];
+  return bits;
+}
+
+HWY_NOINLINE inline SelectorBits nearest_selectors(const Source& source, const HalfPair& pair) {
+  std::array<SelectorBits, 2> by_flip = {{{zero(), zero()}, {zero(), zero()}}};
+  for (size_t flip = 0; flip < 2; ++flip) {
+    for (size_t i = 0; i < 2; ++i) {
+      const HalfFit& fit = pair.fits[i];
+      PaletteSearch search(source, kHalves[flip][i], Shape::Half, Lattice::whole(pair.differential));
+      const SelectorBits bits = search.selectors_for({{fit.codes, fit.codes}, fit.table});
+      by_flip[flip] = {by_flip[flip][0] | bits[0], by_flip[flip][1] | bits[1]};
+    }
+  }
+  return select(pair.flip, by_flip[1], by_flip[0]);
+}
+
+HWY_INLINE BlockWords pack_halves(const HalfPair& pair, const SelectorBits& selectors, I16 flag) {
+  const auto& [first, second] = pair.fits;
+  Rgb bytes;
+  for (size_t c = 0; c < 3; ++c) {
+    const I16 change = (second.codes[c] - first.codes[c]) & splat(7);
+    bytes[c] = select(pair.differential, hn::ShiftLeft<3>(first.codes[c]) | change,
+                      hn::ShiftLeft<4>(first.codes[c]) | second.codes[c]);
+  }
+  const I16 flags = hn::IfThenElseZero(pair.differential, flag) | hn::IfThenElseZero(pair.flip, splat(1));
+  return {hn::ShiftLeft<8>(bytes[0]) | bytes[1],
+          hn::ShiftLeft<8>(bytes[2]) | hn::ShiftLeft<5>(first.table) | hn::ShiftLeft<2>(second.table) | flags,
+          selectors[0], selectors[1]};
+}
+
 HWY_NOINLINE inline Encoded encode_halves(const Source& source, const etc::HalvesEffort& effort) {
-  Encoded best = HalvesSearch(source, effort, 0).run();
+  HalfPair best = HalvesSearch(source, effort, 0).run();
   best.keep_better(HalvesSearch(source, effort, 1).run());
-  return best;
+  const SelectorBits selectors =
+      effort.palettes.tables > 0 ? nearest_selectors(source, best) : selectors_by_luma(source, best);
+  return {pack_halves(best, selectors, mode_flag(source)), best.error() + source.energy};
 }
 
 }  // namespace texbake::HWY_NAMESPACE::etc2
