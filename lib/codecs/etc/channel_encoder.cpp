@@ -72,7 +72,6 @@ class ChannelSearch {
 
   HWY_NOINLINE BlockWords words() const {
     const Levels levels = levels_of(best_);
-    // Midpoints between neighbouring levels, doubled, below and above the centre.
     std::array<I16, 4> below;
     std::array<I16, 4> above;
     for (size_t k = 0; k < 4; ++k) {
@@ -110,13 +109,14 @@ class ChannelSearch {
   HWY_INLINE void try_table(int table, const ChannelEffort& effort) {
     const int span = 2 * etc::kChannelModifiers[3][table] + 1;
     const I16 length = range_.high - range_.low;
-    I16 spanning = hn::Max(scale_rounded(length + splat(span * kUnit / 8), 1, span * kUnit), splat(1));
+    // Rounded down a little, since few texels lie at the ends of the range.
+    I16 spanning = hn::Max(scale_rounded(length - splat(span * kUnit / 8), 1, span * kUnit), splat(1));
     if (kind_ != ChannelKind::Alpha) spanning = hn::IfThenZeroElse(length < splat((span + 4) * kFineUnit), spanning);
     const I16 middle = hn::ShiftRight<1>(range_.low + range_.high) - splat(scale_.origin);
     for (int m = 0; m < effort.multipliers; ++m) {
       const I16 multiplier = clamp(spanning + splat(outwards(m)), kind_ == ChannelKind::Alpha ? 1 : 0, 15);
       const I16 base = scale_rounded(middle + half_step(multiplier), 1, kUnit);
-      const I16 stride = hn::Max(scale_rounded(multiplier, 2, 5), splat(1));
+      const I16 stride = hn::Max(scale_rounded(multiplier, 1, 2), splat(1));
       for (int b = 0; b < effort.bases; ++b) consider({base + stride * splat(outwards(b)), multiplier, splat(table)});
     }
   }
@@ -185,7 +185,7 @@ class ChannelEncoder {
   /// Slow levels first set aside the blocks that one try makes exact.
   void run(int quality) {
     const ChannelEffort& effort = etc::kChannelEfforts[quality - 1];
-    const bool sifts = effort.multipliers > 1;
+    const bool sifts = quality > 2;
     BlockQueue inexact;
     for (int first = 0; first < tile_.count; first += kLanes) {
       const Group group(tile_, first);

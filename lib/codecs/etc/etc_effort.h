@@ -96,7 +96,7 @@ inline constexpr std::array<ColorEffort, 9> kColorEfforts = {{
 }};
 
 /// EAC's tables, the most useful first. Table 13 has consecutive levels, which makes flat blocks exact.
-inline constexpr std::array<int, 16> kChannelTables = {13, 11, 0, 14, 7, 3, 4, 1, 8, 2, 15, 10, 5, 12, 6, 9};
+inline constexpr std::array<int, 16> kChannelTables = {13, 9, 2, 15, 11, 0, 10, 3, 7, 4, 5, 1, 8, 14, 12, 6};
 
 struct ChannelEffort {
   /// How many of kChannelTables to try.
@@ -110,15 +110,15 @@ struct ChannelEffort {
 };
 
 inline constexpr std::array<ChannelEffort, 9> kChannelEfforts = {{
-    {.tables = 8},
-    {.tables = 16, .radius = 1},
-    {.tables = 16, .multipliers = 2, .radius = 1},
-    {.tables = 16, .multipliers = 2, .bases = 3, .radius = 1},
-    {.tables = 16, .multipliers = 3, .bases = 5, .radius = 2},
+    {.tables = 4, .radius = 1},
+    {.tables = 8, .radius = 1},
+    {.tables = 9, .bases = 3, .radius = 1},
+    {.tables = 16, .bases = 5, .radius = 1},
+    {.tables = 16, .multipliers = 3, .bases = 5, .radius = 1},
     {.tables = 16, .multipliers = 3, .bases = 9, .radius = 2},
     {.tables = 16, .multipliers = 4, .bases = 13, .radius = 3},
     {.tables = 16, .multipliers = 6, .bases = 21, .radius = 4},
-    {.tables = 16, .multipliers = 9, .bases = 41, .radius = 6},
+    {.tables = 16, .multipliers = 11, .bases = 41, .radius = 6},
 }};
 
 }  // namespace texbake::etc
