@@ -199,3 +199,15 @@ def test_other_tools_pkm_files_read_as_in_mesa():
         codec, width, height = (info(path)[key] for key in ("codec", "width", "height"))
         wrapped = mesa.write_ktx("wrapped.ktx", GL_FORMATS[codec], width, height, path.read_bytes()[16:])
         assert largest_difference(mesa_pixels(wrapped, codec), decode(path)[..., : CHANNELS[codec]]) <= 0.51
+
+
+@pytest.mark.parametrize("quality", [3, 5])
+def test_solid_blocks_get_the_nearest_colour_that_etc1_has(quality):
+    colors = noise(16, 16).astype(int)
+    sizes = np.array([2, 5, 9, 13, 18, 24, 33, 47, 8, 17, 29, 42, 60, 80, 106, 183])
+    least = []
+    for bases in (np.arange(16) * 17, np.arange(32) * 33 // 4):
+        levels = np.clip(np.concatenate([sizes, -sizes])[:, None] + bases, 0, 255)
+        least.append(((colors[..., None, None] - levels) ** 2).min(-1).sum(-2).min(-1))
+    result = np.rint(encoded(colors.repeat(4, 0).repeat(4, 1), "etc1", "-q", quality))[::4, ::4]
+    assert np.array_equal(((result - colors) ** 2).sum(-1), np.minimum(*least))

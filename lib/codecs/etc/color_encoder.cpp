@@ -8,6 +8,7 @@
 #define HWY_TARGET_INCLUDE "codecs/etc/color_encoder.cpp"
 #include <hwy/foreach_target.h>
 
+#include "codecs/etc/flat-inl.h"
 #include "codecs/etc/halves-inl.h"
 #include "codecs/etc/planar-inl.h"
 #include "codecs/etc/two_colors-inl.h"
@@ -40,15 +41,24 @@ HWY_NOINLINE void cover_hidden_texels(Texels& texels, int limit) {
   }
 }
 
-/// Whether a palette that spans the block's brightness may reach past 0 or 255.
-HWY_NOINLINE Mask may_clamp(const Source& source) {
+/// The largest difference between two texels in one channel.
+HWY_NOINLINE I16 contrast_of(const Texels& texels) {
+  I16 contrast = zero();
+  for (size_t c = 0; c < 3; ++c) {
+    const Range range = range_of(texels[c]);
+    contrast = hn::Max(contrast, range.high - range.low);
+  }
+  return contrast;
+}
+
+/// Whether a palette that suits the block may reach past 0 or 255.
+HWY_NOINLINE Mask may_clamp(const Texels& texels, I16 contrast) {
   I16 room = splat(255);
   for (size_t c = 0; c < 3; ++c) {
-    const Range range = range_of(source.texels[c]);
+    const Range range = range_of(texels[c]);
     room = hn::Min(room, hn::Min(range.low, splat(255) - range.high));
   }
-  const Range luma = range_of(source.luma);
-  return room < scale_rounded(luma.high - luma.low, 1, 3 * Metric::kTotal) + splat(4);
+  return room < scale_rounded(contrast, 2, 5) + splat(4);
 }
 
 /// The best encoding so far of each block in a tile.
@@ -77,8 +87,7 @@ class ColorEncoder {
         tile_(tile),
         effort_(etc::kColorEfforts[settings.quality - 1]),
         offset_(offset),
-        hides_clear_(kind == ColorKind::Etc2 && settings.alpha_is_opacity && tile.block_bytes == 16 &&
-                     tile.image.has_alpha_channel()) {}
+        hides_clear_(settings.alpha_is_opacity && tile.image.has_alpha_channel()) {}
 
   void run() {
     const bool cutout = source_.kind == ColorKind::Cutout && tile_.image.has_alpha_channel();
@@ -137,16 +146,28 @@ class ColorEncoder {
     return splat_wide(limit * (Metric::kTotal / 3)) < encoded.error;
   }
 
+  /// A kernel runs if any block needs it, but counts only for those that do: no block may depend on its neighbours.
+  HWY_INLINE Encoded encode_as_etc1(Mask solid, Mask flat) const {
+    Encoded best = any(hn::Not(solid)) ? encode_halves(source_, effort_.first) : Encoded{all_holes(), worst_error()};
+    if (!any(flat)) return best;
+    best.error = select(solid, worst_error(), best.error);
+    const Encoded as_flat = encode_flat(source_);
+    best.keep_better({as_flat.words, select(flat, as_flat.error, worst_error())});
+    return best;
+  }
+
   /// Encodes the `wanted` blocks, and queues those that deserve more. The others become holes.
   HWY_NOINLINE void first_pass(const Group& group, Mask wanted) {
     load(group);
-    Encoded best = encode_halves(source_, effort_.first);
+    const I16 contrast = effort_.flat_below > 0 ? contrast_of(source_.texels) : splat(255);
+    const Mask solid = contrast == zero();
+    Encoded best = encode_as_etc1(solid, contrast < splat(effort_.flat_below));
     const bool is_etc2 = source_.kind != ColorKind::Etc1;
     if (is_etc2 && !source_.has_holes) best.keep_better(encode_planar(source_, effort_.planar_moves));
     store(group, select(wanted, best.words, all_holes()));
 
-    Mask second = hn::And(wanted, exceeds(best, effort_.second_above));
-    if (any(second) && !effort_.second_without_clamping) second = hn::And(second, may_clamp(source_));
+    Mask second = hn::And(hn::AndNot(solid, wanted), exceeds(best, effort_.second_above));
+    if (any(second) && !effort_.second_without_clamping) second = hn::And(second, may_clamp(source_.texels, contrast));
     const Mask two_colors = hn::And(wanted, exceeds(best, is_etc2 ? effort_.two_colors_above : etc::kNever));
     if (!any(hn::Or(second, two_colors))) return;
     encoded_.set(group, best);

@@ -47,13 +47,13 @@ struct HalfFit {
   }
 };
 
-/// Finds the best table for a base colour, as if nothing clamped, which can only overstate the error.
+/// Finds the best table for a fit's base colour, as if nothing clamped, which can only overstate the error.
 ///
 /// A modifier m takes m (2 d - m kTotal) from the error of a texel whose luma is d away from the base's. So a table
 /// gains that for its small modifier, plus an amount in proportion to how far d lies past the middle of the two.
 template <bool kHoles>
-HWY_INLINE HalfFit fit_table(const Half& half, const Rgb& codes, const Lattice& lattice, const Metric& metric) {
-  const Rgb base = lattice.expand(codes);
+HWY_NOINLINE void choose_table(const Half& half, const Lattice& lattice, const Metric& metric, HalfFit& fit) {
+  const Rgb base = lattice.expand(fit.codes);
   const I16 base_luma = metric.luma(base);
   std::array<U16, 8> distances;
   I16 total = zero();
@@ -75,13 +75,15 @@ HWY_INLINE HalfFit fit_table(const Half& half, const Rgb& codes, const Lattice& 
   }
   Rgb factors;
   for (size_t c = 0; c < 3; ++c) factors[c] = hn::ShiftLeft<3>(base[c]) - half.mean[c];
-  return {codes, narrow(low_bits<3>(least)), metric.dot(base, factors) + shift_right<3>(least)};
+  fit.table = narrow(low_bits<3>(least));
+  fit.error = metric.dot(base, factors) + shift_right<3>(least);
 }
 
-HWY_NOINLINE inline HalfFit fit_table(const Source& source, const Half& half, const Rgb& codes,
-                                      const Lattice& lattice) {
-  return source.has_holes ? fit_table<true>(half, lattice.limit(codes), lattice, source.metric)
-                          : fit_table<false>(half, lattice.limit(codes), lattice, source.metric);
+HWY_INLINE void fit_table(const Source& source, const Half& half, const Rgb& codes, const Lattice& lattice,
+                          HalfFit& fit) {
+  for (size_t c = 0; c < 3; ++c) fit.codes[c] = lattice.limit(codes[c], c);
+  source.has_holes ? choose_table<true>(half, lattice, source.metric, fit)
+                   : choose_table<false>(half, lattice, source.metric, fit);
 }
 
 /// The next codes along the grey line through `mean`: the channel that lags most takes a step of `direction`, 1 or -1.
@@ -117,19 +119,20 @@ HWY_NOINLINE inline HalfFit fit_clamped(const Source& source, const Half& half, 
   return {search.best().codes[0], search.best().table, search.error()};
 }
 
-HWY_INLINE HalfFit fit_half(const Source& source, const Half& half, const Lattice& lattice,
-                            const etc::HalvesEffort& effort) {
-  const Rgb nearest = lattice.nearest(half.mean);
-  HalfFit best = fit_table(source, half, nearest, lattice);
-  for (const int direction : {1, -1}) {
-    Rgb codes = nearest;
+/// Fills `best` in place: copying a fit takes a good part of the time that finding it does.
+HWY_INLINE void fit_half(const Source& source, const Half& half, const Lattice& lattice,
+                         const etc::HalvesEffort& effort, HalfFit& best) {
+  fit_table(source, half, lattice.nearest(half.mean), lattice, best);
+  for (int direction = -1; direction <= 1 && effort.steps > 0; direction += 2) {
+    Rgb codes = lattice.nearest(half.mean);
     for (int step = 0; step < effort.steps; ++step) {
       codes = step_along_grey(codes, half.mean, lattice, direction);
-      const HalfFit fit = fit_table(source, half, codes, lattice);
+      HalfFit fit;
+      fit_table(source, half, codes, lattice, fit);
       best.replace_where(fit.error < best.error, fit);
     }
   }
-  return effort.palettes.tables > 0 ? fit_clamped(source, half, lattice, best, effort.palettes) : best;
+  if (effort.palettes.tables > 0) best = fit_clamped(source, half, lattice, best, effort.palettes);
 }
 
 /// How a block's two base colours are chosen. Five-bit codes are differential: the second is within -4..3 of the first.
@@ -195,24 +198,25 @@ class HalvesSearch {
     const Mask differential = pairing == Pairing::ByMeans && has_individual_mode()
                                   ? hn::Abs(gap[0]) + hn::Abs(gap[1]) + hn::Abs(gap[2]) < splat(2)
                                   : in_all_lanes(pairing != Pairing::Individual);
-    const Lattice whole = Lattice::whole(differential);
-    Lattice lattice = whole;
+    Lattice lattice = Lattice::whole(differential);
     for (size_t c = 0; c < 3 && (pairing == Pairing::ByMeans || pairing == Pairing::MeetHalfway); ++c) {
       const I16 needed = hn::IfThenElseZero(differential, gap[c]);
-      const I16 halfway = whole.nearest(halves_[0].mean[c]) + hn::ShiftRight<1>(needed);
+      const I16 halfway = lattice.nearest(halves_[0].mean[c]) + hn::ShiftRight<1>(needed);
       lattice.low[c] = hn::IfThenElseZero(needed > zero(), halfway);
-      lattice.high[c] = select(needed < zero(), halfway, whole.high[c]);
+      lattice.high[c] = select(needed < zero(), halfway, lattice.high[c]);
     }
     const int leader = pairing == Pairing::SecondLeads ? 1 : 0;
-    std::array<HalfFit, 2> fits;
-    fits[leader] = fit_half(source_, halves_[leader], lattice, effort_);
+    HalfPair pair;
+    pair.differential = differential;
+    pair.flip = in_all_lanes(flip_ == 1);
+    fit_half(source_, halves_[leader], lattice, effort_, pair.fits[leader]);
     for (size_t c = 0; c < 3; ++c) {
-      const I16 code = fits[leader].codes[c];
+      const I16 code = pair.fits[leader].codes[c];
       lattice.low[c] = hn::IfThenElseZero(differential, hn::Max(code - splat(4 - leader), zero()));
       lattice.high[c] = select(differential, hn::Min(code + splat(3 + leader), splat(31)), splat(15));
     }
-    fits[1 - leader] = fit_half(source_, halves_[1 - leader], lattice, effort_);
-    return {fits, differential, in_all_lanes(flip_ == 1)};
+    fit_half(source_, halves_[1 - leader], lattice, effort_, pair.fits[1 - leader]);
+    return pair;
   }
 
   std::array<Half, 2> halves_;
