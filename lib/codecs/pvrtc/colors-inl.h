@@ -1,4 +1,4 @@
-// Chooses words' colours: a first guess, and least squares for the weights as they are.
+// Fits words' colours by least squares, while the weights and the neighbours' colours stay as they are.
 
 #if defined(TEXBAKE_CODECS_PVRTC_COLORS_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXBAKE_CODECS_PVRTC_COLORS_INL_H
@@ -7,7 +7,6 @@
 #define TEXBAKE_CODECS_PVRTC_COLORS_INL_H
 #endif
 
-#include "codecs/pvrtc/pvrtc_effort.h"
 #include "codecs/pvrtc/words-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -58,53 +57,6 @@ struct AlphaRule {
   std::array<Mask, 2> clear;
 };
 
-/// Rounds one colour, as opaque if that is nearer or required.
-template <int kChannels>
-HWY_NOINLINE Color<kChannels> round_color(const Words& words, const Color<kChannels>& color, int end, float lean) {
-  std::array<Color<kChannels>, 2> rounded;
-  for (int opaque = kChannels == 4 ? 0 : 1; opaque < 2; ++opaque) {
-    for (int c = 0; c < kChannels; ++c)
-      rounded[opaque][c] = Ladder(end, opaque != 0, c).nearest(to_float(color[c]), lean);
-  }
-  if constexpr (kChannels == 4) {
-    const AlphaRule rule(words);
-    rounded[0][kAlphaChannel] = hn::IfThenZeroElse(rule.clear[end], rounded[0][kAlphaChannel]);
-    const Mask opaque = hn::Or(color[kAlphaChannel] > splat(kOpaqueAlpha - kLevel), rule.opaque[end]);
-    return select(hn::AndNot(rule.clear[end], opaque), rounded[1], rounded[0]);
-  }
-  return rounded[1];
-}
-
-/// Starts A and B at the corners of the box around a window's texels. B is the brighter or more opaque one everywhere:
-/// where neighbours disagree about that, the enlarged images cross and have no span left.
-template <int kChannels>
-HWY_NOINLINE void seed_colors(const Words& words, const Window& window, bool choose_diagonal) {
-  Ends<kChannels> box = {words.source<kChannels>(window.taps[0]), words.source<kChannels>(window.taps[0])};
-  Ends<kChannels> extremes = box;
-  I16 least = splat(32767), most = splat(-1);
-  for (const Tap& tap : window.taps) {
-    const Color<kChannels> texel = words.source<kChannels>(tap);
-    for (int c = 0; c < kChannels; ++c) {
-      box[0][c] = hn::Min(box[0][c], texel[c]);
-      box[1][c] = hn::Max(box[1][c], texel[c]);
-    }
-    if (!choose_diagonal) continue;
-    const I16 key = texel[0] + texel[1] + texel[2] + (kChannels == 4 ? texel.back() * splat(int(4)) : zero());
-    extremes = {select(key < least, texel, extremes[0]), select(key > most, texel, extremes[1])};
-    least = hn::Min(least, key);
-    most = hn::Max(most, key);
-  }
-  Ends<kChannels> ends;
-  for (int end = 0; end < 2; ++end) {
-    for (int c = 0; c < kChannels; ++c) {
-      const I16 corner = choose_diagonal ? extremes[end][c] : box[end][c];
-      ends[end][c] = round_to_int(to_float(corner) * units_per_byte(c));
-    }
-    ends[end] = round_color<kChannels>(words, ends[end], end, (end == 0 ? -1 : 1) * 0.3f);
-  }
-  words.set_ends(ends);
-}
-
 /// How the error of a channel grows as A and B move: aa a² + 2 ab a b + bb b².
 template <class Sum>
 struct Curvature {
@@ -119,8 +71,6 @@ struct Equations {
   /// For R, G and B, and for alpha, which holes and visibility treat differently.
   std::array<Curvature<I32>, kChannels - 2> curvature;
   std::array<std::array<I32, 2>, kChannels> pull;
-  /// The absolute residuals, times the word's share in them.
-  I32 unrest;
 };
 
 /// One texel's part in the equations.
@@ -131,7 +81,6 @@ struct Term {
   /// and 64 times those, times how much the texel counts.
   std::array<std::array<I16, 2>, kChannels - 2> counted;
   Color<kChannels> residual;
-  I16 miss;
 };
 
 template <int kChannels>
@@ -141,22 +90,18 @@ HWY_INLINE Term<kChannels> term_of(const Words& words, const Tap& tap, int share
   const Color<kChannels> source = words.source<kChannels>(tap);
   Term<kChannels> term;
   term.shares = {(splat(kFullWeight) - weight) * splat(share), weight * splat(share)};
-  term.miss = zero();
   for (int c = 0; c < kChannels; ++c) {
     const I16 a = to_byte(sums[0][c], c);
     term.residual[c] = source[c] - a - hn::ShiftRight<3>((to_byte(sums[1][c], c) - a) * weight);
-    if (c != kAlphaChannel) term.miss += hn::Abs(term.residual[c]);
   }
   term.counted[0] = {hn::ShiftLeft<6>(term.shares[0]), hn::ShiftLeft<6>(term.shares[1])};
   if constexpr (kChannels == 4) {
-    const I16 visibility = metric.visibility(source[kAlphaChannel]);
-    const Mask hole = stored != weight;
+    const std::array<I16, 2> factors = metric.texel_factors(source[kAlphaChannel]);
+    const I16 of_alpha = hn::IfThenZeroElse(stored != weight, hn::MulFixedPoint15(factors[1], factors[1]));
     for (int end = 0; end < 2; ++end) {
-      term.counted[1][end] = hn::IfThenZeroElse(hole, term.counted[0][end]);
-      term.counted[0][end] = hn::MulFixedPoint15(term.counted[0][end], hn::MulFixedPoint15(visibility, visibility));
+      term.counted[1][end] = hn::MulFixedPoint15(term.counted[0][end], of_alpha);
+      term.counted[0][end] = hn::MulFixedPoint15(term.counted[0][end], hn::MulFixedPoint15(factors[0], factors[0]));
     }
-    term.miss =
-        hn::MulFixedPoint15(term.miss, visibility) + hn::IfThenZeroElse(hole, hn::Abs(term.residual[kAlphaChannel]));
   }
   return term;
 }
@@ -169,7 +114,6 @@ HWY_NOINLINE Equations<kChannels> equations_of(const Words& words, const Window&
   Equations<kChannels> total;
   total.curvature.fill({none, none, none});
   total.pull.fill({none, none});
-  total.unrest = none;
   // Two texels at a time, because the multiplier adds pairs.
   for (size_t i = 0; i < reach.taps.size(); i += 2) {
     const size_t j = std::min(i + 1, reach.taps.size() - 1);
@@ -188,7 +132,6 @@ HWY_NOINLINE Equations<kChannels> equations_of(const Words& words, const Window&
             total.pull[c][end] + dot2(p.counted[c / 3][end], p.residual[c], q.counted[c / 3][end], q.residual[c]);
       }
     }
-    total.unrest = total.unrest + dot2(p.miss, splat(first_share), q.miss, splat(second_share));
   }
   return total;
 }
@@ -250,7 +193,7 @@ HWY_NOINLINE Ends<kChannels> round_ends(const Words& words, const std::array<Bow
       const RoundedPair pair = round_pair(bowls[c], {Ladder(0, opaque[0], c), Ladder(1, opaque[1], c)},
                                           c == kAlphaChannel ? clear : std::array{never, never});
       for (int end = 0; end < 2; ++end) ends[end][c] = pair.values[end];
-      error = error + pair.error * metric.weights[c];
+      error = error + pair.error * metric.weight(c);
     }
     const Mask better = hn::AndNot(barred, error < least);
     for (int end = 0; end < 2; ++end) best[end] = select(better, ends[end], best[end]);
@@ -259,40 +202,22 @@ HWY_NOINLINE Ends<kChannels> round_ends(const Words& words, const std::array<Bow
   return best;
 }
 
-/// How one round moves the colours.
-struct Move {
-  /// 1 goes to the least-squares solution. More goes past it, where the weights will follow.
-  float stride = 1;
-  /// Random steps, in proportion to the local error, shake the weights out of poor arrangements.
-  float heat = 0;
-  int seed = 0;
-};
-
+/// A `stride` of 1 goes to the least-squares solution. More goes past it, where weights and neighbours will follow.
 template <int kChannels>
-HWY_NOINLINE void fit_colors(const Words& words, const Window& reach, const Metric& metric, const Move& move) {
+HWY_NOINLINE void fit_colors(const Words& words, const Window& reach, const Metric& metric, float stride) {
   const Equations<kChannels> equations = equations_of<kChannels>(words, reach, metric);
   const Ends<kChannels> old = words.ends<kChannels>();
-  const F32 shake = (to_float(equations.unrest) * (1.0f / (128.0f * static_cast<float>(words.word_width()) * 3)) + 0) *
-                    (move.heat * 4);
   std::array<Bowl, kChannels> bowls;
-  const float damp = 0.002f, hc = 0.0f, hs = 1.0f;
-  F32 length = splat_float(1);
-  for (int c = 0; c < kChannels; ++c) length = max(length, abs(to_float(old[1][c] - old[0][c])));
   for (int c = 0; c < kChannels; ++c) {
     const Curvature<I32>& sums = equations.curvature[c / 3];
     // Without damping, texels that all have one weight would leave A and B undetermined.
-    const F32 damping = to_float(sums.aa + sums.bb) * damp + 1000;
+    const F32 damping = to_float(sums.aa + sums.bb) * 0.0005f + 1000;
     const F32 aa = to_float(sums.aa) + damping, ab = to_float(sums.ab), bb = to_float(sums.bb) + damping;
     const F32 pull_a = to_float(equations.pull[c][0]), pull_b = to_float(equations.pull[c][1]);
-    const F32 scale = splat_float(256 * units_per_byte(c) * move.stride) / (aa * bb - ab * ab);
+    const F32 scale = splat_float(256 * units_per_byte(c) * stride) / (aa * bb - ab * ab);
     bowls[c] = {{aa, ab, bb},
                 to_float(old[0][c]) + (pull_a * bb - pull_b * ab) * scale,
                 to_float(old[1][c]) + (pull_b * aa - pull_a * ab) * scale};
-    if (move.heat == 0) continue;
-    const F32 axis = to_float(old[1][c] - old[0][c]) / length * hs;
-    bowls[c].a = bowls[c].a + shake * (axis * words.noise(move.seed * 16) + words.noise(move.seed * 16 + 2 + c) * hc);
-    bowls[c].b =
-        bowls[c].b + shake * (axis * words.noise(move.seed * 16 + 1) + words.noise(move.seed * 16 + 6 + c) * hc);
   }
   words.set_ends(round_ends<kChannels>(words, bowls, metric));
 }

@@ -39,24 +39,40 @@ HWY_INLINE Choice choice_of(const Target& target, I16 weight) {
   return {weight, target.least_error + target.error.at(to_float(weight))};
 }
 
-/// At 4 bits per pixel each texel chooses by itself, in both modes, and the word takes the better mode.
+/// At 4 bits per pixel, each texel takes its nearest weight.
 template <int kChannels>
-HWY_NOINLINE void modulate_narrow(const Words& words, const Window& own, const Metric& metric, Punchthrough rule) {
+HWY_NOINLINE void modulate_standard(const Words& shared_words, const Window& own, const Metric& metric, Jitter jitter) {
+  Enlarged<kChannels> sums;
+  enlarge<kChannels>(shared_words, own, sums);
+  const Words words = shared_words;  // A copy, which the stores below cannot alias.
+  std::array<I16, 16> halves;
+  for (int i = 0; i < 16; ++i) {
+    halves[i] =
+        half_steps(target_of<kChannels>(words, {.word = kMiddleWord, .texel = i}, sums[i], metric, jitter).error);
+  }
+  words.set(field::kMode, zero());
+  for (int i = 0; i < 16; ++i) words.set(field::weight(i), nearest_standard_weight(halves[i]));
+}
+
+/// As modulate_standard, but the word takes the punch-through mode if that is better or `forced`.
+template <int kChannels>
+HWY_NOINLINE void modulate_with_punchthrough(const Words& words, const Window& own, const Metric& metric, Jitter jitter,
+                                             bool forced) {
   Enlarged<kChannels> sums;
   enlarge<kChannels>(words, own, sums);
   std::array<std::array<I16, 16>, 2> weights;
   F32 gain = splat_float(0);
   for (int i = 0; i < 16; ++i) {
-    const Target target = target_of<kChannels>(words, own.taps[i], sums[i], metric);
+    const Target target = target_of<kChannels>(words, {.word = kMiddleWord, .texel = i}, sums[i], metric, jitter);
     const I16 halves = half_steps(target.error);
-    weights[0][i] = weights[1][i] = nearest_standard_weight(halves);
-    if (rule == Punchthrough::Unused) continue;
+    const Choice standard = choice_of(target, nearest_standard_weight(halves));
     Choice punched = choice_of(target, nearest_punchthrough_weight(halves));
     if (kChannels == 4) punched.consider({splat(kPunchthroughWeights[2]), target.hole_error});
+    weights[0][i] = standard.value;
     weights[1][i] = punched.value;
-    gain = gain + (choice_of(target, weights[0][i]).error - punched.error);
+    gain = gain + (standard.error - punched.error);
   }
-  const Mask punch = rule == Punchthrough::Forced ? zero() == zero() : splat_float(0) < gain;
+  const Mask punch = forced ? zero() == zero() : splat_float(0) < gain;
   words.set(field::kMode, hn::IfThenElseZero(punch, splat(1)));
   for (int i = 0; i < 16; ++i) words.set(field::weight(i), select(punch, weights[1][i], weights[0][i]));
 }
@@ -82,7 +98,7 @@ class Checkerboard {
     }
   }
 
-  /// Half of these factors apply to each neighbour along a row, and the rest of 2 to each along a column.
+  /// The quarters that a gap takes from each neighbour in its row. Each in its column gives what is left of 2.
   static HWY_INLINE I16 row_factor(I16 mode) {
     return select(mode == splat_mode(GapMode::Horizontal), splat(2),
                   hn::IfThenElseZero(mode != splat_mode(GapMode::Vertical), splat(1)));
@@ -107,7 +123,7 @@ class WideModulator {
 
   /// `rim` is the word and one texel all round.
   template <int kChannels>
-  HWY_NOINLINE void aim(const Window& rim, const Metric& metric) {
+  HWY_NOINLINE void aim(const Window& rim, const Metric& metric, Jitter jitter) {
     Enlarged<kChannels> sums;
     enlarge<kChannels>(words_, rim, sums);
     for (size_t i = 0; i < rim.taps.size(); ++i) {
@@ -116,7 +132,7 @@ class WideModulator {
       const bool is_gap_beside = tap.word % 2 == 1 && (tap.x + tap.y) % 2 != 0;
       if (!is_own && !is_gap_beside) continue;
       const int at = Board::place(tap.x, tap.y);
-      errors_[at] = target_of<kChannels>(words_, tap, sums[i], metric).error;
+      errors_[at] = target_of<kChannels>(words_, tap, sums[i], metric, jitter).error;
       if (is_own) continue;
       const I16 mode = words_.get(field::kMode, tap.word);
       row_factors_[at] = Board::row_factor(mode);

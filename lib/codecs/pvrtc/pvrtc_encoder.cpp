@@ -12,6 +12,7 @@
 
 #include "codecs/pvrtc/colors-inl.h"
 #include "codecs/pvrtc/modulation-inl.h"
+#include "codecs/pvrtc/seed-inl.h"
 #include "codecs/pvrtc/transfer-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -27,19 +28,19 @@ void for_bands(const WordGrid& grid, int count, const std::function<void(int, in
   parallel_rows(grid.columns() * grid.texels() * kCost, count, task);
 }
 
-void visit_row(const WordGrid& grid, int y, const Step& step, bool changes_grid = true) {
+void visit_row(const WordGrid& grid, int y, FieldRange changed, const Step& step) {
   for (int parity = 0; parity < grid.runs_in_row(); ++parity) {
     for (int x = parity; x < grid.columns(); x += 2 * kLanes) step(Words(grid, x, y));
-    if (changes_grid) grid.wrap_run(parity, y);
+    grid.wrap_run(parity, y, changed);
   }
 }
 
 /// Visits the even rows and then the odd ones. No two words that are visited at once are neighbours, so the result
 /// does not depend on threads or lanes.
-void sweep(const WordGrid& grid, const Step& step) {
+void sweep(const WordGrid& grid, FieldRange changed, const Step& step) {
   for (int parity = 0; parity < std::min(2, grid.rows()); ++parity) {
     for_bands(grid, std::max(1, grid.rows() / 2), [&](int first, int end) {
-      for (int i = first; i < end; ++i) visit_row(grid, 2 * i + parity, step);
+      for (int i = first; i < end; ++i) visit_row(grid, 2 * i + parity, changed, step);
     });
   }
 }
@@ -51,9 +52,15 @@ void load_surface(const Image& image, const WordGrid& grid) {
     std::vector<uint8_t> rows(kWordHeight * pitch);
     for (int y = first; y < end; ++y) {
       for (int i = 0; i < kWordHeight; ++i) expand_row(image, y * kWordHeight + i, width, &rows[i * pitch]);
-      visit_row(grid, y, [&](const Words& words) { load_words(words, rows.data(), pitch); });
+      visit_row(grid, y, {0, grid.field_count()}, [&](const Words& words) { load_words(words, rows.data(), pitch); });
     }
   });
+}
+
+void store_surface(const WordGrid& grid, MutableBytes blocks) {
+  std::vector<size_t> column_offsets(grid.stored().width);
+  for (int x = 0; x < grid.stored().width; ++x) column_offsets[x] = word_index(x, 0, grid.stored()) * kWordBytes;
+  sweep(grid, {}, [&](const Words& words) { store_words(words, grid, column_offsets, blocks); });
 }
 
 void find_locked(const Words& words) {
@@ -76,35 +83,50 @@ class SurfaceEncoder {
 
   void run(size_t pixels) const {
     if (kChannels == 4) {
-      sweep(grid_, find_locked);
-      sweep(grid_, find_reach_of_locked);
+      sweep(grid_, {field::kLocked, field::kLocked + 1}, find_locked);
+      sweep(grid_, {}, find_reach_of_locked);
     }
+    seed();
+    modulate({});
     const int rounds = effort_.rounds;
-    const Window window = 0 == 0 ? own_ : Window::centred(grid_, int(0));
-    sweep(grid_, [&](const Words& words) { seed_colors<kChannels>(words, window, 0 != 0); });
-    modulate(rounds == 0 ? 2 : 1, 0.0f > 0);
-    for (int round = 0; round < rounds; ++round) {
-      const float t = float(round + 1) / float(rounds);
-      const float left = std::max(0.0f, 1 - t / 0.8f);
-      const Move move = {.stride = 1 + (1.5f - 1) * std::min(1.0f, (1 - t) * 4), .heat = 2.5f * left, .seed = round};
-      sweep(grid_, [&](const Words& words) { fit_colors<kChannels>(words, reach_, metric_, move); });
-      modulate(int(1), t < 0.0f);
+    for (int round = 1; round <= rounds; ++round) {
+      // The noise fades out first and then the overshoot, so that the last rounds settle.
+      const float left = static_cast<float>(rounds - round) / static_cast<float>(rounds);
+      const float stride = std::min(1.5f, 1 + 2 * left);
+      sweep(grid_, kColorFields, [&](const Words& words) { fit_colors<kChannels>(words, reach_, metric_, stride); });
+      modulate({effort_.jitter * std::max(0.0f, (left - 0.2f) / 0.8f), round});
+      if (settings_.progress) settings_.progress(pixels / (rounds + 1));
     }
-    if (settings_.progress) settings_.progress(pixels);
+    if (settings_.progress) settings_.progress(pixels - pixels / (rounds + 1) * rounds);
   }
 
  private:
-  void modulate(int passes, bool standard_only) const {
-    if (grid_.word_width() == kNarrowWord) {
-      const Punchthrough rule = standard_only ? Punchthrough::Unused : settings_.punchthrough;
-      return sweep(grid_, [&](const Words& words) { modulate_narrow<kChannels>(words, own_, metric_, rule); });
+  static constexpr FieldRange kColorFields = {field::kColors, field::kColors + 8};
+
+  void seed() const {
+    if (effort_.rounds == 0) {
+      return sweep(grid_, kColorFields, [&](const Words& words) { seed_from_box<kChannels>(words, own_); });
     }
-    sweep(grid_, [&](const Words& words) HWY_ATTR {
-      WideModulator modulator(words, board_);
-      modulator.aim<kChannels>(rim_, metric_);
-      modulator.choose(passes);
-    });
-    sweep(grid_, [&](const Words& words) { interpolate_gaps(words, board_); });
+    sweep(grid_, kColorFields, [&](const Words& words) { seed_from_axis<kChannels>(words, reach_, metric_); });
+    for (int i = 0; i < 2; ++i) sweep(grid_, kColorFields, align_with_neighbours<kChannels>);
+  }
+
+  void modulate(Jitter jitter) const {
+    const FieldRange changed = {field::kMode, grid_.first_source_field()};
+    const bool forced = settings_.punchthrough == Punchthrough::Forced;
+    if (grid_.word_width() == kWideWord) {
+      sweep(grid_, changed, [&](const Words& words) HWY_ATTR {
+        WideModulator modulator(words, board_);
+        modulator.aim<kChannels>(rim_, metric_, jitter);
+        modulator.choose(effort_.rounds == 0 ? 2 : 1);
+      });
+      sweep(grid_, changed, [&](const Words& words) { interpolate_gaps(words, board_); });
+    } else if (forced || (settings_.punchthrough == Punchthrough::Allowed && effort_.rounds > 0)) {
+      sweep(grid_, changed,
+            [&](const Words& words) { modulate_with_punchthrough<kChannels>(words, own_, metric_, jitter, forced); });
+    } else {
+      sweep(grid_, changed, [&](const Words& words) { modulate_standard<kChannels>(words, own_, metric_, jitter); });
+    }
   }
 
   const WordGrid& grid_;
@@ -114,7 +136,7 @@ class SurfaceEncoder {
   Window own_ = Window::around(grid_, 0);
   Window rim_ = Window::around(grid_, 1);
   Window board_ = Window::around(grid_, Checkerboard::kMargin);
-  Window reach_ = Window::centred(grid_, 3);
+  Window reach_ = Window::reach(grid_);
 };
 
 }  // namespace
@@ -127,10 +149,7 @@ void encode_surface(const Image& image, int word_width, const EncodeSettings& se
   } else {
     SurfaceEncoder<3>(grid, settings).run(image.extent().area());
   }
-  for_bands(grid, grid.rows(), [&](int first, int end) {
-    const Step store = [&](const Words& words) { store_words(words, grid, blocks); };
-    for (int y = first; y < end; ++y) visit_row(grid, y, store, false);
-  });
+  store_surface(grid, blocks);
 }
 
 }  // namespace texbake::HWY_NAMESPACE::pvr

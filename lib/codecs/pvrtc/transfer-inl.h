@@ -40,21 +40,22 @@ inline HWY_NOINLINE void expand_row(const Image& image, int y, int width, uint8_
 }
 
 /// Takes the words' texels from four RGBA rows, `pitch` bytes apart, and gives their other fields a start.
-inline HWY_NOINLINE void load_words(const Words& words, const uint8_t* rows, size_t pitch) {
+inline HWY_NOINLINE void load_words(const Words& shared_words, const uint8_t* rows, size_t pitch) {
+  const Words words = shared_words;  // A copy, which the stores below cannot alias.
   const int width = words.word_width();
   I16 lowest = splat(255), highest = zero();
   for (int texel = 0; texel < width * kWordHeight; texel += 4) {
-    const size_t x = words.x() * width + texel % width;
-    const std::array<I16, 8> pairs = transpose_words(rows + texel / width * pitch + 4 * x, 2 * 4 * width);
+    const size_t x = words.x() * width + (texel & (width - 1)), y = texel >> (width == kWideWord ? 3 : 2);
+    const std::array<I16, 8> pairs = transpose_words(rows + y * pitch + 4 * x, 2 * 4 * width);
     for (int i = 0; i < 4; ++i) {
-      words.set(field::source(texel + i), pairs[2 * i]);
-      words.set(field::source(texel + i) + 1, pairs[2 * i + 1]);
-      words.set(field::weight(texel + i), splat(kFullWeight / 2));
+      words.set(words.source_field(texel + i), pairs[2 * i]);
+      words.set(words.source_field(texel + i) + 1, pairs[2 * i + 1]);
+      if (width == kWideWord) words.set(field::weight(texel + i), splat(kFullWeight / 2));
       lowest = hn::Min(lowest, shift_right_unsigned<8>(pairs[2 * i + 1]));
       highest = hn::Max(highest, shift_right_unsigned<8>(pairs[2 * i + 1]));
     }
   }
-  for (int i = 0; i < field::source(0); ++i) words.set(i, splat(i < field::kMode ? kOpaqueAlpha : 0));
+  for (int i = 0; i < field::kUniform; ++i) words.set(i, splat(i < field::kLocked ? kOpaqueAlpha : 0));
   words.set(field::kMode, splat_mode(GapMode::AllFour));
   words.set(field::kUniform, hn::IfThenElseZero(lowest == splat(255), splat(kAllOpaque)) |
                                  hn::IfThenElseZero(highest == zero(), splat(kAllClear)));
@@ -101,17 +102,20 @@ inline HWY_NOINLINE I16 pack_weights(const Words& words, int half) {
 }
 
 /// Writes the words where they belong. Padding repeats them, because decoders differ in whether they read it.
-inline HWY_NOINLINE void store_words(const Words& words, const WordGrid& grid, MutableBytes blocks) {
+/// `column_offsets` says where the words of the top row go.
+inline HWY_NOINLINE void store_words(const Words& words, const WordGrid& grid,
+                                     const std::vector<size_t>& column_offsets, MutableBytes blocks) {
   const Ends<4> ends = words.ends<4>();
   const I16 mode_bit = hn::Min(words.get(field::kMode), splat(1));
   std::array<int16_t, 4 * kLanes> packed;
   hn::StoreInterleaved4(pack_weights(words, 0), pack_weights(words, 1), pack_color(ends[0], 0) | mode_bit,
                         pack_color(ends[1], 1), D16(), packed.data());
-  const Extent stored = {std::max(kMinWords, grid.columns()), std::max(kMinWords, grid.rows())};
+  const Extent stored = grid.stored();
   for (int y = words.y(); y < stored.height; y += grid.rows()) {
-    for (int lane = 0; lane < words.count(); ++lane) {
-      for (int x = words.x() + 2 * lane; x < stored.width; x += grid.columns()) {
-        std::memcpy(&blocks[word_index(x, y, stored) * kWordBytes], &packed[4 * lane], kWordBytes);
+    uint8_t* const row = &blocks[word_index(0, y, stored) * kWordBytes];
+    for (size_t x = words.x(); x < column_offsets.size(); x += grid.columns()) {
+      for (int lane = 0; lane < words.count(); ++lane) {
+        std::memcpy(row + column_offsets[x + 2 * lane], &packed[4 * lane], kWordBytes);
       }
     }
   }

@@ -43,30 +43,26 @@ Window window_of(const WordGrid& grid, Interval across, Interval down) {
 WordGrid::WordGrid(Extent extent, int word_width)
     : words_{std::max(1, extent.width / word_width), std::max(1, extent.height / kWordHeight)},
       word_width_(word_width),
-      run_size_(field::source(texels()) * pitch() + kMaxLanes),
+      run_size_(field_count() * pitch() + kMaxLanes),
       values_(run_size_ * runs_in_row() * rows() * sizeof(int16_t)) {
   // Spare lanes must not compute with indeterminate values.
   if (run_length() < kMaxLanes) std::memset(values_.data(), 0, values_.size());
 }
 
-void WordGrid::wrap_run(int parity, int y) const {
-  int16_t* values = at(parity, y);
-  const int length = run_length();
-  for (int i = 0; i < field::source(texels()); ++i, values += pitch()) {
-    values[-1] = values[length - 1];
-    values[length] = values[0];
-  }
+void WordGrid::wrap_run(int parity, int y, FieldRange changed) const {
+  // Only the last odd word looks past the even run, and only the first even word before the odd one.
+  const ptrdiff_t length = run_length(), copy = parity == 0 ? length : -1, original = parity == 0 ? 0 : length - 1;
+  int16_t* values = at(parity, y) + changed.first * pitch();
+  for (int i = changed.first; i < changed.end; ++i, values += length + 2) values[copy] = values[original];
 }
 
 Window Window::around(const WordGrid& grid, int margin) {
   return window_of(grid, {-margin, grid.word_width() - 1 + margin}, {-margin, kWordHeight - 1 + margin});
 }
 
-Window Window::centred(const WordGrid& grid, int reach) {
-  const auto along = [&](int size, int words) -> Interval {
-    if (words == 1) return {0, size - 1};
-    const int radius = (reach + 1) * size / 4 - 1;
-    return {size / 2 - radius, size / 2 + radius};
+Window Window::reach(const WordGrid& grid) {
+  const auto along = [](int size, int words) {
+    return words == 1 ? Interval{0, size - 1} : Interval{1 - size / 2, size + size / 2 - 1};
   };
   return window_of(grid, along(grid.word_width(), grid.columns()), along(kWordHeight, grid.rows()));
 }

@@ -4,7 +4,7 @@
 //
 // A word's colours reach its eight neighbours and no further, so every second word of every second row can change at
 // once. Each row is therefore kept as two runs, of its even and of its odd words. A run has an array for each field,
-// with a copy of the far end on either side, so that any neighbour of adjacent lanes is one unaligned load away.
+// with room for a copy of its far end, so that any neighbour of adjacent lanes is one unaligned load away.
 
 #include <vector>
 
@@ -23,18 +23,23 @@ inline constexpr int kAllOpaque = 1, kAllClear = 2;
 namespace field {
 /// R, G, B and A of colour A, then of colour B.
 inline constexpr int kColors = 0;
+/// kAllOpaque or kAllClear if that holds for the word's texels and for its neighbours', so that it must still hold
+/// after decoding,
+inline constexpr int kLocked = 8;
+/// if the word's colours reach such a word,
+inline constexpr int kReachesLocked = 9;
+/// and if it holds for the word's own texels.
+inline constexpr int kUniform = 10;
 /// A GapMode, or for narrow words 1 for punch-through.
-inline constexpr int kMode = 8;
-/// kAllOpaque or kAllClear if that holds for the word's texels,
-inline constexpr int kUniform = 9;
-/// if it holds for its neighbours' too, so that it must still hold after decoding,
-inline constexpr int kLocked = 10;
-/// and if the word's colours reach a locked word.
-inline constexpr int kReachesLocked = 11;
-/// Then three for each texel: the source's R and G, its B and A, and the weight.
-constexpr int source(int texel) { return 12 + 3 * texel; }
-constexpr int weight(int texel) { return source(texel) + 2; }
+inline constexpr int kMode = 11;
+constexpr int weight(int texel) { return kMode + 1 + texel; }
+// After the weights come two values for each texel of the source: R with G, and B with A.
 }  // namespace field
+
+struct FieldRange {
+  int first = 0;
+  int end = 0;
+};
 
 class WordGrid {
  public:
@@ -45,8 +50,11 @@ class WordGrid {
   /// Without padding: a lone column or row is its own neighbour.
   int columns() const { return words_.width; }
   int rows() const { return words_.height; }
+  Extent stored() const { return {std::max(kMinWords, columns()), std::max(kMinWords, rows())}; }
   int runs_in_row() const { return std::min(2, columns()); }
   int run_length() const { return std::max(1, columns() / 2); }
+  int first_source_field() const { return field::weight(texels()); }
+  int field_count() const { return first_source_field() + 2 * texels(); }
   /// The distance between a word's fields.
   ptrdiff_t pitch() const { return run_length() + 2; }
 
@@ -57,8 +65,8 @@ class WordGrid {
     return reinterpret_cast<int16_t*>(values_.data()) + run * run_size_ + 1 + (x >> 1);
   }
 
-  /// Renews the copies at the ends of a run, after its fields have changed.
-  void wrap_run(int parity, int y) const;
+  /// Renews the copies at the end of a run, after its fields have changed.
+  void wrap_run(int parity, int y, FieldRange changed) const;
 
  private:
   Extent words_;
@@ -87,8 +95,8 @@ inline constexpr int kMaxTaps = 15 * 7;
 struct Window {
   /// The word's own texels and `margin` more on each side.
   static Window around(const WordGrid& grid, int margin);
-  /// The texels within `reach` quarters of a word of the middle of its colours. They show in all those below 4.
-  static Window centred(const WordGrid& grid, int reach);
+  /// The texels in which the word's colours have a share.
+  static Window reach(const WordGrid& grid);
 
   Extent size;
   /// Row by row.

@@ -8,7 +8,6 @@
 #endif
 
 #include <cmath>
-#include <cstring>
 
 #include "codecs/pvrtc/word_grid.h"
 #include "simd/lanes-inl.h"
@@ -34,6 +33,7 @@ class Words {
         y_(y),
         word_width_(grid.word_width()),
         count_(std::min(kLanes, grid.run_length())),
+        sources_(grid.first_source_field()),
         pitch_(grid.pitch()) {
     for (int i = 0; i < 9; ++i) around_[i] = grid.at(x + i % 3 - 1, y + i / 3 - 1);
   }
@@ -41,6 +41,7 @@ class Words {
   int x() const { return x_; }
   int y() const { return y_; }
   int word_width() const { return word_width_; }
+  int source_field(int texel) const { return sources_ + 2 * texel; }
   int count() const { return count_; }
 
   HWY_INLINE I16 get(int field, int word = kMiddleWord) const {
@@ -50,7 +51,7 @@ class Words {
   HWY_INLINE void set(int field, I16 values) const {
     int16_t* const destination = around_[kMiddleWord] + field * pitch_;
     if (HWY_LIKELY(count_ == kLanes)) return hn::StoreU(values, D16(), destination);
-    std::memcpy(destination, &values, count_ * sizeof(int16_t));
+    store_some(values, destination);
   }
 
   HWY_INLINE I16 weight(const Tap& tap) const { return get(field::weight(tap.texel), tap.word); }
@@ -59,7 +60,7 @@ class Words {
   HWY_INLINE Color<kChannels> source(const Tap& tap) const {
     Color<kChannels> color;
     for (int c = 0; c < kChannels; ++c) {
-      const I16 pair = get(field::source(tap.texel) + c / 2, tap.word);
+      const I16 pair = get(source_field(tap.texel) + c / 2, tap.word);
       color[c] = c % 2 == 0 ? pair & splat(0xFF) : shift_right_unsigned<8>(pair);
     }
     return color;
@@ -88,11 +89,18 @@ class Words {
   }
 
  private:
+  HWY_NOINLINE void store_some(I16 values, int16_t* destination) const {
+    std::array<int16_t, kLanes> lanes;
+    hn::StoreU(values, D16(), lanes.data());
+    std::copy_n(lanes.begin(), count_, destination);
+  }
+
   std::array<int16_t*, 9> around_;
   int x_;
   int y_;
   int word_width_;
   int count_;
+  int sources_;
   ptrdiff_t pitch_;
 };
 
@@ -101,29 +109,36 @@ template <int kChannels>
 using Enlarged = std::array<Ends<kChannels>, kMaxTaps>;
 
 template <int kChannels>
-HWY_NOINLINE void enlarge(const Words& words, const Window& window, Enlarged<kChannels>& sums) {
-  const int width = words.word_width(), step = kWideWord / width;
+HWY_NOINLINE void enlarge(const Words& shared_words, const Window& window, Enlarged<kChannels>& sums) {
+  const Words words = shared_words;  // A copy, which the stores below cannot alias.
+  const int width = words.word_width(), step_bits = width == kWideWord ? 0 : 1;
   const auto [columns, rows] = window.size;
-  // Positions count from the middle of the word above and to the left.
-  const int left = window.taps[0].x + width / 2, top = window.taps[0].y + kWordHeight / 2;
-  const int left_columns = width - left;
+  const int left_columns = width / 2 - window.taps[0].x;
+  // Counted from the middle of the word above.
+  const int top = window.taps[0].y + kWordHeight / 2;
   for (int y = 0; y < rows; ++y) {
     const int above = (top + y) / kWordHeight * 3;
     const I16 down = splat((top + y) % kWordHeight);
-    for (int i = 0; i < 2 * kChannels; ++i) {
-      const int end = i % 2, c = i / 2;
-      std::array<I16, 3> at_words;
+    Ends<kChannels>* const middle = &sums[y * columns + left_columns];
+    for (int end = 0; end < 2; ++end) {
+      std::array<Color<kChannels>, 3> at_words;
       for (int x = 0; x < 3; ++x) {
-        const I16 upper = words.get(field::kColors + 4 * end + c, above + x);
-        at_words[x] = hn::ShiftLeft<2>(upper) + (words.get(field::kColors + 4 * end + c, above + 3 + x) - upper) * down;
+        for (int c = 0; c < kChannels; ++c) {
+          const int index = field::kColors + 4 * end + c;
+          const I16 upper = words.get(index, above + x);
+          at_words[x][c] = hn::ShiftLeft<2>(upper) + (words.get(index, above + 3 + x) - upper) * down;
+        }
       }
-      Ends<kChannels>* const middle = &sums[y * columns + left_columns];
-      const I16 leftwards = (at_words[0] - at_words[1]) * splat(step);
-      const I16 rightwards = (at_words[2] - at_words[1]) * splat(step);
-      I16 sum = hn::ShiftLeft<3>(at_words[1]);
-      for (int x = 1; x <= left_columns; ++x) middle[-x][end][c] = sum += leftwards;
-      sum = hn::ShiftLeft<3>(at_words[1]);
-      for (int x = 0; x < columns - left_columns; ++x, sum += rightwards) middle[x][end][c] = sum;
+      for (const int side : {-1, 1}) {
+        Color<kChannels> sum, step;
+        for (int c = 0; c < kChannels; ++c) {
+          middle[0][end][c] = sum[c] = hn::ShiftLeft<3>(at_words[1][c]);
+          step[c] = hn::ShiftLeftSame(at_words[1 + side][c] - at_words[1][c], step_bits);
+        }
+        for (int x = 1; x <= (side < 0 ? left_columns : columns - left_columns - 1); ++x) {
+          for (int c = 0; c < kChannels; ++c) middle[side * x][end][c] = sum[c] += step[c];
+        }
+      }
     }
   }
 }
@@ -133,32 +148,46 @@ HWY_INLINE I16 to_byte(I16 sum, int channel) {
   return hn::ShiftRight<7>(sum) + (channel == kAlphaChannel ? hn::ShiftRight<11>(sum) : hn::ShiftRight<12>(sum));
 }
 
-/// How much errors count.
-struct Metric {
-  explicit Metric(const EncodeSettings& settings)
-      : least_visibility(settings.alpha_is_opacity ? kHiddenVisibility : kOne) {
+/// How much errors count. Factors apply to differences, not to their squares, and have 15 fraction bits.
+class Metric {
+ public:
+  explicit Metric(const EncodeSettings& settings) : least_visibility_(settings.alpha_is_opacity ? kHidden : kOne) {
     const float largest = *std::max_element(settings.weights.begin(), settings.weights.end());
     for (size_t c = 0; c < 4; ++c) {
-      weights[c] = settings.weights[c] / largest;
-      scales[c] = static_cast<int>(std::sqrt(weights[c]) * kOne);
+      weights_[c] = settings.weights[c] / largest;
+      factors_[c] = static_cast<int>(std::sqrt(weights_[c]) * kOne);
     }
   }
 
-  /// The factor on a texel's colour differences, with 15 fraction bits.
-  HWY_INLINE I16 visibility(I16 alpha) const { return hn::Max(hn::ShiftLeft<7>(alpha), splat(least_visibility)); }
+  float weight(size_t channel) const { return weights_[channel]; }
+  HWY_INLINE I16 channel_factor(int channel) const { return splat(factors_[channel]); }
 
+  /// The further factors on the colour and on the alpha of a texel that has this alpha.
+  HWY_INLINE std::array<I16, 2> texel_factors(I16 alpha) const {
+    const I16 visibility = hn::Max(hn::ShiftLeft<7>(alpha), splat(least_visibility_));
+    return {hn::MulFixedPoint15(visibility, splat(kOrdinary)), select(alpha == zero(), splat(kOne), splat(kOrdinary))};
+  }
+
+ private:
   static constexpr int kOne = 32767;
+  /// Alpha that leaks into clear texels shows as a halo, so it counts twice as much as any other error.
+  static constexpr int kOrdinary = kOne / 2;
   /// Hidden colour still shows through filtering, and where alpha decodes too high.
-  static constexpr int kHiddenVisibility = kOne / 8;
+  static constexpr int kHidden = kOne / 8;
 
-  int least_visibility;
-  ChannelWeights weights;
-  /// The factors on differences, with 15 fraction bits.
-  std::array<int, 4> scales;
+  int least_visibility_;
+  ChannelWeights weights_;
+  std::array<int, 4> factors_;
+};
+
+/// Noise on the ideal weights. It lets the colours drift out of arrangements that are only locally the best.
+struct Jitter {
+  float amplitude = 0;
+  int seed = 0;
 };
 
 template <size_t kChannels>
-HWY_INLINE F32 dot(const std::array<I16, kChannels>& a, const std::array<I16, kChannels>& b) {
+HWY_INLINE F32 dot_product(const std::array<I16, kChannels>& a, const std::array<I16, kChannels>& b) {
   const I32 rest = kChannels == 4 ? dot2(a[2], b[2], a.back(), b.back()) : dot2(a[2], b[2], zero(), zero());
   return to_float(dot2(a[0], b[0], a[1], b[1]) + rest);
 }
@@ -196,26 +225,32 @@ HWY_INLINE void obey_lock(I16 lock, I16 alpha_of_a, I16 alpha_of_b, Parabola& er
 }
 
 template <int kChannels>
-HWY_INLINE Target target_of(const Words& words, const Tap& tap, const Ends<kChannels>& sums, const Metric& metric) {
+HWY_INLINE Target target_of(const Words& words, const Tap& tap, const Ends<kChannels>& sums, const Metric& metric,
+                            Jitter jitter) {
+  // The decoder rounds blends down, by this many eighths on average.
+  constexpr int kRoundingLoss = 2;
   const Color<kChannels> source = words.source<kChannels>(tap);
-  Color<kChannels> offset, span;
+  Color<kChannels> factors, offset, span;
   for (int c = 0; c < kChannels; ++c) {
-    I16 scale = splat(metric.scales[c]);
-    if (kChannels == 4 && c != kAlphaChannel) scale = hn::MulFixedPoint15(scale, metric.visibility(source.back()));
+    factors[c] = metric.channel_factor(c);
+    if (kChannels == 4) factors[c] = hn::MulFixedPoint15(factors[c], metric.texel_factors(source.back())[c / 3]);
     const I16 a = to_byte(sums[0][c], c);
-    offset[c] = hn::MulFixedPoint15(hn::ShiftLeft<3>(source[c] - a), scale);
-    span[c] = hn::MulFixedPoint15(hn::ShiftLeft<3>(to_byte(sums[1][c], c) - a), scale);
+    offset[c] = hn::MulFixedPoint15(hn::ShiftLeft<3>(source[c] - a) + splat(kRoundingLoss), factors[c]);
+    span[c] = hn::MulFixedPoint15(hn::ShiftLeft<3>(to_byte(sums[1][c], c) - a), factors[c]);
   }
-  const F32 along = dot(offset, span), length = dot(span, span);
+  const F32 along = dot_product(offset, span), length = dot_product(span, span);
   const F32 fraction = along / max(length, splat_float(1));
   Target target = {{fraction * kFullWeight, length * (1.0f / (kFullWeight * kFullWeight))},
-                   dot(offset, offset) - along * fraction,
+                   dot_product(offset, offset) - along * fraction,
                    splat_float(kForbidden)};
+  if (jitter.amplitude > 0) {
+    target.error.ideal = target.error.ideal + words.noise(jitter.seed * 32 + tap.texel) * jitter.amplitude;
+  }
   if constexpr (kChannels == 4) {
     const I16 alpha = source[kAlphaChannel];
     for (int c = 0; c < 3; ++c) offset[c] -= hn::ShiftRight<1>(span[c]);
-    offset[kAlphaChannel] = hn::MulFixedPoint15(hn::ShiftLeft<3>(alpha), splat(metric.scales[kAlphaChannel]));
-    target.hole_error = select(alpha < splat(128), dot(offset, offset), target.hole_error);
+    offset[kAlphaChannel] = hn::MulFixedPoint15(hn::ShiftLeft<3>(alpha), factors[kAlphaChannel]);
+    target.hole_error = select(alpha < splat(128), dot_product(offset, offset), target.hole_error);
     obey_lock(words.get(field::kLocked, tap.word), sums[0][kAlphaChannel], sums[1][kAlphaChannel], target.error);
   }
   return target;

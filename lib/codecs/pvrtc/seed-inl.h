@@ -1,0 +1,152 @@
+// First guesses at words' colours. B is the brighter or more opaque one everywhere: where neighbours disagree about
+// that, the enlarged images cross and have no span left to modulate.
+
+#if defined(TEXBAKE_CODECS_PVRTC_SEED_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef TEXBAKE_CODECS_PVRTC_SEED_INL_H
+#undef TEXBAKE_CODECS_PVRTC_SEED_INL_H
+#else
+#define TEXBAKE_CODECS_PVRTC_SEED_INL_H
+#endif
+
+#include "codecs/pvrtc/colors-inl.h"
+#include "simd/line_fit-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace texbake::HWY_NAMESPACE::pvr {
+
+/// Stores colours given as bytes. They are rounded away from each other, and made opaque where that is nearer.
+template <int kChannels>
+HWY_NOINLINE void set_seeds(const Words& words, const Ends<kChannels>& bytes) {
+  Ends<kChannels> ends;
+  HWY_UNROLL(2)
+  for (int end = 0; end < 2; ++end) {
+    const float lean = end == 0 ? -0.3f : 0.3f;
+    Color<kChannels> translucent;
+    HWY_UNROLL(4)
+    for (int c = 0; c < kChannels; ++c) {
+      const F32 value = to_float(bytes[end][c]) * units_per_byte(c);
+      ends[end][c] = Ladder(end, true, c).nearest(value, lean);
+      translucent[c] = Ladder(end, false, c).nearest(value, lean);
+    }
+    if constexpr (kChannels == 4) {
+      constexpr int kNearerTranslucent = 246;
+      const AlphaRule rule(words);
+      translucent[kAlphaChannel] = hn::IfThenZeroElse(rule.clear[end], translucent[kAlphaChannel]);
+      const Mask opaque = hn::Or(bytes[end][kAlphaChannel] > splat(kNearerTranslucent), rule.opaque[end]);
+      ends[end] = select(hn::AndNot(rule.clear[end], opaque), ends[end], translucent);
+    }
+  }
+  words.set_ends(ends);
+}
+
+/// The darkest and the brightest corner of the box around the word's own texels.
+template <int kChannels>
+HWY_NOINLINE void seed_from_box(const Words& words, const Window& own) {
+  Color<kChannels> low = words.source<kChannels>(own.taps[0]), high = low;
+  for (size_t i = 1; i < own.taps.size(); ++i) {
+    const Color<kChannels> texel = words.source<kChannels>({.word = kMiddleWord, .texel = static_cast<int>(i)});
+    for (int c = 0; c < kChannels; ++c) {
+      low[c] = hn::Min(low[c], texel[c]);
+      high[c] = hn::Max(high[c], texel[c]);
+    }
+  }
+  set_seeds<kChannels>(words, {low, high});
+}
+
+template <size_t kChannels>
+struct Spread {
+  Vector<kChannels> mean;
+  Scatter<kChannels> scatter;
+};
+
+/// Of a window's texels, each counted by the word's share in it.
+template <int kChannels>
+HWY_NOINLINE Spread<kChannels> spread_of(const Words& words, const Window& window) {
+  std::array<std::array<I32, kChannels + 1>, kChannels> sums;
+  for (auto& row : sums) row.fill(splat_wide(0));
+  int total = 0;
+  for (const Tap& tap : window.taps) {
+    const Color<kChannels> texel = words.source<kChannels>(tap);
+    total += tap.share;
+    for (int a = 0; a < kChannels; ++a) {
+      const I16 counted = texel[a] * splat(tap.share);
+      sums[a][kChannels] = sums[a][kChannels] + widen_unsigned(counted);
+      for (int b = a; b < kChannels; ++b) sums[a][b] = sums[a][b] + dot2(counted, texel[b], zero(), zero());
+    }
+  }
+  Spread<kChannels> spread;
+  for (int a = 0; a < kChannels; ++a)
+    spread.mean[a] = to_float(sums[a][kChannels]) * (1.0f / static_cast<float>(total));
+  for (int a = 0; a < kChannels; ++a) {
+    for (int b = a; b < kChannels; ++b) {
+      spread.scatter[a][b] = spread.scatter[b][a] =
+          to_float(sums[a][b]) - spread.mean[a] * to_float(sums[b][kChannels]);
+    }
+  }
+  return spread;
+}
+
+/// The principal axis under the channel weights, pointing to the brighter or more opaque end.
+template <size_t kChannels>
+HWY_NOINLINE Vector<kChannels> rising_axis(Scatter<kChannels> scatter, const Metric& metric) {
+  for (Vector<kChannels>& row : scatter) {
+    for (size_t c = 0; c < kChannels; ++c) row[c] = row[c] * metric.weight(c);
+  }
+  Vector<kChannels> axis = principal_axis(scatter, 2);
+  F32 rise = splat_float(0);
+  for (size_t c = 0; c < kChannels; ++c) rise = rise + axis[c] * (c == kAlphaChannel ? 2 : kPerceptualWeights[c]);
+  const F32 sign = select(rise < splat_float(0), splat_float(-1), splat_float(1));
+  for (F32& component : axis) component = component * sign;
+  return axis;
+}
+
+/// Two points on the principal axis of all that the word reaches. Both colours of an edge thus spread to the words
+/// beside it, and the weights alone can draw it.
+template <int kChannels>
+HWY_NOINLINE void seed_from_axis(const Words& words, const Window& reach, const Metric& metric) {
+  // How far the points lie from the mean towards the extreme texels.
+  constexpr float kExtent = 0.7f;
+  const Spread<kChannels> spread = spread_of<kChannels>(words, reach);
+  const Vector<kChannels> axis = rising_axis(spread.scatter, metric);
+  Vector<kChannels> projector;
+  for (int c = 0; c < kChannels; ++c) projector[c] = axis[c] * metric.weight(c);
+  const F32 middle = dot(spread.mean, projector);
+  std::array<F32, 2> extremes = {middle, middle};
+  for (const Tap& tap : reach.taps) {
+    const Color<kChannels> texel = words.source<kChannels>(tap);
+    Vector<kChannels> point;
+    for (int c = 0; c < kChannels; ++c) point[c] = to_float(texel[c]);
+    const F32 position = dot(point, projector);
+    extremes = {min(extremes[0], position), max(extremes[1], position)};
+  }
+  const F32 scale = splat_float(kExtent) / max(dot(axis, projector), splat_float(1e-4f));
+  Ends<kChannels> ends;
+  for (int end = 0; end < 2; ++end) {
+    const F32 distance = (extremes[end] - middle) * scale;
+    for (int c = 0; c < kChannels; ++c) ends[end][c] = round_to_int(spread.mean[c] + axis[c] * distance);
+  }
+  set_seeds<kChannels>(words, ends);
+}
+
+/// Swaps A and B where the span between them opposes those of the neighbours, as it does at random between
+/// colours of equal brightness. The next fit rounds them properly again.
+template <int kChannels>
+HWY_NOINLINE void align_with_neighbours(const Words& words) {
+  const Ends<kChannels> ends = words.ends<kChannels>();
+  Color<kChannels> span, around;
+  for (int c = 0; c < kChannels; ++c) {
+    span[c] = ends[1][c] - ends[0][c];
+    around[c] = zero();
+    // The words at the sides count double.
+    for (const int word : {0, 1, 1, 2, 3, 3, 5, 5, 6, 7, 7, 8})
+      around[c] += words.get(field::kColors + 4 + c, word) - words.get(field::kColors + c, word);
+  }
+  Mask swap = dot_product(span, around) < splat_float(0);
+  if (kChannels == 4) swap = hn::And(swap, words.get(field::kReachesLocked) == zero());
+  words.set_ends(Ends<kChannels>{select(swap, ends[1], ends[0]), select(swap, ends[0], ends[1])});
+}
+
+}  // namespace texbake::HWY_NAMESPACE::pvr
+HWY_AFTER_NAMESPACE();
+
+#endif
