@@ -17,6 +17,10 @@ namespace {
 
 /// The part that a game needs, once it has bound a texture.
 void upload(const TextureFile& texture) {
+  const auto last = static_cast<GLint>(texture.levels.size() - 1);
+  // The default filter needs levels down to 1x1, and samples black without them.
+  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAX_LEVEL, last);
+  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, last > 0 ? GL_LINEAR_MIPMAP_LINEAR : GL_LINEAR);
   GLint index = 0;
   for (const TextureLevel& level : texture.levels) {
     if (texture.type == 0) {
@@ -28,9 +32,6 @@ void upload(const TextureFile& texture) {
     }
     ++index;
   }
-  // The default filter needs levels down to 1x1, and samples black without them.
-  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAX_LEVEL, index - 1);
-  glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, index > 1 ? GL_LINEAR_MIPMAP_LINEAR : GL_LINEAR);
   const GLenum error = glGetError();
   if (error == GL_INVALID_ENUM) throw std::runtime_error("this GPU lacks the pixel format");
   if (error != GL_NO_ERROR) throw std::runtime_error("OpenGL refused the levels");

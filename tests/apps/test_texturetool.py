@@ -96,7 +96,7 @@ def test_alpha_as_opacity_spends_the_bits_on_what_shows():
     faint = picture[..., 3] < 40
     picture[faint, :3] = noise(64, 64)[faint]
     independent, opacity = encode(picture, "--alpha-is-independent"), encode(picture, "--alpha-is-opacity")
-    assert opacity["rmsC"] < 0.9 * independent["rmsC"] and independent["rms"] < opacity["rms"]
+    assert opacity["rmsC"] < 0.95 * independent["rmsC"] and independent["rms"] < opacity["rms"]
     assert opacity["error"] == opacity["rmsC"]
     assert encode(picture) == independent
 

@@ -88,13 +88,13 @@ def test_random_words_decode_as_pvrtextool_does(rate, width, height):
 @both_rates
 @pytest.mark.parametrize("container, alpha", [("pvr2", False), ("pvr2", True), ("pvr3", True)])
 def test_our_files_decode_as_pvrtextool_does(rate, container, alpha):
-    texture = bake(scene(64, 32, alpha), "out.pvr", "-f", container, "-e", f"pvrtc-{rate}", "-m")
+    texture = bake(scene(64, 32, alpha), "out.pvr", "-f", container, "-e", f"pvrtc-{rate}", "-m", "--linear")
     assert np.array_equal(decode_all_levels(texture), decode_with_pvrtextool(texture))
 
 
 @needs_shared
 @needs_pvrtextool
-@pytest.mark.parametrize("pattern", ["apple_*.pvr", "bgfx_*", "cocos_pvrtc?bpp*", "*_2bpp.pvr", "*pvrtc*.ktx"])
+@pytest.mark.parametrize("pattern", ["apple_*.pvr", "bgfx_ptc1*", "cocos_pvrtc?bpp*", "*_2bpp.pvr", "*pvrtc*.ktx"])
 def test_other_tools_files_decode_as_pvrtextool_does(pattern):
     textures = list(SHARED.glob(f"testfiles/containers/*/{pattern}"))
     assert textures

@@ -108,7 +108,9 @@ class SurfaceEncoder {
       return sweep(grid_, kColorFields, [&](const Words& words) { seed_from_box<kChannels>(words, own_); });
     }
     sweep(grid_, kColorFields, [&](const Words& words) { seed_from_axis<kChannels>(words, reach_, metric_); });
-    for (int i = 0; i < 2; ++i) sweep(grid_, kColorFields, align_with_neighbours<kChannels>);
+    for (int i = 0; i < 2; ++i) {
+ sweep(grid_, kColorFields, [&](const Words& words) { align_with_neighbours<kChannels>(words, metric_); });
+}
   }
 
   void modulate(Jitter jitter) const {

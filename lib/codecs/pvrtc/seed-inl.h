@@ -94,7 +94,9 @@ HWY_NOINLINE Vector<kChannels> rising_axis(Scatter<kChannels> scatter, const Met
   }
   Vector<kChannels> axis = principal_axis(scatter, 2);
   F32 rise = splat_float(0);
-  for (size_t c = 0; c < kChannels; ++c) rise = rise + axis[c] * (c == kAlphaChannel ? 2 : kPerceptualWeights[c]);
+  for (size_t c = 0; c < kChannels; ++c) {
+ rise = rise + axis[c] * (metric.weight(c) * (c == kAlphaChannel ? 2 : kPerceptualWeights[c]));
+}
   const F32 sign = select(rise < splat_float(0), splat_float(-1), splat_float(1));
   for (F32& component : axis) component = component * sign;
   return axis;
@@ -131,11 +133,11 @@ HWY_NOINLINE void seed_from_axis(const Words& words, const Window& reach, const 
 /// Swaps A and B where the span between them opposes those of the neighbours, as it does at random between
 /// colours of equal brightness. The next fit rounds them properly again.
 template <int kChannels>
-HWY_NOINLINE void align_with_neighbours(const Words& words) {
+HWY_NOINLINE void align_with_neighbours(const Words& words, const Metric& metric) {
   const Ends<kChannels> ends = words.ends<kChannels>();
   Color<kChannels> span, around;
   for (int c = 0; c < kChannels; ++c) {
-    span[c] = ends[1][c] - ends[0][c];
+    span[c] = hn::MulFixedPoint15(ends[1][c] - ends[0][c], metric.channel_factor(c));
     around[c] = zero();
     // The words at the sides count double.
     for (const int word : {0, 1, 1, 2, 3, 3, 5, 5, 6, 7, 7, 8})
