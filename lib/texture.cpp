@@ -28,8 +28,10 @@ void check_shape(const Codec& codec, const Shape& shape) {
                             shape.full_chain()));
   }
   if (codec.needs_power_of_two && !std::has_single_bit(shape.extent.area())) {
-    throw Error(fmt::format("{} needs sides that are powers of two, not {}x{}; add --resize pot or --pad pot, or for Apple's devices --resize square-pot",
-                            codec.name, width, height));
+    throw Error(
+        fmt::format("{} needs sides that are powers of two, not {}x{}; add --resize pot or --pad pot, or for Apple's "
+                    "devices --resize square-pot",
+                    codec.name, width, height));
   }
 }
 

@@ -29,18 +29,18 @@ struct Format {
 };
 
 constexpr auto kFormats = std::to_array<Format>({
-    {0x8C03, 0x8A56, 8, 4, 8, 2, 0x18, 1, "", kNone},                 // PVRTC, 2 bits, RGBA
-    {0x8C01, 0x8A54, 8, 4, 8, 2, kNone, 0, "", kNone},                // PVRTC, 2 bits, RGB
-    {0x8C02, 0x8A57, 4, 4, 8, 2, 0x19, 3, "", kNone},                 // PVRTC, 4 bits, RGBA
-    {0x8C00, 0x8A55, 4, 4, 8, 2, kNone, 2, "", kNone},                // PVRTC, 4 bits, RGB
-    {0x9274, 0x9275, 4, 4, 8, 1, 0x36, 6, "", kNone},                 // ETC1, which is valid ETC2
-    {0x9274, 0x9275, 4, 4, 8, 1, kNone, 22, "", kNone},               // ETC2
-    {0x9278, 0x9279, 4, 4, 16, 1, kNone, 23, "", kNone},              // ETC2 with alpha
-    {0x83F1, 0x8C4D, 4, 4, 8, 1, 0x20, 7, "DXT1", 71},                // BC1
-    {0x83F3, 0x8C4F, 4, 4, 16, 1, 0x24, 11, "DXT5", 77},              // BC3
-    {0x8DBD, 0x8DBD, 4, 4, 16, 1, kNone, 13, "BC5U", 83},             // BC5
-    {0x8E8C, 0x8E8D, 4, 4, 16, 1, kNone, 15, "", 98},                 // BC7
-    {0x8058, 0x8C43, 1, 1, 4, 1, 0x12, 0x0808080861626772, "", 28},   // RGBA8
+    {0x8C03, 0x8A56, 8, 4, 8, 2, 0x18, 1, "", kNone},                // PVRTC, 2 bits, RGBA
+    {0x8C01, 0x8A54, 8, 4, 8, 2, kNone, 0, "", kNone},               // PVRTC, 2 bits, RGB
+    {0x8C02, 0x8A57, 4, 4, 8, 2, 0x19, 3, "", kNone},                // PVRTC, 4 bits, RGBA
+    {0x8C00, 0x8A55, 4, 4, 8, 2, kNone, 2, "", kNone},               // PVRTC, 4 bits, RGB
+    {0x9274, 0x9275, 4, 4, 8, 1, 0x36, 6, "", kNone},                // ETC1, which is valid ETC2
+    {0x9274, 0x9275, 4, 4, 8, 1, kNone, 22, "", kNone},              // ETC2
+    {0x9278, 0x9279, 4, 4, 16, 1, kNone, 23, "", kNone},             // ETC2 with alpha
+    {0x83F1, 0x8C4D, 4, 4, 8, 1, 0x20, 7, "DXT1", 71},               // BC1
+    {0x83F3, 0x8C4F, 4, 4, 16, 1, 0x24, 11, "DXT5", 77},             // BC3
+    {0x8DBD, 0x8DBD, 4, 4, 16, 1, kNone, 13, "BC5U", 83},            // BC5
+    {0x8E8C, 0x8E8D, 4, 4, 16, 1, kNone, 15, "", 98},                // BC7
+    {0x8058, 0x8C43, 1, 1, 4, 1, 0x12, 0x0808080861626772, "", 28},  // RGBA8
 });
 
 void require(bool condition, const char* problem) {
@@ -60,7 +60,8 @@ uint32_t u32(Bytes file, size_t offset) {
 }
 
 bool has_text(Bytes file, size_t offset, std::string_view text) {
-  return !text.empty() && offset + text.size() <= file.size() && std::memcmp(&file[offset], text.data(), text.size()) == 0;
+  return !text.empty() && offset + text.size() <= file.size() &&
+         std::memcmp(&file[offset], text.data(), text.size()) == 0;
 }
 
 template <class Test>
@@ -81,7 +82,8 @@ std::vector<TextureLevel> level_sizes(uint32_t width, uint32_t height, uint32_t 
 }
 
 /// In PVR and DDS the levels follow each other without a gap, and their lengths must be worked out.
-TextureFile packed_texture(Bytes file, size_t offset, const Format& format, bool srgb, std::vector<TextureLevel> levels) {
+TextureFile packed_texture(Bytes file, size_t offset, const Format& format, bool srgb,
+                           std::vector<TextureLevel> levels) {
   for (TextureLevel& level : levels) {
     const int columns = std::max(format.min_blocks, (level.width + format.block_width - 1) / format.block_width);
     const int rows = std::max(format.min_blocks, (level.height + format.block_height - 1) / format.block_height);
@@ -128,9 +130,11 @@ TextureFile parse_dds(Bytes file) {
 TextureFile parse_ktx(Bytes file) {
   require(u32(file, 12) == 0x04030201, "the file is big-endian");
   require(u32(file, 44) == 0 && u32(file, 48) == 0 && u32(file, 52) == 1, kNot2d);
-  TextureFile texture = {u32(file, 28), u32(file, 24), u32(file, 16), level_sizes(u32(file, 36), u32(file, 40), u32(file, 56))};
+  TextureFile texture = {u32(file, 28), u32(file, 24), u32(file, 16),
+                         level_sizes(u32(file, 36), u32(file, 40), u32(file, 56))};
   const bool is_plain = texture.type != 0;
-  require(!is_plain || (texture.format == kGlRgba && texture.type == kGlUnsignedByte), "this loader does not know the pixel format");
+  require(!is_plain || (texture.format == kGlRgba && texture.type == kGlUnsignedByte),
+          "this loader does not know the pixel format");
   size_t offset = size_t{64} + u32(file, 60);
   for (TextureLevel& level : texture.levels) {
     level.data = slice(file, offset + 4, u32(file, offset));

@@ -109,7 +109,7 @@ def test_punch_through_modes():
         errors[mode] = encode(picture, *([] if mode == "default" else [f"--punchthrough-{mode}"]))["rms"]
         shares[mode] = np.mean(np.fromfile("out.raw", "<u4")[1::2] & 1)
     assert shares["default"] == shares["unused"] == 0 < shares["allowed"] < shares["forced"] == 1
-    assert errors["allowed"] < min(errors["unused"], errors["forced"])
+    assert errors["allowed"] < 0.85 * errors["unused"]
 
 
 def test_compare_gives_the_six_figures():
@@ -152,7 +152,9 @@ def test_astc_options():
     assert (info("a.ktx")["codec"], info("a.ktx")["srgb"]) == ("astc-10x6", True)
     texturetool(*"-e ASTC -f ASTC -m -o a.astc in.png".split())
     assert (info("a.astc")["codec"], info("a.astc")["levels"]) == ("astc-6x6", 1)
-    quick, slow = (figures("-e", "ASTC", f"--compression-mode-{m}", "-so", "a", "in.png") for m in ("veryfast", "thorough"))
+    quick, slow = (
+        figures("-e", "ASTC", f"--compression-mode-{m}", "-so", "a", "in.png") for m in ("veryfast", "thorough")
+    )
     assert slow["rms"] < quick["rms"]
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from pictures import largest_difference, noise, scene
+from pictures import largest_difference, noise, psnr, scene
 from program import SHARED, bake, decode, info, load, needs_shared, run
 from pvrtextool import decode_with_pvrtextool, needs_pvrtextool
 
@@ -108,5 +108,4 @@ def test_bad_files_are_refused(fields, cause):
 @needs_shared
 def test_a_file_from_apples_tool_shows_its_source():
     folder = SHARED / "testfiles/containers/pvr"
-    error = decode(folder / "apple_test_image.pvr") - load(folder / "apple_test_image.png")
-    assert np.abs(error[..., 3]).mean() < 8
+    assert psnr(decode(folder / "apple_test_image.pvr"), load(folder / "apple_test_image.png")) > 24

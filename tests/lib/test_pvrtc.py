@@ -102,7 +102,10 @@ def test_other_tools_files_decode_as_pvrtextool_does(pattern):
         assert np.array_equal(decode_all_levels(texture), decode_with_pvrtextool(texture)), texture.name
 
 
-@pytest.mark.parametrize("rate, alpha, floors", [(4, False, (1, 1)), (4, True, (1, 1)), (2, False, (1, 1)), (2, True, (1, 1))])
+@pytest.mark.parametrize(
+    "rate, alpha, floors",
+    [(4, False, (25, 30.8)), (4, True, (19, 30.6)), (2, False, (22, 28.4)), (2, True, (17.5, 28.3))],
+)
 def test_quality_rises_with_the_level(rate, alpha, floors):
     picture = scene(128, 64, alpha)
     scores = [psnr(picture, round_trip(picture, rate, "-q", quality)) for quality in (1, 2, 5, 9)]
@@ -114,7 +117,7 @@ def test_quality_rises_with_the_level(rate, alpha, floors):
 def test_two_colours_of_equal_brightness_keep_a_clean_edge(rate):
     y, x = np.mgrid[:64, :64]
     picture = np.where(((x - 32) ** 2 + (y - 30) ** 2 < 400)[..., None], (255, 0, 0), (0, 132, 0))
-    assert psnr(picture, round_trip(picture, rate)) > 30
+    assert psnr(picture, round_trip(picture, rate)) > 50
 
 
 @both_rates

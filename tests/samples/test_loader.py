@@ -31,7 +31,9 @@ def listed_levels(result):
 def test_opengl_sees_every_level_as_we_decode_it(name, options, gl_format):
     texture = bake(scene(20, 12, alpha="rgba" in options or "bc3" in options), name, "-m", *options.split())
     levels = listed_levels(run(texture, "seen.rgba", program=LOADER))
-    assert [level[:3] for level in levels] == [[gl_format, *size] for size in ((20, 12), (10, 6), (5, 3), (2, 1), (1, 1))]
+    assert [level[:3] for level in levels] == [
+        [gl_format, *size] for size in ((20, 12), (10, 6), (5, 3), (2, 1), (1, 1))
+    ]
     ours = np.concatenate([decode(texture, "--level", level).ravel() for level in range(5)])
     assert largest_difference(np.fromfile("seen.rgba", np.uint8), ours) <= 2
 

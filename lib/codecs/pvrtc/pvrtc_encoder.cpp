@@ -30,7 +30,7 @@ void for_bands(const WordGrid& grid, int count, const std::function<void(int, in
 
 void visit_row(const WordGrid& grid, int y, FieldRange changed, const Step& step) {
   for (int parity = 0; parity < grid.runs_in_row(); ++parity) {
-    for (int x = parity; x < grid.columns(); x += 2 * kLanes) step(Words(grid, x, y));
+    for (Words words(grid, parity, y); words.x() < grid.columns(); words.advance()) step(words);
     grid.wrap_run(parity, y, changed);
   }
 }
@@ -109,8 +109,8 @@ class SurfaceEncoder {
     }
     sweep(grid_, kColorFields, [&](const Words& words) { seed_from_axis<kChannels>(words, reach_, metric_); });
     for (int i = 0; i < 2; ++i) {
- sweep(grid_, kColorFields, [&](const Words& words) { align_with_neighbours<kChannels>(words, metric_); });
-}
+      sweep(grid_, kColorFields, [&](const Words& words) { align_with_neighbours<kChannels>(words, metric_); });
+    }
   }
 
   void modulate(Jitter jitter) const {

@@ -39,7 +39,30 @@ HWY_NOINLINE void set_seeds(const Words& words, const Ends<kChannels>& bytes) {
   words.set_ends(ends);
 }
 
-/// The darkest and the brightest corner of the box around the word's own texels.
+/// Turns a box's corners to the diagonal that its texels follow, by how each channel varies with their brightness.
+template <int kChannels>
+HWY_INLINE void follow_diagonal(const Words& words, int texels, Ends<kChannels>& corners) {
+  Color<3> doubled_middle, trend;
+  for (int c = 0; c < 3; ++c) {
+    doubled_middle[c] = corners[0][c] + corners[1][c];
+    trend[c] = zero();
+  }
+  for (int i = 0; i < texels; ++i) {
+    Color<3> offset = words.source<3>({.word = kMiddleWord, .texel = i});
+    for (int c = 0; c < 3; ++c) offset[c] = hn::ShiftLeft<6>(offset[c] + offset[c] - doubled_middle[c]);
+    const I16 brightness = hn::ShiftRight<1>(offset[0]) + offset[1] + hn::ShiftRight<2>(offset[2]);
+    for (int c = 0; c < 3; ++c) trend[c] = hn::SaturatedAdd(trend[c], hn::MulHigh(offset[c], brightness));
+  }
+  for (int c = 0; c < 3; ++c) {
+    // Each product was rounded down, by up to 1.
+    const Mask falls = trend[c] < splat(-texels);
+    const I16 low = corners[0][c];
+    corners[0][c] = select(falls, corners[1][c], low);
+    corners[1][c] = select(falls, low, corners[1][c]);
+  }
+}
+
+/// Opposite corners of the box around the word's own texels.
 template <int kChannels>
 HWY_NOINLINE void seed_from_box(const Words& words, const Window& own) {
   Color<kChannels> low = words.source<kChannels>(own.taps[0]), high = low;
@@ -50,7 +73,9 @@ HWY_NOINLINE void seed_from_box(const Words& words, const Window& own) {
       high[c] = hn::Max(high[c], texel[c]);
     }
   }
-  set_seeds<kChannels>(words, {low, high});
+  Ends<kChannels> corners = {low, high};
+  follow_diagonal<kChannels>(words, static_cast<int>(own.taps.size()), corners);
+  set_seeds<kChannels>(words, corners);
 }
 
 template <size_t kChannels>
@@ -95,8 +120,8 @@ HWY_NOINLINE Vector<kChannels> rising_axis(Scatter<kChannels> scatter, const Met
   Vector<kChannels> axis = principal_axis(scatter, 2);
   F32 rise = splat_float(0);
   for (size_t c = 0; c < kChannels; ++c) {
- rise = rise + axis[c] * (metric.weight(c) * (c == kAlphaChannel ? 2 : kPerceptualWeights[c]));
-}
+    rise = rise + axis[c] * (metric.weight(c) * (c == kAlphaChannel ? 2 : kPerceptualWeights[c]));
+  }
   const F32 sign = select(rise < splat_float(0), splat_float(-1), splat_float(1));
   for (F32& component : axis) component = component * sign;
   return axis;

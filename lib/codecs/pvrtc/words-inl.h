@@ -38,6 +38,12 @@ class Words {
     for (int i = 0; i < 9; ++i) around_[i] = grid.at(x + i % 3 - 1, y + i / 3 - 1);
   }
 
+  /// Moves on to the next words of the run.
+  void advance() {
+    x_ += 2 * kLanes;
+    for (int16_t*& fields : around_) fields += kLanes;
+  }
+
   int x() const { return x_; }
   int y() const { return y_; }
   int word_width() const { return word_width_; }
@@ -108,37 +114,53 @@ class Words {
 template <int kChannels>
 using Enlarged = std::array<Ends<kChannels>, kMaxTaps>;
 
+/// One colour of the word `above` and of the word below that, blended with factors that add up to 4.
+template <int kChannels>
+HWY_INLINE Color<kChannels> blend_down(const Words& words, int end, int above, I16 lower_factor) {
+  Color<kChannels> blend;
+  for (int c = 0; c < kChannels; ++c) {
+    const int index = field::kColors + 4 * end + c;
+    const I16 upper = words.get(index, above);
+    blend[c] = hn::ShiftLeft<2>(upper) + (words.get(index, above + 3) - upper) * lower_factor;
+  }
+  return blend;
+}
+
+/// Writes `count` sums, from the middle of a word towards the colour of the word on one side.
+template <int kSide, int kChannels>
+HWY_INLINE void blend_across(const Color<kChannels>& middle, const Color<kChannels>& beside, I16 eighths_per_texel,
+                             int count, int end, Ends<kChannels>* sums) {
+  Color<kChannels> sum, step;
+  for (int c = 0; c < kChannels; ++c) {
+    sum[c] = hn::ShiftLeft<3>(middle[c]);
+    step[c] = (beside[c] - middle[c]) * eighths_per_texel;
+  }
+  for (int x = 0; x < count; ++x) {
+    for (int c = 0; c < kChannels; ++c) {
+      sums[kSide * x][end][c] = sum[c];
+      sum[c] += step[c];
+    }
+  }
+}
+
 template <int kChannels>
 HWY_NOINLINE void enlarge(const Words& shared_words, const Window& window, Enlarged<kChannels>& sums) {
   const Words words = shared_words;  // A copy, which the stores below cannot alias.
-  const int width = words.word_width(), step_bits = width == kWideWord ? 0 : 1;
+  const I16 step = splat(words.word_width() == kWideWord ? 1 : 2);
   const auto [columns, rows] = window.size;
-  const int left_columns = width / 2 - window.taps[0].x;
+  const int left_columns = words.word_width() / 2 - window.taps[0].x;
   // Counted from the middle of the word above.
   const int top = window.taps[0].y + kWordHeight / 2;
   for (int y = 0; y < rows; ++y) {
     const int above = (top + y) / kWordHeight * 3;
     const I16 down = splat((top + y) % kWordHeight);
-    Ends<kChannels>* const middle = &sums[y * columns + left_columns];
+    Ends<kChannels>* const row = &sums[y * columns + left_columns];
     for (int end = 0; end < 2; ++end) {
-      std::array<Color<kChannels>, 3> at_words;
-      for (int x = 0; x < 3; ++x) {
-        for (int c = 0; c < kChannels; ++c) {
-          const int index = field::kColors + 4 * end + c;
-          const I16 upper = words.get(index, above + x);
-          at_words[x][c] = hn::ShiftLeft<2>(upper) + (words.get(index, above + 3 + x) - upper) * down;
-        }
-      }
-      for (const int side : {-1, 1}) {
-        Color<kChannels> sum, step;
-        for (int c = 0; c < kChannels; ++c) {
-          middle[0][end][c] = sum[c] = hn::ShiftLeft<3>(at_words[1][c]);
-          step[c] = hn::ShiftLeftSame(at_words[1 + side][c] - at_words[1][c], step_bits);
-        }
-        for (int x = 1; x <= (side < 0 ? left_columns : columns - left_columns - 1); ++x) {
-          for (int c = 0; c < kChannels; ++c) middle[side * x][end][c] = sum[c] += step[c];
-        }
-      }
+      const Color<kChannels> middle = blend_down<kChannels>(words, end, above + 1, down);
+      blend_across<-1, kChannels>(middle, blend_down<kChannels>(words, end, above, down), step, left_columns + 1, end,
+                                  row);
+      blend_across<1, kChannels>(middle, blend_down<kChannels>(words, end, above + 2, down), step,
+                                 columns - left_columns, end, row);
     }
   }
 }
