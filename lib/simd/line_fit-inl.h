@@ -22,7 +22,8 @@ using Scatter = std::array<Vector<kChannels>, kChannels>;
 /// The scatter of the first kChannels planes of 8-bit texels, whose totals are `sums`. Texels can be left out by
 /// setting them to 0; `share` is 1 over the number of the others.
 template <size_t kChannels>
-HWY_INLINE Scatter<kChannels> scatter_of(const Texels& texels, const std::array<I16, kChannels>& sums, const F32& share = splat_float(1.0f / 16)) {
+HWY_INLINE Scatter<kChannels> scatter_of(const Texels& texels, const std::array<I16, kChannels>& sums,
+                                         const F32& share = splat_float(1.0f / 16)) {
   std::array<std::array<I32, 8>, kChannels> pairs;
   for (size_t c = 0; c < kChannels; ++c) {
     for (size_t i = 0; i < 8; ++i) pairs[c][i] = pair_up(texels[c][2 * i], texels[c][2 * i + 1]);

@@ -181,6 +181,28 @@ def test_values_that_bc6h_cannot_hold(codec, expected):
     assert np.array_equal(decoded[0, ::4, 1], expected)
 
 
+@pytest.mark.parametrize("quality", [1, 5, 9])
+def test_black_beside_colour_makes_no_bright_specks(quality):
+    pixels = scene(64, 64) / 255 * (noise(64, 64) > 40)
+    assert bake_hdr(pixels, "bc6h", quality).max() < 1.7 * pixels.max()
+
+
+@pytest.mark.parametrize("quality", [1, 5, 9])
+def test_values_that_change_sign_stay_close(quality):
+    pixels = scene(64, 64) / 127.5 - 1
+    errors = bake_hdr(pixels, "bc6hs", quality) - pixels
+    assert np.sqrt(np.mean(errors**2)) < 0.15 * pixels.std()
+    assert np.abs(errors).max() < 1.5
+
+
+@pytest.mark.parametrize("codec", HDR_CODECS)
+def test_hdr_bytes_do_not_depend_on_the_cpu(codec):
+    source = save_exr(hdr_scene(codec, 70, 30) - 0.5)
+    command = [source, "-e", codec, "-q", 6, "-f", "raw", "-o", "-"]
+    targets = ("avx512", "avx2", "sse4", "portable")
+    assert len({run(*command, env={"TEXBAKE_SIMD": simd}, text=False).stdout for simd in targets}) == 1
+
+
 @pytest.mark.parametrize("label", ["--srgb", "--linear"])
 def test_bc7_dds_has_the_header_that_loaders_expect(label):
     texture = bake(np.full((16, 16, 3), 128), "out.dds", "-e", "bc7", "-m", label)

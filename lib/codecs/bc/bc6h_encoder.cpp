@@ -107,8 +107,15 @@ class TileEncoder {
       group.load<kRgb, 2>(texels_);
       PartitionSpreads spreads;
       measure_partitions<3>(texels_, square_roots(weights_), 2, kCount, spreads);
+      if (is_signed_) discount_zero_crossings(spreads, kCount);
       propose_partitions(group, spreads, kCount, bptc::kBc6hIndexNoise, splat_float(0), two_regions_);
     }
+  }
+
+  /// Bit patterns can rank the partitions of a block that crosses zero, but they far overstate its error.
+  HWY_NOINLINE void discount_zero_crossings(PartitionSpreads& spreads, int count) const {
+    const F32 discount = select(ZeroCrossing::found_in(box_of(texels_)), splat_float(1e-4f), splat_float(1));
+    for (int i = 0; i < count; ++i) spreads[i] = {spreads[i].total * discount, spreads[i].along * discount};
   }
 
   HWY_NOINLINE void encode(int regions, Candidate& candidate, const BlockQueue& queue,

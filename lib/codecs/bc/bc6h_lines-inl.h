@@ -7,9 +7,10 @@
 #define TEXBAKE_CODECS_BC_BC6H_LINES_INL_H
 #endif
 
+#include <optional>
 #include <utility>
 
-#include "codecs/bc/bc6h_pack-inl.h"
+#include "codecs/bc/bc6h_crossing-inl.h"
 #include "codecs/bc/bptc_starts-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -25,6 +26,13 @@ class Bc6hTrial {
         is_signed_(is_signed),
         scale_(bptc::bc6h_index_bits(regions)),
         partition_(regions, partition) {
+    const Box box = box_of(texels);
+    for (size_t c = 0; c < 3; ++c) {
+      lowest_[c] = to_float(hn::Min(box[c].low, zero())) + -kOvershoot;
+      highest_[c] = to_float(hn::Max(box[c].high, zero())) + kOvershoot;
+    }
+    crosses_zero_ = ZeroCrossing::found_in(box);
+    if (any(crosses_zero_)) crossing_.emplace(texels, box);
     for (int r = 0; r < regions; ++r) measure(texels, partition_.subsets[r], regions_[r]);
     search();
   }
@@ -33,6 +41,10 @@ class Bc6hTrial {
   HWY_INLINE BptcWords pack() const { return pack_bc6h(mode_, codes_, weights_, partition_); }
 
  private:
+  /// How far past a channel's largest magnitude an end may lie: a quarter of a stop. Next to black, least squares asks
+  /// for many stops, which would show as bright specks.
+  static constexpr float kOvershoot = 256;
+
   struct Region {
     F32 count;
     Vector<3> mean;
@@ -49,33 +61,26 @@ class Bc6hTrial {
     std::array<F32, 2> counterweights;
   };
 
-  static HWY_INLINE F32 inside(const F32& value, I16 member) {
-    return float_from_bits(bits_of(value) & pair_up(member, member));
-  }
-
   HWY_NOINLINE void measure(const Texels& texels, const LaneSubset& subset, Region& region) const {
     region.count = to_float(zero() - sum_of(subset.members));
     for (size_t c = 0; c < 3; ++c) {
       I32 sum = splat_wide(0);
-      for (size_t i = 0; i < 16; ++i) {
-        const I32 value = widen(texels[c][i] & subset.members[i]);
-        sum = sum + value;
-        region.offsets[i][c] = to_float(value);
+      for (size_t i = 0; i < 16; i += 2) {
+        sum = sum - dot2(texels[c][i], subset.members[i], texels[c][i + 1], subset.members[i + 1]);
       }
       region.mean[c] = to_float(sum) / region.count;
     }
+    const Vector<3> centre = region.mean;
     for (size_t i = 0; i < 16; ++i) {
-      for (size_t c = 0; c < 3; ++c)
-        region.offsets[i][c] = inside(region.offsets[i][c] - region.mean[c], subset.members[i]);
+      const I16 member = subset.members[i];
+      for (size_t c = 0; c < 3; ++c) region.offsets[i][c] = inside(to_float(texels[c][i]) - centre[c], member);
     }
     // The decoder rounds towards zero, so the middle of a value's interval lies further out.
     for (F32& mean : region.mean) mean = mean + with_sign_of(splat_float(0.5f), mean);
 
-    Scatter<3> scatter = scatter_of(region.offsets);
-    for (size_t row = 0; row < 3; ++row) {
-      for (F32& entry : scatter[row]) entry = entry * importance_[row];
-    }
-    const Vector<3> axis = principal_axis(scatter, 1);
+    const Vector<3> axis =
+        rough_axis(scatter_of(region.offsets),
+                   {splat_float(importance_[0]), splat_float(importance_[1]), splat_float(importance_[2])});
     std::array<F32, 16> positions;
     F32 low = splat_float(0);
     F32 high = low;
@@ -94,26 +99,23 @@ class Bc6hTrial {
   HWY_INLINE void search() {
     Plane weights;
     for (int start = 0; start < effort_.starts; ++start) {
-      spread_over(bptc::kHdrStarts[start], weights);
+      spread_over(bptc::kStarts[start], weights);
       refit(weights, weights);
     }
     for (int round = 0; round < effort_.final_rounds; ++round) refit(weights_, weights);
     for (int n = 0; n < effort_.nudges; ++n) {
-      consider(nudged(n), coverage_for(n % effort_.coverages), weights);
-      consider(solve(weights), coverage_for(n % effort_.coverages), weights);
+      consider(nudged(n), bptc::kCoverages[n % effort_.coverages], weights);
+      consider(solve(weights), bptc::kCoverages[n % effort_.coverages], weights);
     }
   }
 
-  /// A finer mode can win even though it cuts the line short.
-  static constexpr float coverage_for(int attempt) { return 0.9f - 0.17f * static_cast<float>(attempt); }
-
   HWY_INLINE void refit(const Plane& from, Plane& to) {
     const Ideal ideal = solve(from);
-    for (int attempt = 0; attempt < effort_.coverages; ++attempt) consider(ideal, coverage_for(attempt), to);
+    for (int attempt = 0; attempt < effort_.coverages; ++attempt) consider(ideal, bptc::kCoverages[attempt], to);
   }
 
   HWY_NOINLINE void spread_over(bptc::Start start, Plane& weights) const {
-    weights.fill(zero());
+    fill(weights, zero());
     for (int r = 0; r < partition_.count; ++r) {
       add_start(regions_[r].positions, splat_float(1.0f / 16384), start, scale_, partition_.subsets[r].members,
                 weights);
@@ -140,44 +142,63 @@ class Bc6hTrial {
         for (size_t e = 0; e < 2; ++e) ideal.ends[2 * r + e][c] = region.mean[c] + ends[e];
       }
       ideal.counterweights[r] = min(counterweight_of(sum, squares), splat_float(1));
+      if (crossing_) solve_across_zero(r, weights, ideal);
     }
     return ideal;
   }
 
+  HWY_NOINLINE void solve_across_zero(int r, const Plane& weights, Ideal& ideal) const {
+    for (size_t c = 0; c < 3; ++c) {
+      const std::array<F32, 2> ends = crossing_->solve(c, partition_.subsets[r], weights);
+      for (size_t e = 0; e < 2; ++e)
+        ideal.ends[2 * r + e][c] = select(crosses_zero_, ends[e], ideal.ends[2 * r + e][c]);
+    }
+    ideal.counterweights[r] = select(crosses_zero_, splat_float(0), ideal.counterweights[r]);
+  }
+
   /// Move number `n` of an endless sequence.
   HWY_NOINLINE Ideal nudged(int n) const {
-    Ideal ideal = {ends_, {splat_float(0), splat_float(0)}};
+    Ideal ideal;
+    ideal.counterweights.fill(splat_float(0));
     Nudges nudges(n);
     for (int e = 0; e < 2 * partition_.count; ++e) {
-      for (F32& value : ideal.ends[e]) value = value + step_ * nudges.next();
+      for (size_t c = 0; c < 3; ++c) ideal.ends[e][c] = ends_[e][c] + step_ * nudges.next();
     }
     return ideal;
   }
 
   /// Rounds the ends, and leaves the weights that suit the result in `weights`.
   HWY_NOINLINE void consider(const Ideal& ideal, float coverage, Plane& weights) {
-    const HdrGrid grid(ideal.ends, partition_.count, is_signed_, coverage);
-    HdrEnds codes = {};
-    HdrEnds ends = {};
+    HdrEnds bounded;
+    for (int e = 0; e < 4; ++e) {
+      const Vector<3>& end = ideal.ends[e < 2 * partition_.count ? e : 0];
+      for (size_t c = 0; c < 3; ++c) bounded[e][c] = min(max(end[c], lowest_[c]), highest_[c]);
+    }
+    const HdrGrid grid(bounded, partition_.count, is_signed_, coverage);
+    HdrEnds codes;
+    HdrEnds ends;
     for (int e = 0; e < 2 * partition_.count; ++e) {
       for (size_t c = 0; c < 3; ++c) {
-        F32 wanted = ideal.ends[e][c];
-        if (e % 2 == 1) wanted = wanted - (ends[e - 1][c] - ideal.ends[e - 1][c]) * ideal.counterweights[e / 2];
+        F32 wanted = bounded[e][c];
+        if (e % 2 == 1) wanted = wanted - (ends[e - 1][c] - bounded[e - 1][c]) * ideal.counterweights[e / 2];
         const F32 code = grid.nearest_code(wanted);
         codes[e][c] = e == 0 ? code : grid.within_reach(code, codes[0][c], c);
         ends[e][c] = grid.value_of(codes[e][c]);
       }
     }
-    weights.fill(zero());
+    fill(weights, zero());
     F32 error = assign(0, ends[0], ends[1], weights);
     if (partition_.count == 2) error = error + assign(1, ends[2], ends[3], weights);
+    if (crossing_) error = assign_across_zero(ends, error, weights);
 
     if (std::exchange(is_first_, false)) {
       mode_ = grid.mode();
       step_ = grid.step();
-      codes_ = codes;
-      ends_ = ends;
-      weights_ = weights;
+      for (int e = 0; e < 2 * partition_.count; ++e) {
+        codes_[e] = codes[e];
+        ends_[e] = ends[e];
+      }
+      copy(weights, weights_);
       error_ = error;
     } else if (const Mask better = error < error_; any(better)) {
       mode_ = select(better, grid.mode(), mode_);
@@ -189,6 +210,19 @@ class Bc6hTrial {
       for (size_t i = 0; i < 16; ++i) weights_[i] = select(better, weights[i], weights_[i]);
       error_ = min(error, error_);
     }
+  }
+
+  /// Replaces the weights and the error of the blocks that cross zero.
+  HWY_NOINLINE F32 assign_across_zero(const HdrEnds& ends, const F32& plain_error, Plane& weights) const {
+    Plane nearest;
+    fill(nearest, zero());
+    F32 error = splat_float(0);
+    for (int r = 0; r < partition_.count; ++r) {
+      error = error + crossing_->assign(partition_.subsets[r], ends[2 * r], ends[2 * r + 1], importance_,
+                                        bptc::bc6h_index_bits(partition_.count), nearest);
+    }
+    weights = select(crosses_zero_, nearest, weights);
+    return select(crosses_zero_, error, plain_error);
   }
 
   /// Gives a region's texels the weights nearest to their projections on the line. Returns their error.
@@ -229,6 +263,11 @@ class Bc6hTrial {
   IndexScale scale_;
   LanePartition partition_;
   std::array<Region, 2> regions_;
+  Vector<3> lowest_;
+  Vector<3> highest_;
+  Mask crosses_zero_;
+  /// Only if any block does.
+  std::optional<ZeroCrossing> crossing_;
   I16 mode_;
   F32 step_;
   HdrEnds codes_;

@@ -25,6 +25,11 @@ HWY_INLINE F32 with_sign_of(const F32& magnitude, const F32& sign) {
   return {hn::CopySign(magnitude.first, sign.first), hn::CopySign(magnitude.second, sign.second)};
 }
 
+/// The value where `member` has all bits set, and 0 where it has none.
+HWY_INLINE F32 inside(const F32& value, I16 member) {
+  return float_from_bits(bits_of(value) & pair_up(member, member));
+}
+
 /// The values that endpoints can take in each lane's mode.
 class HdrGrid {
  public:
@@ -66,7 +71,7 @@ class HdrGrid {
   HWY_INLINE F32 nearest_code(const F32& value) const {
     const F32 steps = (is_signed_ ? abs(value) : value) * inverse_step_ - centre_;
     const F32 limited = min(max(steps, splat_float(0)), last_code_);
-    const F32 code = to_float(I32{hn::NearestInt(limited.first), hn::NearestInt(limited.second)});
+    const F32 code = to_float(I32{round_small(limited.first), round_small(limited.second)});
     return is_signed_ ? with_sign_of(code, value) : code;
   }
 
@@ -103,7 +108,7 @@ class HdrGrid {
 
 /// The low 16 bits of a whole number.
 HWY_INLINE I16 low_bits(const F32& value) {
-  const auto wrapped = [](hn::Vec<DF> v) HWY_ATTR { return hn::ShiftRight<16>(hn::ShiftLeft<16>(hn::NearestInt(v))); };
+  const auto wrapped = [](hn::Vec<DF> v) HWY_ATTR { return hn::ShiftRight<16>(hn::ShiftLeft<16>(round_small(v))); };
   return narrow({wrapped(value.first), wrapped(value.second)});
 }
 
@@ -115,18 +120,19 @@ HWY_NOINLINE inline BptcWords pack_bc6h(I16 modes, const HdrEnds& codes, const P
     for (size_t c = 0; c < 3; ++c) ends[e][c] = low_bits(codes[e][c]);
   }
   // The rest of the block is the same in every mode with this many regions.
-  BitWriter tail;
+  BptcWords words;
+  BitWriter tail(words);
   for (int word = 0; word < 4; ++word) tail.put(zero(), 16);
   tail.put(zero(), partition.count == 1 ? 1 : 13);
   if (partition.count == 2) tail.put(partition.number, bptc::kBc6hPartitionBits);
   tail.put_indices(weights, bptc::bc6h_index_bits(partition.count), partition);
-  BptcWords words = tail.words();
 
   for (size_t m = 0; m < bptc::kBc6hModes.size(); ++m) {
     const I16 in_mode = all_bits(modes == splat(m));
     if (!any(in_mode < zero())) continue;
     const bptc::Bc6hMode& mode = bptc::kBc6hModes[m];
-    BitWriter head;
+    BptcWords head_words;
+    BitWriter head(head_words);
     head.put(splat(mode.number), mode.number_bits());
     for (const bptc::Field& field : mode.fields.all()) {
       I16 value = ends[field.endpoint][field.channel];
@@ -134,7 +140,7 @@ HWY_NOINLINE inline BptcWords pack_bc6h(I16 modes, const HdrEnds& codes, const P
       head.put(hn::ShiftRightSame(value, field.shift) & splat((1 << field.bits) - 1), field.bits);
     }
     head.put(zero(), 15);
-    for (size_t word = 0; word < 5; ++word) words[word] |= head.words()[word] & in_mode;
+    for (size_t word = 0; word < 5; ++word) words[word] |= head_words[word] & in_mode;
   }
   return words;
 }

@@ -43,6 +43,36 @@ HWY_INLINE Mask is_solid(const Texels& texels) {
   return differences == zero();
 }
 
+/// The spread of a block when one channel has a plane of its own.
+struct PlaneSpread {
+  Spread line;
+  F32 apart;
+};
+
+/// By rotation, from the lower triangle of a scatter.
+HWY_INLINE std::array<PlaneSpread, 4> measure_rotations(const Scatter<4>& scatter, const ChannelWeights& weights) {
+  Scatter<4> squares;
+  Vector<4> variances;
+  HWY_UNROLL(4)
+  for (size_t a = 0; a < 4; ++a) {
+    variances[a] = scatter[a][a] * weights[a];
+    squares[a][a] = variances[a] * variances[a];
+    for (size_t b = 0; b < a; ++b) {
+      squares[a][b] = squares[b][a] = scatter[a][b] * scatter[a][b] * (2 * weights[a] * weights[b]);
+    }
+  }
+  std::array<PlaneSpread, 4> spreads;
+  HWY_UNROLL(4)
+  for (size_t a = 0; a < 4; ++a) {
+    const size_t b = (a + 1) % 4;
+    const size_t c = (a + 2) % 4;
+    const size_t apart = (a + 3) % 4;
+    const F32 norm = squares[a][a] + squares[b][b] + squares[c][c] + (squares[a][b] + squares[a][c] + squares[b][c]);
+    spreads[a] = {{variances[a] + variances[b] + variances[c], sqrt(norm)}, variances[apart]};
+  }
+  return spreads;
+}
+
 class TileEncoder {
  public:
   TileEncoder(const Tile& tile, const EncodeSettings& settings)
@@ -60,14 +90,14 @@ class TileEncoder {
   void run() {
     for (int first = 0; first < tile_.count; first += kLanes) start(first);
     contest_.update_prices();
-    rank_partitions<3>(opaque_floor_, 2, effort_.two_subset_partitions, effort_.two_subset_price);
-    if (has_alpha_) rank_partitions<4>(translucent_floor_, 2, effort_.two_subset_partitions, effort_.two_subset_price);
+    rank_partitions<3>(opaque_floor_, 2, effort_.two_subsets);
+    if (has_alpha_) rank_partitions<4>(translucent_floor_, 2, effort_.two_subsets);
     try_favourites();
-    if (effort_.three_subset_partitions > 0) {
+    if (effort_.three_subsets.partitions > 0) {
       contest_.update_prices();
-      rank_partitions<3>(opaque_floor_, 3, effort_.three_subset_partitions, effort_.three_subset_price);
+      rank_partitions<3>(opaque_floor_, 3, effort_.three_subsets);
     }
-    if (effort_.others.price < 100) try_others();
+    if (effort_.others) try_others(*effort_.others);
     if (effort_.polish.starts > 0) polish();
   }
 
@@ -76,7 +106,7 @@ class TileEncoder {
   int ranks(const Kernel& kernel) const {
     const bptc::Bc7Mode& mode = kernel.layout.mode();
     if (mode.subsets == 1) return mode.has_two_planes() ? effort_.rotations : 1;
-    const int ranked = mode.subsets == 2 ? effort_.two_subset_partitions : effort_.three_subset_partitions;
+    const int ranked = mode.subsets == 2 ? effort_.two_subsets.partitions : effort_.three_subsets.partitions;
     return mode.alpha_bits > 0 && !has_alpha_ ? 0 : std::min({effort_.partitions, ranked, 1 << mode.partition_bits});
   }
 
@@ -114,19 +144,13 @@ class TileEncoder {
   }
 
   HWY_NOINLINE void rank_rotations(int first, const Scatter<4>& scatter) {
-    std::array<Spread, 4> lines;
-    Vector<4> planes;
-    for (size_t rotation = 0; rotation < 4; ++rotation) {
-      const size_t apart = (rotation + 3) % 4;
-      planes[rotation] = scatter[apart][apart] * weights_[apart];
-      lines[rotation] = spread_without(scatter, apart);
-    }
+    const std::array<PlaneSpread, 4> spreads = measure_rotations(scatter, weights_);
     for (size_t k = 0; k < kKernels.size(); ++k) {
       const Kernel& kernel = kKernels[k];
       if (!kernel.layout.mode().has_two_planes()) continue;
       Ranking ranking;
       for (int r = 0; r < 4; ++r) {
-        ranking.add(r, lines[r].error(kernel.index_noise) + planes[r] * kernel.second_index_noise);
+        ranking.add(r, spreads[r].line.error(kernel.index_noise) + spreads[r].apart * kernel.second_index_noise);
       }
       for (Candidate& candidate : candidates(k)) {
         const Ranking::Choice choice = ranking.next();
@@ -136,29 +160,15 @@ class TileEncoder {
     }
   }
 
-  HWY_INLINE Spread spread_without(const Scatter<4>& scatter, size_t apart) const {
-    F32 total = splat_float(0);
-    F32 squares = splat_float(0);
-    const size_t channels = has_alpha_ ? 4 : 3;
-    for (size_t a = 0; a < channels; ++a) {
-      if (a == apart) continue;
-      total = total + scatter[a][a] * weights_[a];
-      for (size_t b = 0; b <= a; ++b) {
-        if (b != apart)
-          squares = squares + scatter[a][b] * scatter[a][b] * (weights_[a] * weights_[b] * (a == b ? 1 : 2));
-      }
-    }
-    return {total, sqrt(squares)};
-  }
-
   float rounding_noise(const Kernel& kernel) const {
     return kernel.rounding_noise * (weights_[0] + weights_[1] + weights_[2]);
   }
 
   /// Proposes partitions for the modes with this many channels and subsets. `floor` is the cost that they cannot avoid.
   template <size_t kChannels>
-  HWY_NOINLINE void rank_partitions(const TileColumn& floor, int subsets, int count, float price) {
-    const BlockQueue queue = contest_.promising(floor, {1, price});
+  HWY_NOINLINE void rank_partitions(const TileColumn& floor, int subsets, bptc::RankingEffort effort) {
+    const int count = effort.partitions;
+    const BlockQueue queue = contest_.promising(floor, {1, effort.price});
     for (int i = 0; i < queue.group_count(); ++i) {
       const Group group = queue.group(tile_, i);
       load(group);
@@ -191,12 +201,12 @@ class TileEncoder {
     }
   }
 
-  void try_others() {
+  void try_others(bptc::Gate gate) {
     for (int rank = 0; rank < std::max(effort_.partitions, effort_.rotations); ++rank) {
       for (size_t k = 1; k < kKernels.size(); ++k) {
         if (rank >= std::ssize(candidates(k))) continue;
         Candidate& candidate = candidates(k)[rank];
-        encode(k, candidate, contest_.promising(candidate.predicted, effort_.others), effort_.line);
+        encode(k, candidate, contest_.promising(candidate.predicted, gate), effort_.line);
       }
     }
   }

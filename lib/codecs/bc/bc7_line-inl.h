@@ -136,17 +136,11 @@ class Bc7Line {
   /// `planes` and `importance` point at the first of kChannels.
   HWY_NOINLINE Bc7Line(const Plane* planes, const F32* importance, const Plane& members, const EndpointGrid& grid,
                        int index_bits, const bptc::LineEffort& effort)
-      : members_(members), grid_(grid), effort_(effort), scale_(index_bits) {
-    count_ = to_float(zero() - sum_of(members));
-    std::array<I16, kChannels> sums;
+      : members_(members), grid_(grid), effort_(effort), scale_(index_bits), scatter_(take_texels(planes)) {
     for (size_t c = 0; c < kChannels; ++c) {
-      for (size_t i = 0; i < 16; ++i) texels_[c][i] = planes[c][i] & members[i];
-      sums[c] = sum_of(texels_[c]);
-      sums_[c] = to_float(sums[c]);
       importance_[c] = importance[c];
       fixed_importance_[c] = round_to_int(importance[c] * 32767);
     }
-    scatter_ = scatter_of(texels_, sums, splat_float(1) / count_);
     search();
   }
 
@@ -156,14 +150,27 @@ class Bc7Line {
   const F32& error() const { return error_; }
 
  private:
+  /// Sets the texels, their count and their sums.
+  HWY_INLINE Scatter<kChannels> take_texels(const Plane* planes) {
+    count_ = to_float(zero() - sum_of(members_));
+    const F32 share = splat_float(1) / count_;
+    std::array<I16, kChannels> sums;
+    for (size_t c = 0; c < kChannels; ++c) {
+      for (size_t i = 0; i < 16; ++i) texels_[c][i] = planes[c][i] & members_[i];
+      sums[c] = sum_of(texels_[c]);
+      sums_[c] = to_float(sums[c]);
+    }
+    return scatter_of(texels_, sums, share);
+  }
+
   HWY_INLINE void search() {
     Plane positions;
     const F32 inverse_length = measure_positions(positions);
     Plane weights;
     for (int start = 0; start < effort_.starts; ++start) {
-      weights.fill(zero());
+      fill(weights, zero());
       add_start(positions, inverse_length, bptc::kStarts[start], scale_, members_, weights);
-      for (int round = 0; round <= effort_.rounds_per_start; ++round) refit(weights, weights);
+      refit(weights, weights);
     }
     for (int round = 0; round < effort_.final_rounds; ++round) refit(weights_, weights);
     for (int n = 0; n < effort_.nudges; ++n) {
@@ -174,11 +181,7 @@ class Bc7Line {
 
   /// Where the texels lie along their main axis, from 0 up to a length of 8000 or more. Returns 1 / length.
   HWY_NOINLINE F32 measure_positions(Plane& positions) const {
-    Scatter<kChannels> weighted = scatter_;
-    for (size_t row = 0; row < kChannels; ++row) {
-      for (F32& entry : weighted[row]) entry = entry * importance_[row];
-    }
-    const Vector<kChannels> direction = principal_axis(weighted, kChannels == 1 ? 0 : effort_.axis_steps);
+    const Vector<kChannels> direction = rough_axis(scatter_, importance_);
     std::array<I16, kChannels> axis;
     for (size_t c = 0; c < kChannels; ++c) axis[c] = round_to_int(direction[c] * 126);
     Range range = {splat(INT16_MAX), splat(INT16_MIN)};
@@ -246,7 +249,7 @@ class Bc7Line {
     const F32 error = error_of(ends, weights);
     if (std::exchange(is_first_, false)) {
       ends_ = ends;
-      weights_ = weights;
+      copy(weights, weights_);
       error_ = error;
     } else if (const Mask better = error < error_; any(better)) {
       ends_ = select(better, ends, ends_);

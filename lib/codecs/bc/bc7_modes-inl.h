@@ -53,8 +53,8 @@ HWY_NOINLINE inline BptcWords encode_solid(const Texels& texels) {
     fields.endpoints[1][c] = value + select(value < splat(128), splat(1), splat(-1));
   }
   fields.endpoints[0][3] = fields.endpoints[1][3] = texels[3][0];
-  fields.color_weights.fill(splat(bptc::kWeights[2][1]));
-  fields.alpha_weights.fill(zero());
+  fill(fields.color_weights, splat(bptc::kWeights[2][1]));
+  fill(fields.alpha_weights, zero());
   return pack_bc7({5}, LanePartition(1, zero()), fields);
 }
 
@@ -65,7 +65,7 @@ class Bc7Trial {
   HWY_NOINLINE Bc7Trial(const Bc7Source& source, bptc::Bc7Layout layout, I16 variant, const bptc::LineEffort& effort)
       : layout_(layout), effort_(effort), partition_(layout.mode().subsets, variant), error_(splat_float(0)) {
     for (size_t c = 0; c < 4; ++c) importance_[c] = splat_float(source.weights[c]);
-    fields_.color_weights.fill(zero());
+    fill(fields_.color_weights, zero());
     fields_.rotation = variant;
     if (layout.mode().has_two_planes()) {
       fit_planes(source);
@@ -75,7 +75,7 @@ class Bc7Trial {
   }
 
   const F32& error() const { return error_; }
-  /// That of the last subset.
+  /// The lower triangle of the block's scatter. Only mode 6, which has one line for everything, knows it.
   const Scatter<4>& scatter() const { return scatter_; }
   HWY_INLINE BptcWords pack() { return pack_bc7(layout_, partition_, fields_); }
 
@@ -115,7 +115,7 @@ class Bc7Trial {
     const EndpointGrid grid(mode.alpha_bits, mode.p_bits, splat(-1));
     const Bc7Line<1> line(&rotated[3], &importance_[3], partition_.subsets[0].members, grid, layout_.alpha_index_bits(),
                           effort_);
-    fields_.alpha_weights = line.weights();
+    copy(line.weights(), fields_.alpha_weights);
     error_ = error_ + line.error();
     std::array<I16, 2> alpha;
     for (size_t e = 0; e < 2; ++e) {
@@ -136,8 +136,10 @@ class Bc7Trial {
     for (size_t i = 0; i < 16; ++i) fields_.color_weights[i] |= line.weights()[i];
     error_ = error_ + line.error();
     if (layout_.number != 6) return;
-    for (size_t a = 0; a < 4; ++a) {
-      for (size_t b = 0; b <= a; ++b) scatter_[a][b] = a < kChannels ? line.scatter()[a][b] : splat_float(0);
+    HWY_UNROLL(16)
+    for (size_t i = 0; i < 16; ++i) {
+      const size_t row = i / 4;
+      if (i % 4 <= row) scatter_[row][i % 4] = row < kChannels ? line.scatter()[row][i % 4] : splat_float(0);
     }
   }
 

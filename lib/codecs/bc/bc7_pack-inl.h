@@ -45,7 +45,8 @@ HWY_NOINLINE inline BptcWords pack_bc7(bptc::Bc7Layout layout, const LanePartiti
   }
   if (mode.has_two_planes()) face_anchor(partition.subsets[0], fields.alpha_weights, &ends[0][3], &ends[1][3], 1);
 
-  BitWriter writer;
+  BptcWords words;
+  BitWriter writer(words);
   writer.put(splat(1 << layout.number), layout.number + 1);
   if (mode.subsets > 1) writer.put(partition.number, mode.partition_bits);
   if (mode.has_two_planes()) writer.put(fields.rotation, 2);
@@ -64,7 +65,7 @@ HWY_NOINLINE inline BptcWords pack_bc7(bptc::Bc7Layout layout, const LanePartiti
   if (mode.has_two_planes()) {
     writer.put_indices(swaps ? fields.color_weights : fields.alpha_weights, mode.second_index_bits, partition);
   }
-  return writer.words();
+  return words;
 }
 
 }  // namespace texbake::HWY_NAMESPACE::bc67

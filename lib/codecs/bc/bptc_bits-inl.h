@@ -16,6 +16,18 @@ namespace texbake::HWY_NAMESPACE::bc67 {
 /// A whole block as little-endian 16-bit words.
 using BptcWords = std::array<I16, 8>;
 
+// GCC turns std::array's own fill and copy into string instructions, which take several times as long as these.
+
+HWY_INLINE void fill(Plane& plane, I16 value) {
+  HWY_UNROLL(16)
+  for (size_t i = 0; i < 16; ++i) plane[i] = value;
+}
+
+HWY_INLINE void copy(const Plane& from, Plane& to) {
+  HWY_UNROLL(16)
+  for (size_t i = 0; i < 16; ++i) to[i] = from[i];
+}
+
 struct LaneSubset {
   /// All bits are set for the texels that belong.
   Plane members;
@@ -25,7 +37,7 @@ struct LaneSubset {
 /// Each lane's own division of its block.
 struct LanePartition {
   HWY_NOINLINE LanePartition(int subset_count, I16 numbers) : count(subset_count), number(numbers) {
-    subsets[0].members.fill(splat(-1));
+    fill(subsets[0].members, splat(-1));
     subsets[0].anchor = zero();
     if (count > 1) split_off(count == 2 ? bptc::kSecondOfTwo : bptc::kSecondOfThree, subsets[1]);
     if (count > 2) split_off(bptc::kThirdOfThree, subsets[2]);
@@ -76,10 +88,48 @@ class IndexScale {
   I16 table_;
 };
 
+/// Up to 64 bits of indices, and a last word of 0.
+using IndexWords = std::array<I16, 5>;
+
+/// Moves everything above a bit down by one.
+template <int kWords>
+HWY_INLINE void remove_bit(IndexWords& words, I16 position) {
+  static constexpr std::array<uint8_t, 16> kLowBits = {0, 1, 3, 7, 15, 31, 63, 127, 255};
+  const I16 table = hn::BitCast(D16(), load_parts(D8(), kLowBits.data(), 0));
+  for (int word = 0; word < kWords; ++word, position -= splat(16)) {
+    const I16 counts = clamp(position, 0, 8) | hn::ShiftLeft<8>(clamp(position - splat(8), 0, 8));
+    const I16 below = hn::TableLookupBytes(table, counts);
+    const I16 moved = shift_right_unsigned<1>(words[word]) | hn::ShiftLeft<15>(words[word + 1]);
+    words[word] = (words[word] & below) | hn::AndNot(below, moved);
+  }
+}
+
+template <int kBits>
+HWY_NOINLINE IndexWords pack_indices(const Plane& weights, const LanePartition& partition) {
+  const IndexScale scale(kBits);
+  IndexWords words = {zero(), zero(), zero(), zero(), zero()};
+  HWY_UNROLL(16)
+  for (int i = 0; i < 16; ++i) {
+    const int at = std::max(i * kBits - 1, 0);
+    const I16 index = scale.index(weights[i]);
+    words[at / 16] |= hn::ShiftLeftSame(index, at % 16);
+    if (at % 16 + kBits > 16) words[at / 16 + 1] |= hn::ShiftRightSame(index, 16 - at % 16);
+  }
+  // That leaves out the top bit of the first anchor, which is always texel 0. The later of the others goes first.
+  const auto top_bit = [](I16 anchor) HWY_ATTR { return anchor * splat(kBits) + splat(kBits - 2); };
+  for (int remaining = partition.count - 1; remaining > 0; --remaining) {
+    const I16 second = partition.subsets[1].anchor;
+    const I16 last = partition.subsets[partition.count - 1].anchor;
+    remove_bit<kBits>(words, top_bit(remaining == 2 ? hn::Max(second, last) : hn::Min(second, last)));
+  }
+  return words;
+}
+
 /// Appends fields to a block, lowest bit first.
 class BitWriter {
  public:
-  HWY_INLINE BitWriter() : pending_(zero()) {}
+  /// Each word is stored when it is full.
+  HWY_INLINE explicit BitWriter(BptcWords& words) : words_(words), pending_(zero()) {}
 
   /// The value must fit `bits`, which is at most 16.
   HWY_INLINE void put(I16 value, int bits) {
@@ -92,42 +142,15 @@ class BitWriter {
   }
 
   /// Writes the indices for the weights, without the anchors' top bits. Those must be 0.
-  HWY_NOINLINE void put_indices(const Plane& weights, int bits, const LanePartition& partition) {
-    const IndexScale scale(bits);
-    BitWriter full;
-    for (size_t row = 0; row < 4; ++row) {
-      I16 four = zero();
-      for (size_t x = 4; x-- > 0;) four = hn::ShiftLeftSame(four, bits) | scale.index(weights[row * 4 + x]);
-      full.put(four, 4 * bits);
-    }
-    full.words_[bits] = zero();
-    if (partition.count > 1) {
-      const I16 second = partition.subsets[1].anchor;
-      const I16 last = partition.subsets[partition.count - 1].anchor;
-      if (partition.count > 2) full.remove_bit(hn::Max(second, last) * splat(bits) + splat(bits - 1));
-      full.remove_bit(hn::Min(second, last) * splat(bits) + splat(bits - 1));
-    }
-    full.remove_bit(splat(bits - 1));
-    for (int word = 0; word < bits; ++word) put(full.words_[word], word < bits - 1 ? 16 : 16 - partition.count);
+  HWY_INLINE void put_indices(const Plane& weights, int bits, const LanePartition& partition) {
+    const IndexWords words = bits == 2   ? pack_indices<2>(weights, partition)
+                             : bits == 3 ? pack_indices<3>(weights, partition)
+                                         : pack_indices<4>(weights, partition);
+    for (int word = 0; word < bits; ++word) put(words[word], word < bits - 1 ? 16 : 16 - partition.count);
   }
-
-  /// Once all 128 bits are written.
-  const BptcWords& words() const { return words_; }
 
  private:
-  /// Moves everything above a bit down by one.
-  HWY_INLINE void remove_bit(I16 position) {
-    static constexpr std::array<uint8_t, 16> kLowBits = {0, 1, 3, 7, 15, 31, 63, 127, 255};
-    const I16 table = hn::BitCast(D16(), load_parts(D8(), kLowBits.data(), 0));
-    for (int word = 0; word < size_; ++word, position -= splat(16)) {
-      const I16 counts = clamp(position, 0, 8) | hn::ShiftLeft<8>(clamp(position - splat(8), 0, 8));
-      const I16 below = hn::TableLookupBytes(table, counts);
-      const I16 moved = shift_right_unsigned<1>(words_[word]) | hn::ShiftLeft<15>(words_[word + 1]);
-      words_[word] = (words_[word] & below) | hn::AndNot(below, moved);
-    }
-  }
-
-  BptcWords words_;
+  BptcWords& words_;
   I16 pending_;
   int size_ = 0;
   int used_ = 0;

@@ -146,7 +146,7 @@ class Ranking {
     keys_[size_++] = (bits_of(max(error, splat_float(1e-3f))) & splat_wide(-64)) + splat_wide(number);
   }
 
-  HWY_NOINLINE Choice next() {
+  HWY_INLINE Choice next() {
     // Keys that are already handed out wrap round to the largest distances.
     I32 distance = splat_wide(INT32_MAX);
     for (int i = 0; i < size_; ++i) distance = min(distance, (keys_[i] - passed_) & splat_wide(INT32_MAX));
