@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from pictures import largest_difference, noise, psnr, scene, solid
 from PIL import Image
-from program import SHARED, bake, decode, info, load, needs_shared, run, save
+from program import SHARED, bake, decode, info, json_lines, load, needs_shared, run, save
 
 CHANNELS = {"etc1": 3, "etc2": 3, "etc2-a1": 4, "etc2-rgba": 4}
 CHANNELS |= {"eac-r11": 1, "eac-r11s": 1, "eac-rg11": 2, "eac-rg11s": 2}
@@ -65,6 +65,15 @@ def test_mesa_reads_random_blocks_as_we_do(codec):
     blocks = noise(4096, 16 if "rg" in codec else 8, 1).reshape(-1, 8)
     assert len(modes_of(blocks.astype(int))) == 5
     assert_mesa_agrees(mesa.write_ktx("random.ktx", GL_FORMATS[codec], 256, 256, blocks.tobytes()), codec)
+
+
+@pytest.mark.parametrize("codec", ["eac-r11", "eac-r11s"])
+def test_all_eleven_bits_are_decoded(codec):
+    texture = mesa.write_ktx("random.ktx", GL_FORMATS[codec], 256, 256, noise(4096, 8, 1).tobytes())
+    Image.fromarray(np.rint(257 * mesa_pixels(texture, codec)[..., 0]).astype(np.uint16)).save("mesa.png")
+    # Losing the last of the 11 bits would give 69 dB.
+    score = json_lines("compare", "mesa.png", texture)[0]["psnr"]
+    assert score is None or score > 95
 
 
 def test_a_known_block():

@@ -116,7 +116,8 @@ class ChannelSearch {
     for (int m = 0; m < effort.multipliers; ++m) {
       const I16 multiplier = clamp(spanning + splat(outwards(m)), kind_ == ChannelKind::Alpha ? 1 : 0, 15);
       const I16 base = scale_rounded(middle + half_step(multiplier), 1, kUnit);
-      const I16 stride = hn::Max(scale_rounded(multiplier, 1, 2), splat(1));
+      // Half a step apart, or closer if that would reach more than five steps each way.
+      const I16 stride = hn::Max(scale_rounded(multiplier, 10, std::max(effort.bases, 20)), splat(1));
       for (int b = 0; b < effort.bases; ++b) consider({base + stride * splat(outwards(b)), multiplier, splat(table)});
     }
   }

@@ -132,7 +132,7 @@ uint16_t channel_level(int base, int multiplier, int modifier, ChannelKind kind)
   }
   // Both -128 and -127 mean -1.
   const int level = std::clamp(8 * std::max((base ^ 128) - 128, -127) + change, -1023, 1023);
-  return ((level + 1023) * 65535 + 1023) / 2046;
+  return (static_cast<unsigned>(level + 1023) * 65535 + 1023) / 2046;
 }
 
 /// Fills one channel of `pixels`.
