@@ -91,31 +91,30 @@ class ColorEncoder {
 
   void run() {
     const bool cutout = source_.kind == ColorKind::Cutout && tile_.image.has_alpha_channel();
-    BlockQueue holed;
     for (int first = 0; first < tile_.count; first += kLanes) {
       const Group group(tile_, first);
-      Mask has_hole = in_all_lanes(false);
-      if (cutout) {
-        group.load<kAlpha>(source_.texels);
-        const Range alpha = range_of(source_.texels[3]);
-        has_hole = alpha.low < splat(kLeastSolidAlpha);
-        const Mask shows = alpha.high > splat(kLeastSolidAlpha - 1);
-        holed.add(group, hn::And(has_hole, shows));
-        if (!any(hn::Not(has_hole))) {
-          store_big_endian(group, all_holes(), offset_);
-          continue;
-        }
-      }
-      first_pass(group, hn::Not(has_hole));
+      cutout ? sort_by_holes(group) : first_pass(group, in_all_lanes(true));
     }
+    for (int i = 0; i < opaque_.group_count(); ++i) first_pass(opaque_.group(tile_, i), in_all_lanes(true));
     later_passes();
     source_.has_holes = true;
-    for (int i = 0; i < holed.group_count(); ++i) first_pass(holed.group(tile_, i), in_all_lanes(true));
+    for (int i = 0; i < holed_.group_count(); ++i) first_pass(holed_.group(tile_, i), in_all_lanes(true));
     later_passes();
   }
 
  private:
   static HWY_INLINE BlockWords all_holes() { return {zero(), zero(), splat(0xFFFF), zero()}; }
+
+  /// Queues the blocks that have some holes. Opaque ones are encoded at once if they fill most of the lanes.
+  HWY_NOINLINE void sort_by_holes(const Group& group) {
+    group.load<kAlpha>(source_.texels);
+    const Range alpha = range_of(source_.texels[3]);
+    const Mask opaque = alpha.low > splat(kLeastSolidAlpha - 1);
+    holed_.add(group, hn::AndNot(opaque, alpha.high > splat(kLeastSolidAlpha - 1)));
+    if (hn::CountTrue(D16(), opaque) > kLanes * 2 / 3) return first_pass(group, opaque);
+    opaque_.add(group, opaque);
+    store_big_endian(group, all_holes(), offset_);
+  }
 
   HWY_NOINLINE void load(const Group& group) {
     group.load<kRgb>(source_.texels);
@@ -197,6 +196,8 @@ class ColorEncoder {
   int offset_;
   bool hides_clear_;
   EncodedBlocks encoded_;
+  BlockQueue opaque_;
+  BlockQueue holed_;
   BlockQueue second_;
   BlockQueue two_colors_;
 };
