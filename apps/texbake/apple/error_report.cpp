@@ -15,7 +15,8 @@ ErrorStats measure_blended_error(const Image& reference, const Image& other) {
   ErrorStats stats = {.pixels = reference.extent().area()};
   for (int y = 0; y < reference.height(); ++y) {
     for (int x = 0; x < reference.width(); ++x) {
-      const std::array<float, 4> a = reference.pixel(x, y), b = other.pixel(x, y);
+      const std::array<float, 4> a = reference.pixel(x, y);
+      const std::array<float, 4> b = other.pixel(x, y);
       for (size_t c = 0; c < 3; ++c) {
         const double over_black = a[c] * a[3] - b[c] * b[3];
         const double error = std::max(std::abs(over_black), std::abs(over_black + b[3] - a[3]));
@@ -30,7 +31,8 @@ ErrorStats measure_blended_error(const Image& reference, const Image& other) {
 /// Errors, and how many of their channels count.
 struct Figures {
   double rms(const ChannelWeights& weights) const {
-    double sum = 0, total_weight = 0;
+    double sum = 0;
+    double total_weight = 0;
     for (size_t c = 0; c < channels; ++c) {
       sum += weights[c] * stats.squared_sum[c];
       total_weight += weights[c];

@@ -22,7 +22,8 @@ ExitStatus compare(const Arguments& arguments) {
   const std::vector<std::string>& inputs = arguments.inputs;
   if (inputs.size() != 2) throw UsageError("-c compares two images; give the reference and then the other");
   const Recipe recipe = settings_from(arguments.options).recipe;
-  const Image reference = load_image(inputs[0]), other = load_image(inputs[1]);
+  const Image reference = load_image(inputs[0]);
+  const Image other = load_image(inputs[1]);
   print(about(fmt::format("{} and {}", inputs[0], inputs[1]), [&] { return error_report(reference, other, recipe); }));
   return ExitStatus::Done;
 }

@@ -48,7 +48,8 @@ class Ladder {
 /// Which of a word's colours must be opaque, or have alpha 0, to keep locked texels exact.
 struct AlphaRule {
   explicit AlphaRule(const Words& words) {
-    const I16 locked = words.get(field::kLocked), reaches = words.get(field::kReachesLocked);
+    const I16 locked = words.get(field::kLocked);
+    const I16 reaches = words.get(field::kReachesLocked);
     opaque = {locked == splat(kAllOpaque), reaches == splat(kAllOpaque)};
     clear = {reaches == splat(kAllClear), locked == splat(kAllClear)};
   }
@@ -68,7 +69,7 @@ struct Curvature {
 /// The normal equations for moving one word's colours.
 template <int kChannels>
 struct Equations {
-  /// For R, G and B, and for alpha, which holes and visibility treat differently.
+  /// For each kind of channel, because holes and visibility treat them differently.
   std::array<Curvature<I32>, kChannels - 2> curvature;
   std::array<std::array<I32, 2>, kChannels> pull;
 };
@@ -86,7 +87,8 @@ struct Term {
 template <int kChannels>
 HWY_INLINE Term<kChannels> term_of(const Words& words, const Tap& tap, int share, const Ends<kChannels>& sums,
                                    const Metric& metric) {
-  const I16 stored = words.weight(tap), weight = stored & splat(kHole - 1);
+  const I16 stored = words.weight(tap);
+  const I16 weight = stored & splat(kHole - 1);
   const Color<kChannels> source = words.source<kChannels>(tap);
   Term<kChannels> term;
   term.shares = {(splat(kFullWeight) - weight) * splat(share), weight * splat(share)};
@@ -117,7 +119,8 @@ HWY_NOINLINE Equations<kChannels> equations_of(const Words& words, const Window&
   // Two texels at a time, because the multiplier adds pairs.
   for (size_t i = 0; i < reach.taps.size(); i += 2) {
     const size_t j = std::min(i + 1, reach.taps.size() - 1);
-    const int first_share = reach.taps[i].share, second_share = j > i ? reach.taps[j].share : 0;
+    const int first_share = reach.taps[i].share;
+    const int second_share = j > i ? reach.taps[j].share : 0;
     const Term<kChannels> p = term_of<kChannels>(words, reach.taps[i], first_share, sums[i], metric);
     const Term<kChannels> q = term_of<kChannels>(words, reach.taps[j], second_share, sums[j], metric);
     for (int kind = 0; kind < kChannels - 2; ++kind) {
@@ -128,8 +131,8 @@ HWY_NOINLINE Equations<kChannels> equations_of(const Words& words, const Window&
     }
     for (int c = 0; c < kChannels; ++c) {
       for (int end = 0; end < 2; ++end) {
-        total.pull[c][end] =
-            total.pull[c][end] + dot2(p.counted[c / 3][end], p.residual[c], q.counted[c / 3][end], q.residual[c]);
+        total.pull[c][end] = total.pull[c][end] +
+                             dot2(p.counted[kind_of(c)][end], p.residual[c], q.counted[kind_of(c)][end], q.residual[c]);
       }
     }
   }
@@ -174,7 +177,7 @@ inline HWY_NOINLINE RoundedPair round_pair(const Bowl& bowl, const std::array<La
 template <int kChannels>
 HWY_NOINLINE Ends<kChannels> round_ends(const Words& words, const std::array<Bowl, kChannels>& bowls,
                                         const Metric& metric) {
-  const Mask never = zero() != zero();
+  const Mask never = hn::FirstN(D16(), 0);
   Ends<kChannels> best = {};
   F32 least = splat_float(1e30f);
   for (int kinds = 3; kinds >= (kChannels == 4 ? 0 : 3); --kinds) {
@@ -209,11 +212,14 @@ HWY_NOINLINE void fit_colors(const Words& words, const Window& reach, const Metr
   const Ends<kChannels> old = words.ends<kChannels>();
   std::array<Bowl, kChannels> bowls;
   for (int c = 0; c < kChannels; ++c) {
-    const Curvature<I32>& sums = equations.curvature[c / 3];
+    const Curvature<I32>& sums = equations.curvature[kind_of(c)];
     // Without damping, texels that all have one weight would leave A and B undetermined.
     const F32 damping = to_float(sums.aa + sums.bb) * 0.0005f + 1000;
-    const F32 aa = to_float(sums.aa) + damping, ab = to_float(sums.ab), bb = to_float(sums.bb) + damping;
-    const F32 pull_a = to_float(equations.pull[c][0]), pull_b = to_float(equations.pull[c][1]);
+    const F32 aa = to_float(sums.aa) + damping;
+    const F32 ab = to_float(sums.ab);
+    const F32 bb = to_float(sums.bb) + damping;
+    const F32 pull_a = to_float(equations.pull[c][0]);
+    const F32 pull_b = to_float(equations.pull[c][1]);
     const F32 scale = splat_float(256 * units_per_byte(c) * stride) / (aa * bb - ab * ab);
     bowls[c] = {{aa, ab, bb},
                 to_float(old[0][c]) + (pull_a * bb - pull_b * ab) * scale,

@@ -12,6 +12,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace texbake::HWY_NAMESPACE::pvr {
 
+/// A weight or a mode, with its error.
 struct Choice {
   /// Takes the other where it is better.
   HWY_INLINE void consider(const Choice& other) {
@@ -72,7 +73,7 @@ HWY_NOINLINE void modulate_with_punchthrough(const Words& words, const Window& o
     weights[1][i] = punched.value;
     gain = gain + (standard.error - punched.error);
   }
-  const Mask punch = forced ? zero() == zero() : splat_float(0) < gain;
+  const Mask punch = forced ? hn::FirstN(D16(), kLanes) : splat_float(0) < gain;
   words.set(field::kMode, hn::IfThenElseZero(punch, splat(1)));
   for (int i = 0; i < 16; ++i) words.set(field::weight(i), select(punch, weights[1][i], weights[0][i]));
 }
@@ -162,8 +163,10 @@ class WideModulator {
  private:
   /// Gives one sample its best weight.
   HWY_NOINLINE void improve(Board& board, int sample, GapMode mode) const {
-    const int texel = Board::texel_of_sample(sample), at = Board::place_of_texel(texel);
-    const int x = texel % kWideWord, y = texel / kWideWord;
+    const int texel = Board::texel_of_sample(sample);
+    const int at = Board::place_of_texel(texel);
+    const int x = texel % kWideWord;
+    const int y = texel / kWideWord;
     const bool one_bit = mode == GapMode::Direct || sample == kFirstFlagSample ||
                          (sample == kSecondFlagSample && mode != GapMode::AllFour);
     const int stride = one_bit ? 3 : 1;

@@ -97,11 +97,14 @@ class Band {
 
   /// The bilinear sums, scaled so that the four factors add up to 32 at both rates.
   Colors enlarged(int x, int y) const {
-    const int left = x - kWidth / 2, top = y - kWordHeight / 2;
-    const int across = (left & (kWidth - 1)) * (kWideWord / kWidth), down = top & (kWordHeight - 1);
+    const int left = x - kWidth / 2;
+    const int top = y - kWordHeight / 2;
+    const int across = (left & (kWidth - 1)) * (kWideWord / kWidth);
+    const int down = top & (kWordHeight - 1);
     Colors sums = {};
     for (int corner = 0; corner < 4; ++corner) {
-      const int right = corner % 2, below = corner / 2;
+      const int right = corner % 2;
+      const int below = corner / 2;
       const Colors& colors = word_at(left + right * kWidth, top + below * kWordHeight).colors;
       const int factor = (right != 0 ? across : kWideWord - across) * (below != 0 ? down : kWordHeight - down);
       for (size_t i = 0; i < sums.size(); ++i) sums[i] = static_cast<uint16_t>(sums[i] + colors[i] * factor);
@@ -114,7 +117,8 @@ class Band {
   int weight_at(int x, int y) const {
     const GapMode gaps = word_at(x, y).gaps;
     if (gaps == GapMode::Direct || (x + y) % 2 == 0) return stored(x, y);
-    const int horizontal = stored(x - 1, y) + stored(x + 1, y), vertical = stored(x, y - 1) + stored(x, y + 1);
+    const int horizontal = stored(x - 1, y) + stored(x + 1, y);
+    const int vertical = stored(x, y - 1) + stored(x, y + 1);
     if (gaps == GapMode::AllFour) return (horizontal + vertical + 2) / 4;
     return ((gaps == GapMode::Horizontal ? horizontal : vertical) + 1) / 2;
   }

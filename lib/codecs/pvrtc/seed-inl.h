@@ -42,7 +42,8 @@ HWY_NOINLINE void set_seeds(const Words& words, const Ends<kChannels>& bytes) {
 /// Turns a box's corners to the diagonal that its texels follow, by how each channel varies with their brightness.
 template <int kChannels>
 HWY_INLINE void follow_diagonal(const Words& words, int texels, Ends<kChannels>& corners) {
-  Color<3> doubled_middle, trend;
+  Color<3> doubled_middle;
+  Color<3> trend;
   for (int c = 0; c < 3; ++c) {
     doubled_middle[c] = corners[0][c] + corners[1][c];
     trend[c] = zero();
@@ -65,7 +66,8 @@ HWY_INLINE void follow_diagonal(const Words& words, int texels, Ends<kChannels>&
 /// Opposite corners of the box around the word's own texels.
 template <int kChannels>
 HWY_NOINLINE void seed_from_box(const Words& words, const Window& own) {
-  Color<kChannels> low = words.source<kChannels>(own.taps[0]), high = low;
+  Color<kChannels> low = words.source<kChannels>(own.taps[0]);
+  Color<kChannels> high = low;
   for (size_t i = 1; i < own.taps.size(); ++i) {
     const Color<kChannels> texel = words.source<kChannels>({.word = kMiddleWord, .texel = static_cast<int>(i)});
     for (int c = 0; c < kChannels; ++c) {
@@ -87,6 +89,7 @@ struct Spread {
 /// Of a window's texels, each counted by the word's share in it.
 template <int kChannels>
 HWY_NOINLINE Spread<kChannels> spread_of(const Words& words, const Window& window) {
+  // A channel's products with the others, and last its plain sum.
   std::array<std::array<I32, kChannels + 1>, kChannels> sums;
   for (auto& row : sums) row.fill(splat_wide(0));
   int total = 0;
@@ -160,7 +163,8 @@ HWY_NOINLINE void seed_from_axis(const Words& words, const Window& reach, const 
 template <int kChannels>
 HWY_NOINLINE void align_with_neighbours(const Words& words, const Metric& metric) {
   const Ends<kChannels> ends = words.ends<kChannels>();
-  Color<kChannels> span, around;
+  Color<kChannels> span;
+  Color<kChannels> around;
   for (int c = 0; c < kChannels; ++c) {
     span[c] = hn::MulFixedPoint15(ends[1][c] - ends[0][c], metric.channel_factor(c));
     around[c] = zero();

@@ -19,7 +19,10 @@ inline HWY_NOINLINE void expand_row(const Image& image, int y, int width, uint8_
   const int channels = image.channels();
   int x = 0;
   for (; x + 2 * kLanes <= image.width(); x += 2 * kLanes) {
-    hn::Vec<D8> r, g, b, a = hn::Set(D8(), 255);
+    hn::Vec<D8> r;
+    hn::Vec<D8> g;
+    hn::Vec<D8> b;
+    hn::Vec<D8> a = hn::Set(D8(), 255);
     const uint8_t* const pixels = row + x * channels;
     switch (channels) {
       case 1: r = g = b = hn::LoadU(D8(), pixels); break;
@@ -43,9 +46,11 @@ inline HWY_NOINLINE void expand_row(const Image& image, int y, int width, uint8_
 inline HWY_NOINLINE void load_words(const Words& shared_words, const uint8_t* rows, size_t pitch) {
   const Words words = shared_words;  // A copy, which the stores below cannot alias.
   const int width = words.word_width();
-  I16 lowest = splat(255), highest = zero();
+  I16 lowest = splat(255);
+  I16 highest = zero();
   for (int texel = 0; texel < width * kWordHeight; texel += 4) {
-    const size_t x = words.x() * width + (texel & (width - 1)), y = texel >> (width == kWideWord ? 3 : 2);
+    const size_t x = words.x() * width + (texel & (width - 1));
+    const size_t y = texel >> (width == kWideWord ? 3 : 2);
     const std::array<I16, 8> pairs = transpose_words(rows + y * pitch + 4 * x, 2 * 4 * width);
     for (int i = 0; i < 4; ++i) {
       words.set(words.source_field(texel + i), pairs[2 * i]);

@@ -51,7 +51,9 @@ WordGrid::WordGrid(Extent extent, int word_width)
 
 void WordGrid::wrap_run(int parity, int y, FieldRange changed) const {
   // Only the last odd word looks past the even run, and only the first even word before the odd one.
-  const ptrdiff_t length = run_length(), copy = parity == 0 ? length : -1, original = parity == 0 ? 0 : length - 1;
+  const ptrdiff_t length = run_length();
+  const ptrdiff_t copy = parity == 0 ? length : -1;
+  const ptrdiff_t original = parity == 0 ? 0 : length - 1;
   int16_t* values = at(parity, y) + changed.first * pitch();
   for (int i = changed.first; i < changed.end; ++i, values += length + 2) values[copy] = values[original];
 }
@@ -61,8 +63,8 @@ Window Window::around(const WordGrid& grid, int margin) {
 }
 
 Window Window::reach(const WordGrid& grid) {
-  const auto along = [](int size, int words) {
-    return words == 1 ? Interval{0, size - 1} : Interval{1 - size / 2, size + size / 2 - 1};
+  const auto along = [](int side, int words) {
+    return words == 1 ? Interval{0, side - 1} : Interval{1 - side / 2, side + side / 2 - 1};
   };
   return window_of(grid, along(grid.word_width(), grid.columns()), along(kWordHeight, grid.rows()));
 }

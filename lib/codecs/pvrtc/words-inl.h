@@ -24,6 +24,8 @@ using Color = std::array<I16, kChannels>;
 template <int kChannels>
 using Ends = std::array<Color<kChannels>, 2>;
 inline constexpr int kAlphaChannel = 3;
+/// 0 for R, G and B, which are treated alike, and 1 for alpha.
+constexpr int kind_of(int channel) { return channel / kAlphaChannel; }
 
 /// Every second word of a row from `x` on, one in each lane, and their neighbours.
 class Words {
@@ -130,7 +132,8 @@ HWY_INLINE Color<kChannels> blend_down(const Words& words, int end, int above, I
 template <int kSide, int kChannels>
 HWY_INLINE void blend_across(const Color<kChannels>& middle, const Color<kChannels>& beside, I16 eighths_per_texel,
                              int count, int end, Ends<kChannels>* sums) {
-  Color<kChannels> sum, step;
+  Color<kChannels> sum;
+  Color<kChannels> step;
   for (int c = 0; c < kChannels; ++c) {
     sum[c] = hn::ShiftLeft<3>(middle[c]);
     step[c] = (beside[c] - middle[c]) * eighths_per_texel;
@@ -252,15 +255,18 @@ HWY_INLINE Target target_of(const Words& words, const Tap& tap, const Ends<kChan
   // The decoder rounds blends down, by this many eighths on average.
   constexpr int kRoundingLoss = 2;
   const Color<kChannels> source = words.source<kChannels>(tap);
-  Color<kChannels> factors, offset, span;
+  Color<kChannels> factors;
+  Color<kChannels> offset;
+  Color<kChannels> span;
   for (int c = 0; c < kChannels; ++c) {
     factors[c] = metric.channel_factor(c);
-    if (kChannels == 4) factors[c] = hn::MulFixedPoint15(factors[c], metric.texel_factors(source.back())[c / 3]);
+    if (kChannels == 4) factors[c] = hn::MulFixedPoint15(factors[c], metric.texel_factors(source.back())[kind_of(c)]);
     const I16 a = to_byte(sums[0][c], c);
     offset[c] = hn::MulFixedPoint15(hn::ShiftLeft<3>(source[c] - a) + splat(kRoundingLoss), factors[c]);
     span[c] = hn::MulFixedPoint15(hn::ShiftLeft<3>(to_byte(sums[1][c], c) - a), factors[c]);
   }
-  const F32 along = dot_product(offset, span), length = dot_product(span, span);
+  const F32 along = dot_product(offset, span);
+  const F32 length = dot_product(span, span);
   const F32 fraction = along / max(length, splat_float(1));
   Target target = {{fraction * kFullWeight, length * (1.0f / (kFullWeight * kFullWeight))},
                    dot_product(offset, offset) - along * fraction,
