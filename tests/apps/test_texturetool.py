@@ -1,5 +1,6 @@
 """Apple's command line."""
 
+import shlex
 import struct
 from pathlib import Path
 
@@ -148,9 +149,9 @@ def test_every_listed_option_is_accepted():
 
 def test_astc_options():
     save(scene(24, 24))
-    texturetool(*"-e ASTC -f KTX --srgb-yes --block-width-10 --block-height-6 -o a.ktx in.png".split())
+    texturetool(*shlex.split("-e ASTC -f KTX --srgb-yes --block-width-10 --block-height-6 -o a.ktx in.png"))
     assert (info("a.ktx")["codec"], info("a.ktx")["srgb"]) == ("astc-10x6", True)
-    texturetool(*"-e ASTC -f ASTC -m -o a.astc in.png".split())
+    texturetool(*shlex.split("-e ASTC -f ASTC -m -o a.astc in.png"))
     assert (info("a.astc")["codec"], info("a.astc")["levels"]) == ("astc-6x6", 1)
     quick, slow = (
         figures("-e", "ASTC", f"--compression-mode-{m}", "-so", "a", "in.png") for m in ("veryfast", "thorough")
@@ -181,7 +182,7 @@ def test_mistakes_are_refused_with_the_remedy(size, words, status, parts):
 
 def test_our_own_options_work_too():
     save(scene(64, 32, alpha=True))
-    texturetool(*"-e PVRTC -f PVR --resize square-pot --levels 3 --premultiply -q fast -o out.pvr in.png".split())
+    texturetool(*shlex.split("-e PVRTC -f PVR --resize square-pot --levels 3 --premultiply -q fast -o out.pvr in.png"))
     assert (info("out.pvr")["width"], info("out.pvr")["levels"]) == (info("out.pvr")["height"], 3)
-    run(*"texturetool -e bc3 -f dds -o out.dds in.png".split())
+    run(*shlex.split("texturetool -e bc3 -f dds -o out.dds in.png"))
     assert info("out.dds")["codec"] == "bc3"

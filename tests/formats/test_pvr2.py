@@ -55,7 +55,8 @@ def test_other_types_have_their_masks_and_read_back(codec, pixel_type, masks):
 
 @needs_pvrtextool
 @pytest.mark.parametrize(
-    "codec", "rgba8 bgra8 rgb8 la8 rgb565 rgba4444 rgba5551 rgb10a2 a2rgb10 rg16 rgba16 etc1".split()
+    "codec",
+    ["rgba8", "bgra8", "rgb8", "la8", "rgb565", "rgba4444", "rgba5551", "rgb10a2", "a2rgb10", "rg16", "rgba16", "etc1"],
 )
 def test_pvrtextool_reads_what_we_write(codec):
     texture = bake(noise(8, 4, 4 if "a" in codec else 3), "out.pvr", "-f", "pvr2", "-e", codec)
