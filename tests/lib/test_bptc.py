@@ -7,7 +7,7 @@ import mesa
 import numpy as np
 import pytest
 from pictures import noise, psnr, scene
-from program import bake, decode, load, run
+from program import bake, decode, load, run, save
 
 LEVELS = range(1, 10)
 GL_FORMATS = {"bc7": 0x8E8C, "bc6hs": 0x8E8E, "bc6h": 0x8E8F}
@@ -174,7 +174,9 @@ def test_solid_half_floats_are_exact_in_bc6h(codec, quality):
     assert np.array_equal(bake_hdr(enlarged(colors), codec, quality), enlarged(colors))
 
 
-@pytest.mark.parametrize(("codec", "expected"), [("bc6h", [0, 65504, 0, 65504, 0]), ("bc6hs", [0, 65504, -65504, 65504, -2])])
+@pytest.mark.parametrize(
+    ("codec", "expected"), [("bc6h", [0, 65504, 0, 65504, 0]), ("bc6hs", [0, 65504, -65504, 65504, -2])]
+)
 def test_values_that_bc6h_cannot_hold(codec, expected):
     values = np.array([np.nan, np.inf, -np.inf, 1e9, -2], np.float32)
     decoded = bake_hdr(enlarged(np.tile(values[None, :, None], 3)), codec, 5)
@@ -195,9 +197,15 @@ def test_values_that_change_sign_stay_close(quality):
     assert np.abs(errors).max() < 1.5
 
 
-@pytest.mark.parametrize("codec", HDR_CODECS)
-def test_hdr_bytes_do_not_depend_on_the_cpu(codec):
-    source = save_exr(hdr_scene(codec, 70, 30) - 0.5)
+@pytest.mark.parametrize("codec", GL_FORMATS)
+def test_blocks_do_not_depend_on_what_shares_their_vector(codec):
+    """A few blocks take another path than the rest, and vectors of each width group them differently."""
+    if codec == "bc7":
+        picture = noise(128, 64, 1) * np.array([0.5, 0.3, -0.4, 0]) + (40, 90, 200, 255)
+        picture[::4, ::80, 3] = 253
+        source = save(picture)
+    else:
+        source = save_exr(hdr_scene(codec, 70, 30) - 0.5)
     command = [source, "-e", codec, "-q", 6, "-f", "raw", "-o", "-"]
     targets = ("avx512", "avx2", "sse4", "portable")
     assert len({run(*command, env={"TEXBAKE_SIMD": simd}, text=False).stdout for simd in targets}) == 1

@@ -17,7 +17,7 @@ namespace texbake::HWY_NAMESPACE::bc67 {
 
 using Box = std::array<Range, 3>;
 
-HWY_INLINE Box box_of(const Texels& t) { return {range_of(t[0]), range_of(t[1]), range_of(t[2])}; }
+HWY_INLINE Box box_of(const Texels& texels) { return {range_of(texels[0]), range_of(texels[1]), range_of(texels[2])}; }
 
 class ZeroCrossing {
  public:

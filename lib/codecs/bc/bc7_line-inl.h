@@ -237,8 +237,12 @@ class Bc7Line {
   HWY_INLINE IdealEnds<kChannels> nudged(int n) const {
     IdealEnds<kChannels> ideal = {ends_, splat(16384), splat(16384), zero()};
     Nudges nudges(n);
-    for (auto& end : ideal.ends) {
-      for (I16& value : end) value = hn::ShiftLeft<4>(value) + splat(static_cast<int>(nudges.next() * grid_.spacing()));
+    for (size_t c = 0; c < kChannels; ++c) {
+      // A constant alpha stays, so that an opaque block comes out the same with three channels as with four.
+      const I16 movable = c == 3 ? all_bits(splat_float(0) < scatter_[c][c]) : splat(-1);
+      for (auto& end : ideal.ends) {
+        end[c] = hn::ShiftLeft<4>(end[c]) + (splat(static_cast<int>(nudges.next() * grid_.spacing())) & movable);
+      }
     }
     return ideal;
   }
