@@ -17,21 +17,22 @@ HWY_BEFORE_NAMESPACE();
 namespace texbake::HWY_NAMESPACE::bc67::bc6h {
 namespace {
 
-constexpr int kFloatLanes = kLanes / 2;
-
 /// Writes the bits of the nearest half floats, negated for negative values or, if `is_signed` is false, as 0.
 HWY_NOINLINE void to_half_bits(const float* values, int count, bool is_signed, int16_t* bits) {
   const auto convert = [is_signed](const float* from, int16_t* to) HWY_ATTR {
-    const auto half = half_bits(hn::LoadU(DF(), from));
-    const auto negative = is_signed ? hn::Set(D32(), 0x8000) - half : hn::Zero(D32());
-    const hn::Rebind<int16_t, D32> d;
-    hn::StoreU(hn::DemoteTo(d, hn::IfThenElse(half > hn::Set(D32(), 0x7FFF), negative, half)), d, to);
+    // Loaded so that narrowing, which works within 128-bit parts, puts the values back in order.
+    const auto* bytes = reinterpret_cast<const uint8_t*>(from);
+    const F32 floats = {hn::BitCast(DF(), load_parts(D8(), bytes, 32)),
+                        hn::BitCast(DF(), load_parts(D8(), bytes + 16, 32))};
+    const I16 magnitude = narrow(I32{half_bits(floats.first), half_bits(floats.second)} & splat_wide(0x7FFF));
+    const I16 negative = is_signed ? zero() - magnitude : zero();
+    hn::StoreU(select(narrow(bits_of(floats)) < zero(), negative, magnitude), D16(), to);
   };
   int done = 0;
-  for (; done + kFloatLanes <= count; done += kFloatLanes) convert(values + done, bits + done);
+  for (; done + kLanes <= count; done += kLanes) convert(values + done, bits + done);
   if (done == count) return;
-  std::array<float, kFloatLanes> last_values = {};
-  std::array<int16_t, kFloatLanes> last_bits;
+  std::array<float, kLanes> last_values = {};
+  std::array<int16_t, kLanes> last_bits;
   std::copy(values + done, values + count, last_values.begin());
   convert(last_values.data(), last_bits.data());
   std::copy_n(last_bits.begin(), count - done, bits + done);

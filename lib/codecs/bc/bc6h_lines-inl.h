@@ -241,15 +241,23 @@ class Bc6hTrial {
     const F32 gain = splat_float(scale.steps() / 64.0f) / max(dot(slope, axis), splat_float(1e-8f));
     for (F32& component : axis) component = component * gain;
     const F32 start = dot(origin, axis);
+    const I16 anchor = subset.anchor;
+    for (size_t i = 0; i < 16; ++i) {
+      const I16 highest = select(anchor == splat(i), splat(scale.steps() / 2), splat(scale.steps()));
+      const I16 index = hn::Min(round_to_int(dot(region.offsets[i], axis) - start), highest);
+      weights[i] |= scale.weight(index) & subset.members[i];
+    }
+    return effort_.is_scored ? error_along(r, origin, slope, weights) : splat_float(0);
+  }
+
+  /// `origin` is the first end less the region's mean, and `slope` the change for each unit of weight.
+  HWY_INLINE F32 error_along(int r, const Vector<3>& origin, const Vector<3>& slope, const Plane& weights) const {
     Vector<3> errors = {splat_float(0), splat_float(0), splat_float(0)};
     for (size_t i = 0; i < 16; ++i) {
-      const I16 highest = select(subset.anchor == splat(i), splat(scale.steps() / 2), splat(scale.steps()));
-      const I16 index = hn::Min(round_to_int(dot(region.offsets[i], axis) - start), highest);
-      const I16 weight = scale.weight(index) & subset.members[i];
-      weights[i] |= weight;
-      const F32 place = to_float(widen_unsigned(weight));
+      const F32 place = to_float(widen_unsigned(weights[i]));
       for (size_t c = 0; c < 3; ++c) {
-        const F32 miss = inside(origin[c] + slope[c] * place - region.offsets[i][c], subset.members[i]);
+        const F32 miss =
+            inside(origin[c] + slope[c] * place - regions_[r].offsets[i][c], partition_.subsets[r].members[i]);
         errors[c] = errors[c] + miss * miss;
       }
     }

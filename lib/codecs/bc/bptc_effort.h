@@ -177,6 +177,8 @@ struct HdrLineEffort {
   int nudges = 0;
   /// Beyond the first, each tries a mode with finer endpoints whose deltas fall further short.
   int coverages = 1;
+  /// A single fit that nothing competes with needs no error.
+  bool is_scored = true;
 };
 
 struct Bc6hEffort {
@@ -190,7 +192,7 @@ struct Bc6hEffort {
 };
 
 inline constexpr std::array<Bc6hEffort, 9> kBc6hEfforts = {{
-    {.line = {.starts = 1}},
+    {.line = {.starts = 1, .is_scored = false}},
     {.partitions = 1, .ranking_price = 1.2f, .gate = {1, 0.3f}, .line = {.starts = 1}},
     {.partitions = 1, .ranking_price = 0.3f, .gate = {1, 0.05f}, .line = {.starts = 1}},
     {.partitions = 2,
