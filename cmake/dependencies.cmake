@@ -5,10 +5,18 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_library(ASTCENC_LIBRARY astcenc REQUIRED)
 find_path(ASTCENC_INCLUDE_DIR astcenc.h REQUIRED)
+# libastcenc cannot say its version at run time, and only some builds of it come with a CMake package.
+find_package(astcenc CONFIG QUIET)
+if(NOT astcenc_VERSION)
+  file(SHA1 ${ASTCENC_LIBRARY} astcenc_VERSION)
+endif()
 find_library(TINYEXR_LIBRARY tinyexr REQUIRED)
 find_path(TINYEXR_INCLUDE_DIR tinyexr.h REQUIRED)
 pkg_check_modules(libdeflate REQUIRED IMPORTED_TARGET GLOBAL libdeflate)
+pkg_check_modules(libzstd REQUIRED IMPORTED_TARGET GLOBAL libzstd)
+pkg_check_modules(libxxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 # Highway is used for its headers alone: see lib/simd/dispatch.h.
 find_path(HWY_INCLUDE_DIR hwy/highway.h REQUIRED)
+find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
 find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)

@@ -81,6 +81,7 @@ std::deque<FormatIds> built_in_rows() {
     {"r16f",     false, {0x822D},         {kGlRed, kGlHalf, 2},    {76},     1, {54},     111, false, pvr3_plain("r", {16}, kFloat), 0x30},
     {"rg16f",    false, {0x822F},         {kGlRg, kGlHalf, 2},     {83},     1, {34},     112, false, pvr3_plain("rg", {16, 16}, kFloat), 0x31},
     {"rgba16f",  false, {0x881A},         {kGlRgba, kGlHalf, 2},   {97},     1, {10},     113, false, pvr3_plain("rgba", {16, 16, 16, 16}, kFloat), 0x32},
+    {"rgb9e5",   false, {0x8C3D},         {kGlRgb, 0x8C3E, 4},     {123},    1, {67},     0,   false, Pvr3Id{19, kUFloat}},
     {"r32f",     false, {0x822E},         {kGlRed, kGlFloat, 4},   {100},    1, {41},     114, false, pvr3_plain("r", {32}, kFloat), 0x33},
     {"rgba32f",  false, {0x8814},         {kGlRgba, kGlFloat, 4},  {109},    1, {2},      116, false, pvr3_plain("rgba", {32, 32, 32, 32}, kFloat), 0x35},
   };
@@ -93,7 +94,8 @@ std::deque<FormatIds> built_in_rows() {
                     .gl_pixels = {kGlRgba},
                     .vulkan = {157 + 2 * i, 158 + 2 * i},
                     .dfd_model = 162,
-                    .pvr3 = Pvr3Id{27 + i}});
+                    .pvr3 = Pvr3Id{27 + i},
+                    .vulkan_hdr = 1000066000 + i});
   }
   return rows;
 }

@@ -12,7 +12,7 @@ Texture encode(const Prepared& prepared, const ProgressCallback& progress) {
       .weights = recipe.weights,
       .srgb = plan.labels.srgb,
       // Premultiplied colour shows whatever its alpha is.
-      .alpha_is_opacity = recipe.alpha == AlphaMode::Opacity && !plan.labels.premultiplied,
+      .alpha_is_opacity = recipe.alpha == AlphaMode::Opacity && !plan.labels.premultiplied && !plan.labels.opaque,
       .punchthrough = recipe.punchthrough,
       .dither = recipe.dither,
       .progress = progress,
@@ -32,6 +32,9 @@ Texture encode(const Prepared& prepared, const ProgressCallback& progress) {
   return texture;
 }
 
-Texture bake(const Source& source, const Recipe& recipe) { return encode(prepare(source, make_plan(source, recipe))); }
+Texture bake(const Inputs& inputs, const Recipe& recipe) {
+  const Source source = assemble(inputs, recipe);
+  return encode(prepare(source, make_plan(source, recipe)));
+}
 
 }  // namespace texbake

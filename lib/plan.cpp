@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "image/float_range.h"
+#include "image/normals.h"
 #include "image/sizes.h"
 #include "texbake/bake.h"
 #include "texbake/error.h"
@@ -12,10 +13,14 @@
 namespace texbake {
 namespace {
 
-Shape shape_for(const Source& source, const Recipe& recipe) {
-  Shape shape{.extent = source.images.front().extent()};
-  if (recipe.resize) shape.extent = resized_extent(shape.extent, *recipe.resize, recipe.codec->block);
-  shape.levels = recipe.levels == kAllLevels ? shape.full_chain() : std::min(recipe.levels, shape.full_chain());
+Shape shape_for(const Source& source, const Recipe& recipe, Extent extent) {
+  const int count = static_cast<int>(source.images.size()) / source.levels;
+  Shape shape = {
+      .extent = extent, .depth = recipe.volume ? count : 1, .faces = recipe.cube ? 6 : 1, .is_array = recipe.array};
+  if (recipe.array) shape.layers = count / shape.faces;
+  if (recipe.alpha_part == AlphaPart::Below) shape.extent.height *= 2;
+  const int wanted = recipe.levels == 1 ? source.levels : recipe.levels;
+  shape.levels = wanted == kAllLevels ? shape.full_chain() : std::min(wanted, shape.full_chain());
   return shape;
 }
 
@@ -23,6 +28,7 @@ Shape shape_for(const Source& source, const Recipe& recipe) {
 std::string_view codec_with_alpha(const Codec& codec) {
   if (codec.is_float()) return "rgba16f";
   if (!codec.is_compressed()) return "rgba8";
+  if (codec.name == "etc1") return "etc2-rgba, --split-alpha";
   return codec.name.starts_with('e') ? "etc2-rgba" : "bc3 or bc7";
 }
 
@@ -39,9 +45,7 @@ const Codec& codec_holding(Transparency transparency, const Recipe& recipe) {
 
 bool keeps_hdr(const Source& source, const Recipe& recipe) {
   const Codec& codec = *recipe.codec;
-  const bool source_is_hdr = std::any_of(source.images.begin(), source.images.end(),
-                                         [](const Image& image) { return image.type() == SampleType::F32; });
-  if (codec.is_float() || !source_is_hdr || recipe.exposure) return codec.is_float();
+  if (codec.is_float() || !is_hdr(source, recipe)) return codec.is_float();
   if (codec.detect_hdr && !recipe.srgb.value_or(false)) return true;
   throw Error(
       fmt::format("{}{} cannot hold HDR; use bc6h, rgba16f or ASTC, or add --exposure STOPS to scale and clip it",
@@ -65,47 +69,92 @@ std::vector<std::string> float_warnings(const Source& source, const Codec& codec
   return warnings;
 }
 
-}  // namespace
-
-Transparency transparency_of(const Source& source, const Recipe& recipe) {
+Transparency source_transparency(const Source& source, const Recipe& recipe) {
   Transparency most = Transparency::Opaque;
   if (alpha_mode_of(recipe) == AlphaMode::Ignore) return most;
   for (const Image& image : source.images) most = std::max(most, find_transparency(image));
-  return most;
+  return source.companion ? std::max(most, find_transparency(*source.companion)) : most;
+}
+
+void plan_normals(const Source& source, Transparency transparency, Recipe& recipe) {
+  const NormalLayoutInfo& layout = info_of(*normal_layout_of(recipe));
+  if (layout.uses_alpha() && transparency != Transparency::Opaque) {
+    throw Error(fmt::format(
+        "--normal {} needs alpha for itself, and this image has some; add --alpha ignore to drop it", layout.name));
+  }
+  if (layout.layout != NormalLayout::Rgb) {
+    for (const Image& image : source.images) check_tangent_space(image);
+    if (layout.layout == NormalLayout::Pair) check_tangent_space(*source.companion);
+  }
+  recipe.normal = layout.layout;
+  for (size_t c = 0; c < 4; ++c) recipe.weights[c] *= recipe.channels[c] ? 1 : layout.weights[c];
+  if (recipe.weights[0] + recipe.weights[1] + recipe.weights[2] == 0) recipe.weights = layout.weights;
+}
+
+void plan_roughness(const Source& source, const Plan& plan, Recipe& recipe) {
+  const bool is_one_channel = source.images.front().is_grey() || recipe.codec->channels == kRed;
+  recipe.roughness_channel = recipe.roughness_channel.value_or(is_one_channel ? Pick::Red : Pick::Green);
+  if (plan.labels.hdr) throw UsageError("--roughness-from does not work with HDR; choose a codec without it");
+  if (recipe.roughness_channel == Pick::Alpha && recipe.alpha == AlphaMode::Ignore) {
+    throw Error("alpha is 1 everywhere or ignored, so it holds no roughness; choose another --roughness-channel");
+  }
+}
+
+AlphaMode resolved_alpha_mode(const Source& source, const Recipe& recipe, Transparency transparency) {
+  const bool by_default =
+      source.premultiplied && !recipe.alpha && role_of(recipe) == Role::Color && transparency != Transparency::Opaque;
+  return by_default ? AlphaMode::Premultiplied : alpha_mode_of(recipe);
+}
+
+/// The texture's transparency, given the source's.
+Transparency stored_transparency(Transparency transparency, const Recipe& recipe) {
+  if (recipe.alpha_part != AlphaPart::Together) return Transparency::Opaque;
+  return recipe.normal && info_of(*recipe.normal).uses_alpha() ? Transparency::Smooth : transparency;
+}
+
+}  // namespace
+
+bool is_hdr(const Source& source, const Recipe& recipe) {
+  return source.images.front().type() == SampleType::F32 && !recipe.exposure && role_of(recipe) != Role::Normal;
+}
+
+Transparency transparency_of(const Source& source, const Recipe& recipe) {
+  return stored_transparency(source_transparency(source, recipe), recipe);
 }
 
 Plan make_plan(const Source& source, const Recipe& recipe) {
   check_recipe(recipe);
-  if (recipe.codec == nullptr) throw UsageError("the recipe names no codec");
-  if (source.images.size() != 1) throw UsageError("a texture takes one image");
-
-  const Transparency transparency = transparency_of(source, recipe);
-  const Codec* codec = &codec_holding(transparency, recipe);
-  const bool defaults_to_premultiplied =
-      source.premultiplied && !recipe.alpha && role_of(recipe) == Role::Color && transparency != Transparency::Opaque;
-  const AlphaMode alpha = defaults_to_premultiplied ? AlphaMode::Premultiplied : alpha_mode_of(recipe);
+  if (recipe.codec == nullptr || source.images.empty()) throw UsageError("a plan needs a codec and an image");
+  const Role role = role_of(recipe);
+  const Transparency transparency = source_transparency(source, recipe);
+  const Transparency stored = stored_transparency(transparency, recipe);
+  const AlphaMode alpha = resolved_alpha_mode(source, recipe, transparency);
+  const Codec* codec = &codec_holding(stored, recipe);
   const bool hdr = keeps_hdr(source, recipe);
+  const bool holds_alpha_as_color = recipe.alpha_part == AlphaPart::Below || recipe.alpha_part == AlphaPart::AlphaOnly;
   const Labels labels = {
-      .srgb = recipe.srgb.value_or(role_of(recipe) == Role::Color && codec->has_srgb && !hdr),
+      .srgb = recipe.srgb.value_or(role == Role::Color && codec->has_srgb && !hdr && !holds_alpha_as_color),
       .premultiplied = recipe.premultiply || codec->premultiplied || alpha == AlphaMode::Premultiplied,
-      .opaque = transparency == Transparency::Opaque,
+      .opaque = stored == Transparency::Opaque,
+      .bottom_up = source.bottom_up != recipe.flip_y,
       .hdr = hdr,
   };
   if (labels.premultiplied && !codec->premultiplied_variant.empty()) codec = &codec_named(codec->premultiplied_variant);
 
-  Plan plan = {recipe, shape_for(source, recipe), labels};
-  if (hdr) plan.warnings = float_warnings(source, *codec);
-  plan.recipe.codec = codec;
-
-  plan.recipe.role = role_of(recipe);
-  plan.recipe.srgb = labels.srgb;
-  plan.recipe.alpha = labels.opaque ? AlphaMode::Ignore : alpha;
-  if (labels.opaque) {
-    plan.recipe.alpha_cutoff.reset();
-  } else if (codec->one_bit_alpha) {
-    plan.recipe.alpha_cutoff = recipe.alpha_cutoff.value_or(0.5f);
-  }
+  const Sizes sizes = sizes_for(source.images.front().extent(), recipe);
+  Plan plan = {recipe, shape_for(source, recipe, sizes.padded), labels, sizes.picture};
   Texture::byte_size(*codec, plan.shape);  // Refuses sizes that the codec or our limits forbid.
+  if (hdr && role != Role::Normal) plan.warnings = float_warnings(source, *codec);
+
+  Recipe& resolved = plan.recipe;
+  resolved.codec = codec;
+  resolved.role = role;
+  resolved.srgb = labels.srgb;
+  resolved.alpha = transparency == Transparency::Opaque ? AlphaMode::Ignore : alpha;
+  if (codec->one_bit_alpha && !labels.opaque) resolved.alpha_cutoff = recipe.alpha_cutoff.value_or(0.5f);
+  if (transparency == Transparency::Opaque) resolved.alpha_cutoff.reset();
+  if (role == Role::Normal) plan_normals(source, transparency, resolved);
+  if (source.roughness_normals) plan_roughness(source, plan, resolved);
   return plan;
 }
 

@@ -14,9 +14,10 @@ void parallel_for(size_t count, const std::function<void(size_t)>& task) {
     for (size_t i = 0; i < count; ++i) task(i);
     return;
   }
-  // Isolation keeps a thread that waits here from taking on a whole other file, and that file's memory.
-  tbb::this_task_arena::isolate([&] { tbb::parallel_for(size_t{0}, count, task); });
+  tbb::parallel_for(size_t{0}, count, task);
 }
+
+void run_isolated(const std::function<void()>& work) { tbb::this_task_arena::isolate(work); }
 
 void parallel_rows(int width, int height, const std::function<void(int, int)>& task) {
   constexpr int kBandPixels = 1 << 17;

@@ -37,6 +37,16 @@ void add_description(Record& record, const Container& container, const Texture& 
                                {"bottom_up", labels.bottom_up}});
 }
 
+std::string describe(const AngularError& angles) {
+  return fmt::format("angular error {:.2f} degrees mean, {:.2f} at the 99th percentile, {:.2f} worst", angles.mean,
+                     angles.percentile_99, angles.worst);
+}
+
+void add_angles(Record& record, const AngularError& angles) {
+  record.insert(record.end(),
+                {{"angle_mean", angles.mean}, {"angle_p99", angles.percentile_99}, {"angle_max", angles.worst}});
+}
+
 std::string describe_size(size_t bytes) {
   const auto size = static_cast<double>(bytes);
   if (bytes < 1 << 10) return fmt::format("{} bytes", bytes);

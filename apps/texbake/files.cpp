@@ -20,6 +20,8 @@ namespace fs = std::filesystem;
 /// A little more than the largest texture that the library allows.
 constexpr size_t kMaxFileBytes = (size_t{1} << 33) + (1 << 20);
 
+using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
 [[noreturn]] void throw_errno() { throw std::system_error(errno, std::generic_category()); }
 
 /// `expected_size` saves copying. The stream may still turn out shorter or longer.
@@ -40,7 +42,7 @@ Buffer read_stream(std::FILE* stream, size_t expected_size) {
 Buffer read_path(const std::string& path) {
   constexpr size_t kGuessForPipes = 1 << 16;
   if (path == kStandardStream) return read_stream(stdin, kGuessForPipes);
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
+  const File file(std::fopen(path.c_str(), "rb"), std::fclose);
   if (file == nullptr) throw_errno();
   std::error_code has_no_size;
   const uintmax_t size = fs::file_size(path, has_no_size);
@@ -76,6 +78,24 @@ Buffer read_file(const std::string& path) {
   });
 }
 
+std::optional<Buffer> try_read_file(const std::string& path, size_t size) {
+  std::error_code error;
+  size = std::min<uintmax_t>(size, fs::file_size(path, error));
+  const File file(error || size > kMaxFileBytes ? nullptr : std::fopen(path.c_str(), "rb"), std::fclose);
+  if (file == nullptr) return std::nullopt;
+  const Buffer buffer(size);
+  return buffer.first(std::fread(buffer.data(), 1, size, file.get()));
+}
+
+void create_parent_folders(const std::string& path) {
+  const fs::path folder = fs::path(path).parent_path();
+  std::error_code error;
+  if (!folder.empty()) fs::create_directories(folder, error);
+  if (error)
+    throw Error(fmt::format("{}: cannot create the folder: {}; {}", folder.string(), error.message(),
+                            remedy_for_writing(error)));
+}
+
 size_t write_file(const std::string& path, const std::function<void(const ByteSink&)>& produce) {
   size_t size = 0;
   about(path, [&] {
@@ -98,9 +118,7 @@ size_t write_file(const std::string& path, Bytes bytes) {
   return write_file(path, [&](const ByteSink& sink) { sink(bytes); });
 }
 
-void print(std::string_view text) {
-  write_file(std::string(kStandardStream), {reinterpret_cast<const uint8_t*>(text.data()), text.size()});
-}
+void print(std::string_view text) { write_file(std::string(kStandardStream), as_bytes(text)); }
 
 std::string extension_of(const std::string& path) {
   const std::string extension = fs::path(path).extension().string();

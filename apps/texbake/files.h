@@ -3,6 +3,7 @@
 // Whole files in and out. "-" stands for standard input or output. Errors name the file.
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,6 +15,15 @@ namespace texbake::cli {
 inline constexpr std::string_view kStandardStream = "-";
 
 Buffer read_file(const std::string& path);
+
+/// Up to `size` bytes from the start of a regular file. Nothing if it cannot be read.
+std::optional<Buffer> try_read_file(const std::string& path, size_t size = SIZE_MAX);
+
+inline Bytes as_bytes(std::string_view text) { return {reinterpret_cast<const uint8_t*>(text.data()), text.size()}; }
+inline std::string_view as_text(Bytes bytes) { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
+
+/// Creates the folders on the way to a file.
+void create_parent_folders(const std::string& path);
 
 /// Writes what `produce` gives to its sink, and returns the size. The file appears whole or not at all.
 size_t write_file(const std::string& path, const std::function<void(const ByteSink&)>& produce);

@@ -8,10 +8,8 @@
 #include "texbake/text.h"
 
 namespace texbake::cli {
-namespace {
 
-/// A term, and its description wrapped in a second column.
-std::string entry(std::string_view term, std::string_view description) {
+std::string help_entry(std::string_view term, std::string_view description) {
   constexpr size_t kIndent = 32, kWidth = 100;
   std::string text;
   std::string line = fmt::format("  {:<{}} ", term, kIndent - 4);
@@ -21,8 +19,6 @@ std::string entry(std::string_view term, std::string_view description) {
   }
   return text + line + '\n';
 }
-
-}  // namespace
 
 std::string synopsis(const OptionSpec& option) {
   return fmt::format("{}--{}{}{}", option.letter != 0 ? fmt::format("-{}, ", option.letter) : "", option.name,
@@ -39,7 +35,7 @@ std::string command_help(const Command& command) {
   for (const std::string_view group : groups) {
     text += fmt::format("\n{}:\n", group);
     for (const OptionSpec& option : command.options) {
-      if (option.group == group) text += entry(synopsis(option), option.help);
+      if (option.group == group) text += help_entry(synopsis(option), option.help);
     }
   }
   text += "\nExamples:\n";
@@ -49,8 +45,8 @@ std::string command_help(const Command& command) {
 
 std::string program_help(const std::vector<Command>& commands) {
   std::string text = "texbake turns images into GPU textures.\n\nCommands (each has its own --help):\n";
-  for (const Command& command : commands) text += entry(command.name, command.summary);
-  text += entry("--version", "Print the version and the instruction set in use");
+  for (const Command& command : commands) text += help_entry(command.name, command.summary);
+  text += help_entry("--version", "Print the version and the instruction set in use");
   return text + "\nExit status: 0 done, 1 a file failed, 2 bad usage, 3 a quality gate failed.\n\n" +
          command_help(commands.front());
 }

@@ -7,6 +7,9 @@
 
 namespace texbake::cli {
 
+/// A term, and its description wrapped in a second column.
+std::string help_entry(std::string_view term, std::string_view description);
+
 /// Such as "-o, --output FILE".
 std::string synopsis(const OptionSpec& option);
 

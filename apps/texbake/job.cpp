@@ -2,49 +2,154 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <filesystem>
+
+#include "describe.h"
 #include "files.h"
-#include "progress_bar.h"
 #include "texbake/metrics.h"
 
 namespace texbake::cli {
 namespace {
 
-Texture encode_with_progress(const Prepared& prepared) {
-  size_t pixels = 0;
-  for (const Image& surface : prepared.surfaces) pixels += surface.extent().area();
-  ProgressBar bar(pixels);
-  return encode(prepared, [&bar](size_t done) { bar.advance(done); });
+std::optional<std::string> gate_failure(const Job& job, const Baked& baked) {
+  const Settings& settings = job.settings;
+  const auto failure = [&](const std::string& finding) {
+    return fmt::format("{}: {} with {}, so {} was not written; raise -q or use a codec with more bits", job.subject(),
+                       finding, baked.parts.front().texture.codec().name, job.output);
+  };
+  if (settings.min_psnr && *baked.psnr < *settings.min_psnr) {
+    return failure(fmt::format("PSNR is {:.2f} dB, below --min-psnr {},", *baked.psnr, *settings.min_psnr));
+  }
+  if (settings.max_angle && baked.angles->mean > *settings.max_angle) {
+    return failure(fmt::format("the mean error is {:.2f} degrees, above --max-angle {},", baked.angles->mean,
+                               *settings.max_angle));
+  }
+  return std::nullopt;
 }
 
-void check_gates(const Job& job, const Baked& baked) {
-  const std::optional<double>& min_psnr = job.settings.min_psnr;
-  if (min_psnr && *baked.psnr < *min_psnr) {
-    throw GateError(
-        fmt::format("PSNR is {:.2f} dB with {}, below --min-psnr {}, so {} was not written; raise -q or "
-                    "use a codec with more bits",
-                    *baked.psnr, baked.texture.codec().name, *min_psnr, job.output));
-  }
+void measure(const Source& source, Baked& baked) {
+  baked.psnr = kMaxPsnr;
+  for (const Part& part : baked.parts) baked.psnr = std::min(*baked.psnr, texture_psnr(*part.prepared, part.texture));
+  const Part& first = baked.parts.front();
+  if (first.prepared->plan.recipe.normal) baked.angles = texture_angles(source, first.prepared->plan, first.texture);
+}
+
+std::string_view normal_layout_name(const Part& part) {
+  return part.prepared && part.prepared->plan.recipe.normal ? info_of(*part.prepared->plan.recipe.normal).name : "";
+}
+
+Baked copied(const Job& job, const Texture& original, const Copy& copy) {
+  Baked baked = {{{&copy.container, copy.texture}}};
+  if (job.measure) baked.psnr = kMaxPsnr;
+  const auto warn_if = [&](bool is_lost, std::string_view what) {
+    if (is_lost)
+      baked.warnings.push_back(fmt::format("{} cannot say that the texture is {}", copy.container.name, what));
+  };
+  warn_if(original.labels().bottom_up && !copy.container.says_orientation,
+          "stored bottom row first; add --flip-y to turn it");
+  warn_if(original.labels().srgb && !copy.texture.labels().srgb && !job.settings.recipe.srgb, "sRGB");
+  return baked;
 }
 
 }  // namespace
 
-Baked bake_job(const Job& job, const Source& source, bool show_progress) {
+std::vector<std::string> Job::dependencies() const {
+  std::vector<std::string> files = inputs;
+  for (std::string& name : named_inputs(settings.recipe)) files.push_back(std::move(name));
+  return files;
+}
+
+std::string Job::subject() const {
+  const std::vector<std::string> files = dependencies();
+  return files.empty() ? output : files.front();
+}
+
+std::vector<std::string> Job::possible_outputs() const {
+  const bool may_split = settings.recipe.alpha_part == AlphaPart::ColorOnly ||
+                         (settings.recipe.alpha_part == AlphaPart::Together && settings.target != nullptr &&
+                          settings.target->splits_alpha);
+  if (!may_split) return {output};
+  if (output == kStandardStream) return {output, output};
+  std::filesystem::path alpha = output;
+  return {output, alpha.replace_filename(alpha.stem().string() + "_alpha" + alpha.extension().string()).string()};
+}
+
+Record Baked::facts() const {
+  const Part& first = parts.front();
+  Record record;
+  add_description(record, *first.container, first.texture);
+
+  record.emplace_back("normal", nullptr);
+  if (const std::string_view layout = normal_layout_name(first); !layout.empty())
+    record.back().second = std::string(layout);
+  record.emplace_back("gpu_bytes", uint64_t{first.texture.bytes().size() * parts.size()});
+  if (psnr) record.emplace_back("psnr", *psnr);
+  if (angles) add_angles(record, *angles);
+  if (!warnings.empty()) record.emplace_back("warnings", warnings);
+  return record;
+}
+
+std::string Baked::summary() const {
+  const Part& first = parts.front();
+  std::string text = describe(*first.container, first.texture);
+  if (!first.prepared) text += ", blocks copied";
+  if (const std::string_view layout = normal_layout_name(first); !layout.empty())
+    text += fmt::format(", normals as {}", layout);
+  if (parts.size() > 1) text += ", with an alpha file";
+  if (psnr) text += fmt::format(", PSNR {:.2f} dB", *psnr);
+  if (angles) text += ", " + describe(*angles);
+  return text;
+}
+
+Baked Baker::bake(const Job& job, const Encoder& encoder) {
+  if (const Texture* texture = job.inputs.size() == 1 ? files_.texture(job.inputs.front()) : nullptr) {
+    const std::optional<Copy> copy = about(job.subject(), [&] { return choose_copy(job.settings, *texture); });
+    if (copy) return copied(job, *texture, *copy);
+  }
+  Settings settings = job.settings;
+  if (!settings.encoder.empty()) settings.recipe.codec = find_codec(settings.encoder);  // It may imply the role.
+  const Inputs inputs = files_.gather(job.inputs, settings.recipe);
   return about(job.subject(), [&] {
-    const OutputChoice choice = choose_output(job.settings, source);
-    for (const std::string& warning : choice.plan.warnings)
-      fmt::print(stderr, "texbake: {}: {}\n", job.subject(), warning);
-    const Prepared prepared = prepare(source, choice.plan);
-    Baked baked = {choice.container, prepared, show_progress ? encode_with_progress(prepared) : encode(prepared)};
-    if (job.measure || job.settings.min_psnr) baked.psnr = texture_psnr(prepared, baked.texture);
-    check_gates(job, baked);
-    return baked;
+    const Source source = assemble(inputs, settings.recipe);
+    // Gates judge the top level alone, so that is all that a trial needs.
+    for (const std::string& encoder_name : rates_to_try(job.settings)) {
+      settings.encoder = encoder_name;
+      Settings trial = settings;
+      trial.recipe.levels = 1;
+      if (!bake_source(job, trial, source, encoder).gate_failure) break;
+    }
+    return bake_source(job, settings, source, encoder);
   });
 }
 
-size_t write_output(const Job& job, const Baked& baked) {
-  return write_file(job.output, [&](const ByteSink& sink) {
-    write_texture(baked.texture, baked.container, job.settings.write, sink);
-  });
+Baked Baker::bake_source(const Job& job, const Settings& settings, const Source& source, const Encoder& encoder) {
+  std::vector<OutputChoice> choices = {choose_output(settings, source)};
+  if (choices.front().plan.recipe.alpha_part == AlphaPart::ColorOnly) {
+    Settings alpha = settings;
+    alpha.encoder = choices.front().plan.recipe.codec->name;
+    alpha.recipe.alpha_part = AlphaPart::AlphaOnly;
+    alpha.recipe.srgb = false;
+    choices.push_back(choose_output(alpha, source));
+  }
+  Baked baked = {.warnings = choices.front().plan.warnings};
+  for (const OutputChoice& choice : choices) {
+    const Prepared prepared = prepare_once(job, source, choice.plan);
+    baked.parts.push_back({&choice.container, encoder(prepared, baked.parts.size()), prepared});
+  }
+  if (job.measure || settings.min_psnr || settings.max_angle) measure(source, baked);
+  baked.gate_failure = gate_failure(job, baked);
+  return baked;
+}
+
+Prepared Baker::prepare_once(const Job& job, const Source& source, const Plan& plan) {
+  for (const auto& [inputs, earlier] : prepared_) {
+    if (inputs == job.inputs && prepare_alike(earlier.plan, plan)) return {plan, earlier.surfaces};
+  }
+  // A few are enough for the targets of one source, and bound the memory.
+  constexpr size_t kMostKept = 3;
+  if (prepared_.size() == kMostKept) prepared_.erase(prepared_.begin());
+  return prepared_.emplace_back(job.inputs, prepare(source, plan)).second;
 }
 
 }  // namespace texbake::cli

@@ -6,8 +6,8 @@
 #include <array>
 #include <cmath>
 
-#include "default_codecs.h"
 #include "files.h"
+#include "targets.h"
 
 namespace texbake::cli {
 namespace {
@@ -43,9 +43,12 @@ const Codec& codec_at_rate(std::string_view name, std::optional<double> rate) {
   return codec;
 }
 
-const Codec& codec_for(const Settings& settings, const Source& source) {
+const Codec& codec_for(const Settings& settings, const Source& source, const Recipe& recipe) {
   if (!settings.encoder.empty()) return codec_at_rate(settings.encoder, settings.bits_per_pixel);
-  const Codec& codec = choose_codec(default_codecs(settings.format), source, settings.recipe);
+  const Codec& codec =
+      choose_codec(settings.target != nullptr ? settings.target->codecs[static_cast<size_t>(settings.budget)]
+                                              : default_codecs(settings.format),
+                   source, recipe);
   for (const Family& family : kFamilies) {
     if (settings.bits_per_pixel && codec.name.starts_with(family.name))
       return codec_at_rate(family.name, settings.bits_per_pixel);
@@ -55,10 +58,11 @@ const Codec& codec_for(const Settings& settings, const Source& source) {
 
 bool is_pvrtc(const Codec& codec) { return codec.name.starts_with("pvrtc"); }
 
-const Container& container_for(const Settings& settings, const Codec& codec, bool is_array = false) {
+const Container& container_for(const Settings& settings, const Codec& codec) {
   if (settings.format != "pvr") return container_named(settings.format);
   // Old iOS loaders know only the legacy header.
-  return container_named(is_pvrtc(codec) && !settings.recipe.srgb.value_or(false) && !is_array ? "pvr2" : "pvr3");
+  return container_named(is_pvrtc(codec) && !settings.recipe.srgb.value_or(false) && !settings.recipe.array ? "pvr2"
+                                                                                                            : "pvr3");
 }
 
 /// The ASTC codec that --block-width and --block-height name. A side that is left out equals the other.
@@ -81,16 +85,17 @@ void check_square(const Plan& plan) {
 /// Whether the header that will be written can say sRGB.
 bool header_labels_srgb(const Settings& settings, const Container& container, const Codec& codec) {
   const FormatIds& ids = format_ids_of(codec);
-  const bool has_legacy_dds_header =
-      container.name == "dds" && !settings.write.dx10 && (ids.dds_fourcc != 0 || ids.dds_masks);
+  const bool has_legacy_dds_header = container.name == "dds" && !settings.write.dx10 && !settings.recipe.array &&
+                                     (ids.dds_fourcc != 0 || ids.dds_masks);
   return container.labels_srgb(ids) && !has_legacy_dds_header;
 }
 
-std::string format_from_extension(const std::string& output) {
+std::string default_format(const std::string& output, const Target* target) {
   std::string extension = extension_of(output);
   for (const Container& container : all_containers()) {
     if (container.extension == extension) return extension;
   }
+  if (target != nullptr) return std::string(target->format);
   throw UsageError(
       fmt::format("{}: the name does not say which container to write; add -f, or use an extension such "
                   "as .dds, .ktx or .pvr",
@@ -100,31 +105,89 @@ std::string format_from_extension(const std::string& output) {
 }  // namespace
 
 Settings checked_settings(Settings settings, const std::string& output) {
-  if (settings.format.empty()) settings.format = format_from_extension(output);
+  if (settings.format.empty()) settings.format = default_format(output, settings.target);
+  if (settings.target != nullptr && settings.format == "dds") settings.write.dx10 = true;
+  if (settings.write.zstd_level > 0 && settings.format != "ktx2")
+    throw UsageError("--zstd needs KTX 2; add -f ktx2, or name the output .ktx2");
   if (settings.format != "pvr") container_named(settings.format);
   if (settings.block != Extent()) settings.encoder = encoder_for_block(settings);
   settings.block = {};
   Recipe recipe = settings.recipe;
   if (!settings.encoder.empty()) recipe.codec = &codec_at_rate(settings.encoder, settings.bits_per_pixel);
   check_recipe(recipe);
+  if (settings.max_angle && role_of(recipe) != Role::Normal)
+    throw UsageError("--max-angle is for normal maps; add --normal LAYOUT");
   if (recipe.codec != nullptr) {
-    about(output,
-          [&] { check_holds(container_for(settings, *recipe.codec), *recipe.codec, recipe.srgb.value_or(false)); });
+    check_holds(container_for(settings, *recipe.codec), *recipe.codec, recipe.srgb.value_or(false));
   }
   return settings;
 }
 
 OutputChoice choose_output(const Settings& settings, const Source& source) {
   Recipe recipe = settings.recipe;
-  recipe.codec = &codec_for(settings, source);
+  const Target* target = settings.target;
+  if (target != nullptr && settings.encoder.empty() && role_of(recipe) == Role::Normal && !recipe.normal &&
+      recipe.channels == Recipe().channels) {
+    recipe.normal = target->normal_layout;
+  }
+  recipe.codec = &codec_for(settings, source, recipe);
+  if (target != nullptr && target->splits_alpha && !recipe.codec->has_alpha() && role_of(recipe) != Role::Normal &&
+      transparency_of(source, recipe) != Transparency::Opaque) {
+    recipe.alpha_part = AlphaPart::ColorOnly;
+  }
   if (!recipe.srgb && !header_labels_srgb(settings, container_for(settings, *recipe.codec), *recipe.codec))
     recipe.srgb = false;
   const Plan plan = make_plan(source, recipe);
   if (settings.require_square) check_square(plan);
-  const Container& container = container_for(settings, *recipe.codec, plan.shape.is_array);
+  if (target != nullptr) check_size_limit(*target, plan);
+  const Container& container = container_for(settings, *recipe.codec);
   check_holds(container, *plan.recipe.codec, plan.labels.srgb);
   check_holds(container, plan.shape);
   return {container, plan};
+}
+
+std::vector<std::string> rates_to_try(const Settings& settings) {
+  if (settings.encoder != "astc" || settings.bits_per_pixel || (!settings.min_psnr && !settings.max_angle)) return {};
+  std::vector<const Codec*> codecs = all_codecs();
+  std::stable_sort(codecs.begin(), codecs.end(),
+                   [](const Codec* a, const Codec* b) { return a->bits_per_pixel() < b->bits_per_pixel(); });
+  std::vector<std::string> names;
+  for (const Codec* codec : codecs) {
+    if (codec->name.starts_with(settings.encoder)) names.push_back(codec->name);
+  }
+  return names;
+}
+
+std::optional<Copy> choose_copy(const Settings& settings, const Texture& texture) {
+  const Codec& codec = texture.codec();
+  const Shape& shape = texture.shape();
+  // What is left of the recipe without the choices that the texture already meets.
+  Recipe rest = settings.recipe;
+  rest.srgb.reset();
+  if (rest.role != Role::Normal) rest.role.reset();
+  if (rest.levels == (shape.levels == shape.full_chain() ? kAllLevels : shape.levels) || rest.levels == shape.levels)
+    rest.levels = 1;
+  const auto names_this_codec = [&] {
+    const Codec& named = codec_at_rate(settings.encoder, settings.bits_per_pixel);
+    return &named == &codec || named.cutout_variant == codec.name || named.premultiplied_variant == codec.name;
+  };
+  const bool keeps_codec =
+      settings.encoder.empty() ? settings.target == nullptr && !settings.bits_per_pixel : names_this_codec();
+  if (!keeps_codec || rest != Recipe()) return std::nullopt;
+
+  Settings for_texture = settings;
+  Labels labels = texture.labels();
+  for_texture.recipe.srgb = settings.recipe.srgb.value_or(labels.srgb);
+  for_texture.recipe.array = shape.is_array;
+  const Container& container = container_for(for_texture, codec);
+  // Only KTX can say that BC1's fourth index is black, not a hole.
+  if (!container.name.starts_with("ktx") && container.name != "raw" && uses_bc1_hole_index(texture))
+    return std::nullopt;
+  labels.srgb = settings.recipe.srgb.value_or(labels.srgb && container.labels_srgb(format_ids_of(codec)));
+  check_recipe({.codec = &codec, .srgb = labels.srgb});
+  check_holds(container, codec, labels.srgb);
+  check_holds(container, shape);
+  return Copy{container, texture.relabelled(codec, labels)};
 }
 
 }  // namespace texbake::cli

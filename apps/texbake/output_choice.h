@@ -21,4 +21,15 @@ struct OutputChoice {
 /// Takes checked settings. Throws Error if they do not suit the source. Encodes nothing.
 OutputChoice choose_output(const Settings& settings, const Source& source);
 
+/// For -e astc with a gate and no bit rate: the footprints, smallest file first. Otherwise empty.
+std::vector<std::string> rates_to_try(const Settings& settings);
+
+struct Copy {
+  const Container& container;
+  Texture texture;
+};
+
+/// The texture with its blocks untouched, if the settings ask for no more than another container or label.
+std::optional<Copy> choose_copy(const Settings& settings, const Texture& texture);
+
 }  // namespace texbake::cli

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "command.h"
+#include "targets.h"
 #include "texbake/formats/container.h"
 #include "texbake/recipe.h"
 
@@ -12,7 +13,7 @@ namespace texbake::cli {
 
 /// Everything that decides what a bake writes: the library's recipe, and the choices that concern files.
 struct Settings {
-  /// Its codec stays unset until choose_output.
+  /// Its codec stays unset until choose_output. AlphaPart::ColorOnly asks for a second file with the alpha.
   Recipe recipe;
   /// A codec or a family of them, in lower case. Empty to choose by the image.
   std::string encoder;
@@ -24,7 +25,11 @@ struct Settings {
   /// A container or "pvr", in lower case. Empty to go by the output's extension.
   std::string format;
   WriteOptions write;
+
+  const Target* target = nullptr;
+  Budget budget = Budget::High;
   std::optional<double> min_psnr;
+  std::optional<double> max_angle;
 };
 
 /// The options that make up Settings. Command lines and manifests share this one definition.

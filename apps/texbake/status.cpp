@@ -10,11 +10,13 @@ namespace texbake::cli {
 namespace {
 
 ExitStatus report(const std::exception& error, ExitStatus status) {
-  std::fprintf(stderr, "texbake: %s\n", error.what());
+  complain(error.what());
   return status;
 }
 
 }  // namespace
+
+void complain(std::string_view message) { std::fputs(fmt::format("texbake: {}\n", message).c_str(), stderr); }
 
 ExitStatus worse(ExitStatus a, ExitStatus b) {
   if (a == ExitStatus::GateFailed && b != ExitStatus::Done) return b;
@@ -27,8 +29,7 @@ ExitStatus report_failure(const std::function<ExitStatus()>& work) {
     return work();
   } catch (const UsageError& error) {
     return report(error, ExitStatus::BadUsage);
-  } catch (const GateError& error) {
-    return report(error, ExitStatus::GateFailed);
+
   } catch (const std::exception& error) {
     return report(error, ExitStatus::FileFailed);
   }
@@ -40,8 +41,7 @@ void rethrow_about(std::string_view subject) {
     throw;
   } catch (const UsageError& error) {
     throw UsageError(named(error.what()));
-  } catch (const GateError& error) {
-    throw GateError(named(error.what()));
+
   } catch (const std::bad_alloc&) {
     throw Error(named("there is not enough memory; free some, or use a smaller image"));
   } catch (const std::exception& error) {

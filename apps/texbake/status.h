@@ -9,11 +9,8 @@ namespace texbake::cli {
 
 enum class ExitStatus : int { Done = 0, FileFailed = 1, BadUsage = 2, GateFailed = 3 };
 
-/// The result is worse than --min-psnr or --max-angle allows.
-class GateError : public Error {
- public:
-  using Error::Error;
-};
+/// Prints a line to standard error.
+void complain(std::string_view message);
 
 /// The status of a run in which both happened. A failed gate is the mildest failure.
 ExitStatus worse(ExitStatus a, ExitStatus b);

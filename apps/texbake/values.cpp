@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <optional>
@@ -34,6 +35,18 @@ double parse_number(std::string_view text) {
 }
 
 bool parse_flag(std::string_view text) { return choice_index(text, {"false", "true"}) == 1; }
+
+uint64_t parse_byte_size(std::string_view text) {
+  const std::string lower = to_lower(text);
+  const size_t unit_at = std::min(lower.find_first_of("kmgt"), lower.size());
+  const std::string_view rest = std::string_view(lower).substr(std::min(unit_at + 1, lower.size()));
+  const std::optional<double> count = read_whole_text<double>(text.substr(0, unit_at));
+  const size_t power = unit_at == lower.size() ? 2 : 1 + std::string_view("kmgt").find(lower[unit_at]);
+  if (!count || !(*count >= 0) || !(rest.empty() || rest == "b" || rest == "ib")) {
+    throw UsageError(fmt::format("'{}' is not a size, such as 512M or 4G", text));
+  }
+  return static_cast<uint64_t>(std::min(std::ldexp(*count, 10 * static_cast<int>(power)), 0x1p62));
+}
 
 Extent parse_extent(std::string_view text) {
   const std::string lower = to_lower(text);

@@ -15,6 +15,8 @@ int parse_int(std::string_view text, int lowest, int highest);
 /// A finite decimal number.
 double parse_number(std::string_view text);
 bool parse_flag(std::string_view text);
+/// Such as "512M" or "1.5G". A bare number counts MiB.
+uint64_t parse_byte_size(std::string_view text);
 /// Such as "512x256".
 Extent parse_extent(std::string_view text);
 

@@ -9,6 +9,7 @@ namespace texbake {
 
 Container dds_container();
 Container ktx_container();
+Container ktx2_container();
 Container pvr2_container();
 Container pvr3_container();
 Container astc_container();
@@ -16,7 +17,8 @@ Container pkm_container();
 Container raw_container();
 
 /// Allocates a texture for a reader, once sure that the rest of the file is long enough to fill it.
-Texture texture_to_fill(const ByteReader& reader, const FormatIds& ids, const Shape& shape, Labels labels);
+Texture texture_to_fill(const ByteReader& reader, const FormatIds& ids, const Shape& shape, Labels labels,
+                        size_t best_compression_ratio = 1);
 
 /// Copies the reader's next bytes.
 void fill(MutableBytes destination, ByteReader& reader);

@@ -130,6 +130,7 @@ Container ktx_container() {
       .name = "ktx",
       .extension = "ktx",
       .summary = "Khronos KTX 1, for OpenGL and Metal",
+      .says_orientation = true,
       .holds = [](const FormatIds& ids) { return ids.gl.linear != 0; },
       .labels_srgb = [](const FormatIds& ids) { return ids.gl.srgb != 0; },
       .recognises = [](Bytes file) { return starts_with(file, kIdentifier); },

@@ -134,6 +134,7 @@ Container pvr2_container() {
       .extension = "pvr",
       .summary = "PowerVR's legacy 52-byte header, as Apple's texturetool writes it",
       .shapes = {.arrays = false},
+      .says_orientation = true,
       .holds = [](const FormatIds& ids) { return ids.pvr2.has_value(); },
       .labels_srgb = [](const FormatIds& /*ids*/) { return false; },
       .recognises = recognises,

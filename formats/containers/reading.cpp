@@ -16,13 +16,14 @@ bool has_hole(Bytes bc1_block) {
 
 }  // namespace
 
-Texture texture_to_fill(const ByteReader& reader, const FormatIds& ids, const Shape& shape, Labels labels) {
+Texture texture_to_fill(const ByteReader& reader, const FormatIds& ids, const Shape& shape, Labels labels,
+                        size_t best_compression_ratio) {
   const Codec* codec = &codec_named(ids.codec);
   if (labels.premultiplied && !codec->premultiplied_variant.empty()) codec = &codec_named(codec->premultiplied_variant);
   labels.srgb = labels.srgb && codec->has_srgb;
   labels.premultiplied = labels.premultiplied || codec->premultiplied;
   labels.opaque = labels.opaque || ids.opaque_only || !codec->has_alpha();
-  reader.require(Texture::byte_size(*codec, shape));
+  reader.require(Texture::byte_size(*codec, shape) / best_compression_ratio);
   return {*codec, shape, labels};
 }
 
@@ -31,16 +32,19 @@ void fill(MutableBytes destination, ByteReader& reader) {
   std::copy(source.begin(), source.end(), destination.begin());
 }
 
-Texture with_holes_detected(const Texture& texture) {
-  if (texture.codec().name != "bc1") return texture;
-  const Bytes blocks = texture.bytes();
+bool uses_bc1_hole_index(const Texture& texture) {
+  const Bytes blocks = texture.codec().name == "bc1" ? texture.bytes() : Bytes();
   for (size_t at = 0; at < blocks.size(); at += 8) {
-    if (!has_hole(blocks.subspan(at, 8))) continue;
-    Labels labels = texture.labels();
-    labels.opaque = false;
-    return texture.relabelled(codec_named("bc1a"), labels);
+    if (has_hole(blocks.subspan(at, 8))) return true;
   }
-  return texture;
+  return false;
+}
+
+Texture with_holes_detected(const Texture& texture) {
+  if (!uses_bc1_hole_index(texture)) return texture;
+  Labels labels = texture.labels();
+  labels.opaque = false;
+  return texture.relabelled(codec_named("bc1a"), labels);
 }
 
 std::vector<SurfaceIndex> surfaces_by_chain(const Shape& shape) {

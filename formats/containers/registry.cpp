@@ -22,8 +22,8 @@ void require(const Container& container, std::string_view what, const std::funct
 
 const std::vector<Container>& all_containers() {
   static const std::vector<Container> containers = {
-      dds_container(),  ktx_container(), pvr2_container(), pvr3_container(),
-      astc_container(), pkm_container(), raw_container(),
+      dds_container(),  ktx_container(),  ktx2_container(), pvr2_container(),
+      pvr3_container(), astc_container(), pkm_container(),  raw_container(),
   };
   return containers;
 }

@@ -89,6 +89,20 @@ void interleave(unsigned char* const* planes, size_t stride, const std::vector<i
 
 }  // namespace
 
+std::optional<ImageSize> peek_exr_size(Bytes start) {
+  Decoding exr;
+  EXRVersion version;
+  if (ParseEXRVersionFromMemory(&version, start.data(), start.size()) != TINYEXR_SUCCESS ||
+      ParseEXRHeaderFromMemory(&exr.header, &version, start.data(), start.size(), &exr.message) != TINYEXR_SUCCESS) {
+    return std::nullopt;
+  }
+  const auto side = [](int64_t first, int64_t last) {
+    return static_cast<int>(std::clamp<int64_t>(last - first + 1, 0, INT_MAX));
+  };
+  const auto& window = exr.header.data_window;
+  return ImageSize{{side(window.min_x, window.max_x), side(window.min_y, window.max_y)}, SampleType::F32};
+}
+
 Image read_exr(Bytes file) {
   Decoding exr;
   EXRVersion version;
@@ -102,7 +116,10 @@ Image read_exr(Bytes file) {
     if (exr.header.pixel_types[channel] == TINYEXR_PIXELTYPE_UINT) throw_unsupported("EXR", "integer samples");
     exr.header.requested_pixel_types[channel] = TINYEXR_PIXELTYPE_FLOAT;
   }
-  exr.check(LoadEXRImageFromMemory(&exr.image, &exr.header, file.data(), file.size(), &exr.message));
+  const int status = LoadEXRImageFromMemory(&exr.image, &exr.header, file.data(), file.size(), &exr.message);
+  // On failure tinyexr frees the image, but leaves the pointers in it.
+  if (status != TINYEXR_SUCCESS) InitEXRImage(&exr.image);
+  exr.check(status);
 
   Image image({exr.image.width, exr.image.height}, static_cast<int>(channels.size()), SampleType::F32);
   if (exr.header.tiled == 0) interleave(exr.image.images, image.width(), channels, image);

@@ -8,6 +8,13 @@ constexpr std::string_view kExrMagic = "v/1\x01";
 
 bool is_premultiplied_image(Bytes file) { return starts_with(file, kExrMagic); }
 
+std::optional<ImageSize> peek_image_size(Bytes start) {
+  const std::optional<ImageSize> size =
+      starts_with(start, kExrMagic) ? peek_exr_size(start) : peek_size_with_stb(start);
+  const auto is_valid = [](int side) { return side >= 1 && side <= kMaxSide; };
+  return size && is_valid(size->extent.width) && is_valid(size->extent.height) ? size : std::nullopt;
+}
+
 Image read_image(Bytes file) {
   if (file.empty()) throw Error("the file is empty; export the image again");
   if (starts_with(file, "\x89PNG\r\n\x1A\n")) return read_png(file);

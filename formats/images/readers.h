@@ -4,7 +4,7 @@
 // our limits.
 
 #include "byte_io.h"
-#include "texbake/image.h"
+#include "texbake/formats/image_file.h"
 
 namespace texbake {
 
@@ -16,6 +16,9 @@ Image read_exr(Bytes file);
 /// TGA has no signature, so this goes by whether the header makes sense.
 bool looks_like_tga(Bytes file);
 Image read_tga(Bytes file);
+
+std::optional<ImageSize> peek_exr_size(Bytes start);
+std::optional<ImageSize> peek_size_with_stb(Bytes start);
 
 /// The rows in a PNG's inflated data: one run of them, or one for each pass of an interlaced file.
 struct PngRows {

@@ -12,12 +12,7 @@ namespace texbake {
 namespace {
 
 constexpr std::array kFamilies = {
-    &bc_codecs,
-    &etc_codecs,
-    &bptc_codecs,
-    &astc_codecs,
-    &pvrtc_codecs,
-    &plain_codecs,
+    &bc_codecs, &etc_codecs, &bptc_codecs, &astc_codecs, &pvrtc_codecs, &plain_codecs,
 };
 
 /// A deque, so that registering a codec moves none of the others.

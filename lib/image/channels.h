@@ -6,11 +6,7 @@
 
 namespace texbake {
 
-/// Where an output channel comes from. Keep leaves what the output already holds.
-enum class Pick : uint8_t { Red, Green, Blue, Alpha, Zero, One, Keep };
-
-/// The picks for R, G, B and A. A grey output uses the first and, if it has alpha, the last.
-using Picks = std::array<Pick, 4>;
+inline constexpr Picks kSameChannels = {Pick::Red, Pick::Green, Pick::Blue, Pick::Alpha};
 
 /// Fills `output` from an image of the same size and sample type.
 void copy_channels(const Image& source, const Picks& picks, Image& output);

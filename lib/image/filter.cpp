@@ -80,21 +80,22 @@ class Footprint {
 
 }  // namespace
 
-AxisFilter::AxisFilter(int from_size, int to_size, Filter filter) : source_size(from_size), size(to_size) {
+AxisFilter::AxisFilter(int from_size, int to_size, Filter filter, int border)
+    : source_size(from_size), picture_size(from_size - 2 * border), size(to_size) {
   // An axis that keeps its size must not be blurred.
-  if (source_size == size) filter = Filter::Box;
+  if (picture_size == size) filter = Filter::Box;
   first.resize(padded_width(size));
   for (size_t i = 0; i < first.size(); ++i) {
-    const Footprint footprint(source_size, size, filter, std::min(static_cast<int>(i), size - 1));
-    first[i] = footprint.first();
+    const Footprint footprint(picture_size, size, filter, std::min(static_cast<int>(i), size - 1));
+    first[i] = footprint.first() + border;
     taps = std::max(taps, footprint.end() - footprint.first());
   }
   const size_t stride = halves() ? 1 : first.size();
   weights.resize(taps * stride);
   std::vector<double> raw(taps);
   for (int i = 0; i < (halves() ? 1 : size); ++i) {
-    const Footprint footprint(source_size, size, filter, i);
-    for (int tap = 0; tap < taps; ++tap) raw[tap] = footprint.weight(first[i] + tap);
+    const Footprint footprint(picture_size, size, filter, i);
+    for (int tap = 0; tap < taps; ++tap) raw[tap] = footprint.weight(first[i] - border + tap);
     const double total = std::accumulate(raw.begin(), raw.end(), 0.0);
     for (int tap = 0; tap < taps; ++tap) weights[tap * stride + i] = static_cast<float>(raw[tap] / total);
   }

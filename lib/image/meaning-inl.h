@@ -9,6 +9,7 @@
 
 #include "image/planes-inl.h"
 #include "image/rows.h"
+#include "image/vectors-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace texbake::HWY_NAMESPACE {
@@ -76,10 +77,11 @@ HWY_NOINLINE void change_colors_by_alpha(const Planes planes) {
 
 HWY_INLINE Floats without_negatives(Floats v) { return hn::Max(v, floats(0)); }
 
-HWY_INLINE void scale_colors(const Planes& planes, float gain) {
+HWY_INLINE void scale_colors(const Planes& planes, float gain, float offset) {
   for (int c = 0; c < planes.colors(); ++c) {
     float* color = planes.plane(c);
-    for (size_t x = 0; x < planes.width; x += kPixelLanes) store(load(color + x) * floats(gain), color + x);
+    for (size_t x = 0; x < planes.width; x += kPixelLanes)
+      store(load(color + x) * floats(gain) + floats(offset), color + x);
   }
 }
 
@@ -88,16 +90,18 @@ HWY_INLINE AlphaUse alpha_use(const Planes& planes, const Meaning& meaning) {
 }
 
 HWY_INLINE void to_working_space(const Planes& planes, const Meaning& meaning) {
+  if (meaning.normal != NormalCoding::None) return to_unit_vectors(planes, meaning.normal, meaning.flip_y);
   const AlphaUse alpha = alpha_use(planes, meaning);
   if (meaning.srgb && alpha == AlphaUse::PremultipliedStored) {
     return change_colors_by_alpha<transfer_under_alpha<srgb_to_linear>>(planes);
   }
   if (meaning.srgb) change_colors<srgb_to_linear>(planes);
-  if (meaning.gain != 1) scale_colors(planes, meaning.gain);
+  if (meaning.gain != 1) scale_colors(planes, meaning.gain, meaning.offset);
   if (alpha == AlphaUse::Straight) change_colors_by_alpha<weigh>(planes);
 }
 
 HWY_INLINE void from_working_space(const Planes& planes, const Meaning& meaning) {
+  if (meaning.normal != NormalCoding::None) return from_vectors(planes, meaning.normal);
   const AlphaUse alpha = alpha_use(planes, meaning);
   if (meaning.srgb && alpha == AlphaUse::PremultipliedStored) {
     return change_colors_by_alpha<transfer_under_alpha<linear_to_srgb>>(planes);

@@ -1,95 +1,172 @@
-// The order of the steps between a source image and the encoder.
+// The order of the steps between a source and the encoder.
 
-#include <cmath>
+#include <numeric>
+#include <tuple>
+#include <utility>
 
 #include "image/alpha.h"
+#include "image/bleed.h"
 #include "image/channels.h"
-#include "image/float_range.h"
-#include "image/resample.h"
+#include "image/geometry.h"
+#include "image/levels.h"
+#include "image/normals.h"
+#include "image/roughness.h"
 #include "texbake/bake.h"
+#include "texbake/threads.h"
 
 namespace texbake {
 namespace {
 
-AlphaUse premultiplied_use(const Plan& plan) {
-  // Under an sRGB label the GPU decodes before it blends, so the product must be taken in linear light.
-  return plan.labels.srgb || plan.labels.hdr ? AlphaUse::PremultipliedLinear : AlphaUse::PremultipliedStored;
-}
+class Preparer {
+ public:
+  Preparer(const Source& source, const Plan& plan) : source_(source), plan_(plan), recipe_(plan.recipe) {
+    for (int level = 0; level < plan.shape.levels; ++level) {
+      Extent size = plan.shape.level_extent(level);
+      if (recipe_.alpha_part == AlphaPart::Below) size.height = std::max(1, size.height / 2);
+      sizes_.push_back(size);
+    }
+  }
 
-Conversion conversion_for(const Image& image, const Plan& plan) {
-  const Recipe& recipe = plan.recipe;
-  const bool is_color = recipe.role == Role::Color;
-  const bool is_float = image.type() == SampleType::F32;
-  const bool is_scaled = plan.shape.levels > 1 || plan.shape.extent != image.extent();
-  const bool non_negative = plan.labels.hdr && is_scaled && !find_float_range(image).has_negative;
-  const auto gain = static_cast<float>(is_float ? std::exp2(double{recipe.exposure.value_or(0)}) : 1);
-  Conversion conversion = {
-      .from = {.srgb = is_color && !is_float, .gain = gain, .non_negative = non_negative},
-      .to = {.srgb = is_color && !plan.labels.hdr, .non_negative = non_negative},
-      .type = plan.labels.hdr ? SampleType::F32 : recipe.codec->input,
-      .drop_alpha = recipe.alpha == AlphaMode::Ignore,
-  };
-  if (recipe.alpha == AlphaMode::Premultiplied) {
-    conversion.to.alpha = premultiplied_use(plan);
-    conversion.from.alpha = is_float ? AlphaUse::PremultipliedLinear : conversion.to.alpha;
-  } else if (plan.labels.premultiplied && !conversion.drop_alpha) {
-    conversion.from.alpha = AlphaUse::Straight;
-    conversion.to.alpha = premultiplied_use(plan);
-  } else if (recipe.alpha == AlphaMode::Straight || recipe.alpha == AlphaMode::Opacity) {
-    conversion.from.alpha = conversion.to.alpha = AlphaUse::Straight;
-  }
-  return conversion;
-}
+  /// One layer: a picture, a cube or a volume.
+  Levels layer(std::span<const Image> inputs) const {
+    const Conversion conversion = conversion_for(inputs.front(), plan_);
+    const bool filters_across =
+        sizes_.size() > 1 && source_.levels == 1 &&
+        (plan_.shape.depth > 1 || (recipe_.cube && recipe_.filter.value_or(kMipmapFilter) != Filter::Box));
+    std::vector<Image> images;
+    for (const Image& input : inputs) images.push_back(placed(bled(input), recipe_, filters_across));
 
-/// The top level when no resizing is wanted. Where possible it is the source itself.
-Image unscaled(Image image, const Conversion& conversion) {
-  if (conversion.drop_alpha && find_transparency(image) != Transparency::Opaque) {
-    image = convert(image, image.channels() - 1, image.type());
+    // A single level has no coverage to match, and going straight to the encoder's samples spares a deep copy.
+    const bool is_deep = filters_across || (sizes_.size() > 1 && (recipe_.alpha_cutoff || source_.roughness_normals));
+    const DeepConversion deep(conversion);
+    Levels levels =
+        filters_across ? filtered_across(images, deep) : filtered_apart(images, is_deep ? deep.in : conversion);
+    if (is_deep) {
+      if (recipe_.alpha_cutoff && !plan_.labels.hdr) keep_coverage(levels);
+      if (source_.roughness_normals) widen(levels);
+    }
+    const std::vector<Image> companions = companion_levels();
+    for (size_t level = 0; level < levels.size(); ++level) {
+      for (Image& image : levels[level]) {
+        if (is_deep) image = unscaled(image, deep.out);
+        image = finished(image, companions.empty() ? nullptr : &companions[level], static_cast<int>(level));
+      }
+    }
+    return levels;
   }
-  if (conversion.from != conversion.to || find_float_range(image).has_excessive) {
-    return reinterpret_values(image, conversion.from, conversion.to, conversion.type);
-  }
-  const bool is_fine_as_it_is = image.type() <= conversion.type && conversion.type != SampleType::F32;
-  return is_fine_as_it_is ? image : convert(image, image.channels(), conversion.type);
-}
 
-std::vector<Image> levels_of(const Image& image, const Plan& plan, const Conversion& conversion) {
-  const Recipe& recipe = plan.recipe;
-  const bool resizes = plan.shape.extent != image.extent();
-  std::vector<ScaleStep> steps;
-  if (resizes) steps.push_back({plan.shape.extent, recipe.filter.value_or(Filter::Mitchell)});
-  for (int level = 1; level < plan.shape.levels; ++level) {
-    steps.push_back({plan.shape.level_extent(level), recipe.filter.value_or(Filter::Box)});
+ private:
+  Image bled(const Image& image) const {
+    const bool bleeds =
+        recipe_.alpha == AlphaMode::Opacity && !plan_.labels.premultiplied && !recipe_.codec->one_bit_alpha;
+    return bleeds && image.has_alpha_channel() ? bleed_edges(image, recipe_.wrap) : image;
   }
-  std::vector<Image> levels = resample(image, conversion, steps, recipe.wrap);
-  if (!resizes) levels.insert(levels.begin(), unscaled(image, conversion));
-  return levels;
-}
 
-/// Coverage is matched on straight 16-bit levels, and only then are they premultiplied or rounded.
-std::vector<Image> alpha_tested_levels(const Image& image, const Plan& plan, const Conversion& conversion) {
-  const float cutoff = *plan.recipe.alpha_cutoff;
-  Conversion interim = conversion;
-  interim.type = SampleType::U16;
-  interim.to.srgb = plan.recipe.role == Role::Color;
-  if (interim.to.alpha != AlphaUse::Independent) interim.to.alpha = AlphaUse::Straight;
-  std::vector<Image> levels = levels_of(image, plan, interim);
-  const double coverage = levels.size() > 1 ? alpha_coverage(levels.front(), cutoff) : 0;
-  for (size_t i = 0; i < levels.size(); ++i) {
-    if (i > 0) match_coverage(levels[i], cutoff, coverage);
-    levels[i] = plan.recipe.codec->one_bit_alpha ? cut_out(levels[i], cutoff)
-                                                 : unscaled(levels[i], {interim.to, conversion.to, conversion.type});
+  /// Flips and pads. Resizing is left to the mipmap pass, which saves a rounding, unless it must come first.
+  Image placed(Image image, const Recipe& recipe, bool resize_now) const {
+    if (recipe_.flip_y) image = flip_rows(image);
+    const bool pads = plan_.picture != sizes_.front();
+    if (pads || resize_now) image = resized(image, plan_.picture, recipe);
+    return pads ? pad(image, sizes_.front(), recipe_.wrap) : image;
   }
-  return levels;
-}
+
+  Levels filtered_across(std::span<const Image> images, const DeepConversion& conversion) const {
+    return recipe_.cube ? cube_levels(images, plan_.shape, conversion, *recipe_.filter)
+                        : volume_levels(images, plan_.shape, conversion, recipe_);
+  }
+
+  Levels filtered_apart(std::span<const Image> images, const Conversion& conversion) const {
+    Levels levels(sizes_.size());
+    for (size_t first = 0; first < images.size(); first += source_.levels) {
+      const std::vector<Image> chain = flat_levels(images.subspan(first, source_.levels), sizes_, conversion, recipe_);
+      for (size_t level = 0; level < chain.size(); ++level) levels[level].push_back(chain[level]);
+    }
+    return levels;
+  }
+
+  /// Levels that the artist supplied stay as they are.
+  void keep_coverage(Levels& levels) const {
+    std::vector<double> top;
+    for (const Image& image : levels[0]) top.push_back(alpha_coverage(image, *recipe_.alpha_cutoff));
+    for (size_t level = source_.levels; level < levels.size(); ++level) {
+      const size_t count = levels[level].size();
+      for (size_t i = 0; i < count; ++i) {
+        const auto covered = std::span(top).first((i + 1) * top.size() / count).subspan(i * top.size() / count);
+        const double coverage =
+            std::accumulate(covered.begin(), covered.end(), 0.0) / static_cast<double>(covered.size());
+        match_coverage(levels[level][i], *recipe_.alpha_cutoff, coverage);
+      }
+    }
+  }
+
+  void widen(Levels& levels) const {
+    const Recipe as_data = {.role = Role::Data, .wrap = recipe_.wrap};
+    const Image normals = placed(*source_.roughness_normals, as_data, false);
+    // Sharper filters could make a mean longer than 1.
+    std::vector<ScaleStep> steps;
+    for (const Extent size : std::span(sizes_).subspan(1)) steps.push_back({size, Filter::Box});
+    const Conversion to_means = {{.normal = normal_coding_of(normals)}, {}, SampleType::F32, true};
+    const std::vector<Image> means = resample(normals, to_means, steps, recipe_.wrap);
+    for (size_t level = 1; level < levels.size(); ++level) {
+      Image& image = levels[level].front();
+      const int color = image.is_grey() ? 0 : static_cast<int>(*recipe_.roughness_channel);
+      widen_roughness(image, recipe_.roughness_channel == Pick::Alpha ? image.channels() - 1 : color, means[level - 1]);
+    }
+  }
+
+  std::vector<Image> companion_levels() const {
+    if (!source_.companion) return {};
+    const Image image = placed(*source_.companion, recipe_, false);
+    const Conversion conversion =
+        recipe_.normal == NormalLayout::Pair ? conversion_for(image, plan_) : Conversion{.type = SampleType::U16};
+    return flat_levels({&image, 1}, sizes_, conversion, recipe_);
+  }
+
+  Image finished(Image image, const Image* companion, int level) const {
+    if (recipe_.normal) image = pack_normals(image, companion, *recipe_.normal, *recipe_.codec);
+    if (recipe_.codec->one_bit_alpha && recipe_.alpha_cutoff) return cut_out(image, *recipe_.alpha_cutoff);
+    if (recipe_.alpha_part == AlphaPart::Together) return image;
+    const int channels = image.is_grey() ? 1 : 3;
+    if (recipe_.alpha_part == AlphaPart::ColorOnly) return select_channels(image, channels, kSameChannels);
+    Image alpha = select_channels(image, channels, {Pick::Alpha, Pick::Alpha, Pick::Alpha});
+    if (recipe_.alpha_part == AlphaPart::AlphaOnly) return alpha;
+    return stack(select_channels(image, channels, kSameChannels), alpha, plan_.shape.level_extent(level).height);
+  }
+
+  const Source& source_;
+  const Plan& plan_;
+  const Recipe& recipe_;
+  /// Each level's size before colour and alpha are stacked.
+  std::vector<Extent> sizes_;
+};
 
 }  // namespace
 
+bool prepare_alike(const Plan& a, const Plan& b) {
+  const auto what_matters = [](const Plan& plan) {
+    Recipe recipe = plan.recipe;
+    const Codec& codec = *std::exchange(recipe.codec, nullptr);
+    recipe.quality = kDefaultQuality;
+    recipe.weights = kLinearWeights;
+    if (!plan.labels.premultiplied) recipe.srgb.reset();
+    return std::tuple(recipe, plan.shape, plan.picture, plan.labels.premultiplied, plan.labels.hdr, codec.input,
+                      codec.one_bit_alpha, codec.channels == kRg);
+  };
+  return what_matters(a) == what_matters(b);
+}
+
 Prepared prepare(const Source& source, const Plan& plan) {
-  const Image& image = source.images.front();
-  const Conversion conversion = conversion_for(image, plan);
-  return {plan,
-          plan.recipe.alpha_cutoff ? alpha_tested_levels(image, plan, conversion) : levels_of(image, plan, conversion)};
+  const Preparer preparer(source, plan);
+  const size_t images_per_layer = source.images.size() / plan.shape.layers;
+  std::vector<Levels> layers(plan.shape.layers);
+  parallel_for(layers.size(), [&](size_t i) {
+    layers[i] = preparer.layer(std::span(source.images).subspan(i * images_per_layer, images_per_layer));
+  });
+  Prepared prepared = {plan};
+  for (const SurfaceIndex& index : surfaces_of(plan.shape)) {
+    prepared.surfaces.push_back(layers[index.layer][index.level][index.face + index.slice]);
+  }
+  return prepared;
 }
 
 }  // namespace texbake

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "image/convolve.h"
 #include "image/row_stream.h"
 #include "texbake/threads.h"
 
@@ -77,18 +78,38 @@ class Pass {
   std::span<Image> results_;
 };
 
+RowMaker rows_of(std::span<const WeightedImage> terms, const Meaning& meaning, int planes) {
+  if (terms.size() == 1) return [=](int y, float* row) { unpack_row(terms[0].image, y, meaning, planes, row); };
+  const size_t count = planes * padded_width(terms[0].image.width());
+  // Each band works with its own copy of this function, and so of its scratch row.
+  return [=, scratch = FloatArray(count)](int y, float* row) mutable {
+    std::fill_n(row, count, 0.0f);
+    for (const WeightedImage& term : terms) {
+      unpack_row(term.image, y, meaning, planes, scratch.data());
+      weighted_sum(std::array<const float*, 2>{row, scratch.data()}, std::array{1.0f, term.weight}.data(), count, row);
+    }
+  };
+}
+
 }  // namespace
 
 std::vector<Image> resample(const Image& source, const Conversion& conversion, std::span<const ScaleStep> steps,
                             const std::array<Wrap, 3>& wrap) {
+  return resample(std::array{WeightedImage{source}}, conversion, steps, wrap);
+}
+
+std::vector<Image> resample(std::span<const WeightedImage> terms, const Conversion& conversion,
+                            std::span<const ScaleStep> steps, const std::array<Wrap, 3>& wrap) {
+  const Image& source = terms.front().image;
   const int planes = source.channels() - (conversion.drop_alpha && source.has_alpha_channel() ? 1 : 0);
   std::vector<Scaling> scalings;
   std::vector<Image> results;
   for (const ScaleStep& step : steps) {
-    scalings.emplace_back(results.empty() ? source.extent() : results.back().extent(), step.extent, step.filter, wrap);
+    scalings.emplace_back(results.empty() ? source.extent() : results.back().extent(), step.extent, step.filter,
+                          step.border, wrap);
     results.emplace_back(step.extent, planes, conversion.type);
   }
-  RowMaker rows = [&](int y, float* row) { unpack_row(source, y, conversion.from, planes, row); };
+  RowMaker rows = rows_of(terms, conversion.from, planes);
   for (size_t first = 0; first < steps.size(); first += kStepsPerPass) {
     const size_t count = std::min(kStepsPerPass, steps.size() - first);
     const Pass pass(rows, std::span(scalings).subspan(first, count), conversion.to,

@@ -19,12 +19,23 @@ struct Conversion {
 struct ScaleStep {
   Extent extent;
   Filter filter;
+  /// Pixels around the step's source that filters may see, but that are no part of the picture.
+  int border = 0;
+};
+
+struct WeightedImage {
+  Image image;
+  float weight = 1;
 };
 
 /// Scales an image step after step and returns each step's result. Every step works on the unrounded result of the
 /// one before, so nothing drifts down a chain.
 std::vector<Image> resample(const Image& source, const Conversion& conversion, std::span<const ScaleStep> steps,
                             const std::array<Wrap, 3>& wrap);
+
+/// The same for a weighted sum of images that are all of one size and kind.
+std::vector<Image> resample(std::span<const WeightedImage> terms, const Conversion& conversion,
+                            std::span<const ScaleStep> steps, const std::array<Wrap, 3>& wrap);
 
 /// The same pixels under another meaning and sample type.
 Image reinterpret_values(const Image& source, const Meaning& from, const Meaning& to, SampleType type);

@@ -51,8 +51,8 @@ class RowCache {
 
 /// The filters for one change of size. Threads share it.
 struct Scaling {
-  Scaling(Extent from, Extent to, Filter filter, const std::array<Wrap, 3>& edges)
-      : across(from.width, to.width, filter), down(from.height, to.height, filter), wrap(edges) {}
+  Scaling(Extent from, Extent to, Filter filter, int border, const std::array<Wrap, 3>& edges)
+      : across(from.width, to.width, filter, border), down(from.height, to.height, filter, border), wrap(edges) {}
 
   Extent extent() const { return {across.size, down.size}; }
 

@@ -22,15 +22,33 @@ enum class AlphaUse : uint8_t {
   PremultipliedStored,
 };
 
+/// How RGB stores a vector.
+enum class NormalCoding : uint8_t {
+  None,
+  /// Each component's -1..1 as 0..1.
+  Xyz,
+  /// The same, and Z follows from the other two.
+  Xy,
+  /// X/Z and Y/Z in the same way.
+  Slopes,
+  /// Floats from -1 to 1. For reading only.
+  Signed,
+};
+
 /// What an image's samples mean.
 struct Meaning {
   /// Colour is sRGB-encoded.
   bool srgb = false;
   AlphaUse alpha = AlphaUse::Independent;
-  /// On reading, linear colour is multiplied by this.
+  /// On reading, linear colour becomes gain * colour + offset.
   float gain = 1;
+  float offset = 0;
   /// On writing, the undershoot of a sharp filter is cut off. Integer samples do that by themselves.
   bool non_negative = false;
+  /// Vectors get a length of 1 both on reading and on writing.
+  NormalCoding normal = NormalCoding::None;
+  /// On reading.
+  bool flip_y = false;
 
   bool operator==(const Meaning&) const = default;
 };

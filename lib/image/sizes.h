@@ -4,7 +4,14 @@
 
 namespace texbake {
 
-/// The size that a rule gives when resizing: the nearest one that obeys it.
-Extent resized_extent(Extent extent, const SizeRule& rule, Extent block);
+struct Sizes {
+  /// What the source is scaled to.
+  Extent picture;
+  /// That with its padding.
+  Extent padded;
+};
+
+/// Applies max_size, resize and pad. Throws Error if they contradict each other for this source.
+Sizes sizes_for(Extent source, const Recipe& recipe);
 
 }  // namespace texbake

@@ -68,8 +68,12 @@ ChannelMask scored_channels(const Texture& texture) {
 
 double texture_psnr(const Prepared& prepared, const Texture& texture) {
   const std::vector<SurfaceIndex> indices = surfaces_of(texture.shape());
-  const ChannelMask channels = scored_channels(texture);
-  const bool is_hdr_color = texture.labels().hdr && (channels & kRgb) == kRgb;
+  const std::optional<NormalLayout>& layout = prepared.plan.recipe.normal;
+  ChannelMask channels = scored_channels(texture);
+  for (size_t c = 0; c < 4; ++c) {
+    if (layout && prepared.plan.recipe.weights[c] == 0) channels &= ~(1U << c);
+  }
+  const bool is_hdr_color = texture.labels().hdr && !layout && (channels & kRgb) == kRgb;
   const int count = texture.shape().surfaces_in_level(0);
   double total = 0;
   for (int i = 0; i < count; ++i) {

@@ -16,18 +16,22 @@ namespace {
 constexpr double kMinTotalSeconds = 0.05;
 
 /// Times the steps that encode takes between decoding the image and writing the file.
-ExitStatus bench_image(const std::string& input, const Settings& settings, bool as_json) {
-  const Source source = load_source({input}, settings);
+ExitStatus bench_image(const std::string& input, const Settings& given, bool as_json) {
+  Settings settings = given;
+  const Inputs inputs = InputFiles().gather({input}, settings.recipe);
   const Stopwatch total;
   double fastest = std::numeric_limits<double>::max();
   while (true) {
     const Stopwatch stopwatch;
-    const Prepared prepared = about(input, [&] { return prepare(source, choose_output(settings, source).plan); });
+    const Prepared prepared = about(input, [&] {
+      const Source source = assemble(inputs, settings.recipe);
+      return prepare(source, choose_output(settings, source).plan);
+    });
     const Texture texture = about(input, [&] { return encode(prepared); });
     fastest = std::min(fastest, stopwatch.seconds());
     if (total.seconds() < kMinTotalSeconds) continue;
 
-    const uint64_t pixels = source.images.front().extent().area();
+    const uint64_t pixels = inputs.images.front().extent().area();
     const double psnr = texture_psnr(prepared, texture);
     const std::string& codec = texture.codec().name;
     const int quality = settings.recipe.quality;
@@ -45,7 +49,7 @@ ExitStatus bench_image(const std::string& input, const Settings& settings, bool 
 
 ExitStatus run(const Arguments& arguments) {
   Settings given = settings_from(arguments.options);
-  if (given.format.empty()) given.format = given.encoder.empty() ? "dds" : "raw";
+  if (given.format.empty() && given.target == nullptr) given.format = given.encoder.empty() ? "dds" : "raw";
   const Settings settings = checked_settings(given, "bench");
   ExitStatus status = ExitStatus::Done;
   for (const std::string& input : arguments.inputs) {

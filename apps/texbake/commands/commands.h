@@ -11,7 +11,10 @@ Command decode_command();
 Command info_command();
 Command compare_command();
 Command bench_command();
+Command batch_command();
+Command init_command();
 Command formats_command();
+Command shader_command();
 Command texturetool_command();
 
 inline constexpr OptionSpec kJsonOption = {"json", 0, "", "Print one JSON object a line on standard output"};

@@ -2,7 +2,11 @@
 
 #include "commands/commands.h"
 #include "files.h"
+#include "help.h"
 #include "record.h"
+#include "targets.h"
+#include "texbake/normals.h"
+#include "texbake/text.h"
 
 namespace texbake::cli {
 namespace {
@@ -22,7 +26,7 @@ std::string channel_letters(ChannelMask channels) {
 }
 
 std::string codec_lines(bool as_json) {
-  std::string text = as_json ? "" : fmt::format("{:<20}{:>6}  {:<34}{}\n", "Codec", "Bits", "Containers", "Holds");
+  std::string text = as_json ? "" : fmt::format("{:<20}{:>6}  {:<32}{}\n", "Codec", "Bits", "Containers", "Holds");
   for (const Codec* codec : all_codecs()) {
     std::vector<std::string> containers;
     for (const Container& container : all_containers()) {
@@ -37,7 +41,7 @@ std::string codec_lines(bool as_json) {
                                  {"channels", channel_letters(codec->channels)},
                                  {"srgb", codec->has_srgb},
                                  {"containers", containers}})
-                    : fmt::format("{:<20}{:>6.3g}  {:<34}{}\n", codec->name + " " + spaced(codec->aliases),
+                    : fmt::format("{:<20}{:>6.3g}  {:<32}{}\n", codec->name + " " + spaced(codec->aliases),
                                   codec->bits_per_pixel(), spaced(containers), codec->summary);
   }
   return text;
@@ -54,9 +58,55 @@ std::string container_lines(bool as_json) {
   return text;
 }
 
+std::string normal_layout_lines(bool as_json) {
+  std::string text = as_json ? "" : "\nNormal layout, and the codecs that hold it\n";
+  for (const NormalLayoutInfo& info : normal_layouts()) {
+    std::vector<std::string> codecs;
+    for (const Codec* codec : all_codecs()) {
+      if (can_hold(*codec, info.layout)) codecs.push_back(codec->name);
+    }
+    text += as_json ? json_line({{"kind", std::string("normal")}, {"name", std::string(info.name)}, {"codecs", codecs}})
+                    : help_entry(fmt::format("{:<7}{}", info.name, info.summary), spaced(codecs));
+  }
+  return text;
+}
+
+std::string target_line(const Target& target, Budget budget, bool as_json) {
+  const CodecChoices& codecs = target.codecs[static_cast<size_t>(budget)];
+  const std::vector<std::pair<std::string, std::string_view>> cells = {
+      {"name", target.name},
+      {"budget", budget == Budget::Low ? "low" : "high"},
+      {"container", target.format},
+      {"opaque", codecs.opaque},
+      {"cutout", codecs.cutout},
+      {"alpha", codecs.smooth_alpha},
+      {"grey", codecs.grey_data},
+      {"normal", split(codecs.normal, ' ').front()},
+      {"layout", info_of(target.normal_layout).name},
+      {"hdr", codecs.hdr.empty() ? "refused" : codecs.hdr},
+      {"size", describe(target.size_limit)},
+  };
+  Record record = {{"kind", std::string("target")}};
+  std::string text;
+  for (const auto& [name, cell] : cells) {
+    record.emplace_back(name, std::string(cell));
+    text += fmt::format("{:<{}}", cell, text.empty() ? 15 : 10);
+  }
+  return as_json ? json_line(record) : text + '\n';
+}
+
+std::string target_lines(bool as_json) {
+  std::string text = as_json ? ""
+                             : "\nTarget         Budget    Container Opaque    Cut-out   Alpha     Grey data Normal    "
+                               "Layout    HDR       Size\n";
+  for (const Target& target : all_targets())
+    text += target_line(target, Budget::Low, as_json) + target_line(target, Budget::High, as_json);
+  return text;
+}
+
 ExitStatus run(const Arguments& arguments) {
   const bool as_json = arguments.flag("json");
-  print(codec_lines(as_json) + container_lines(as_json));
+  print(codec_lines(as_json) + container_lines(as_json) + normal_layout_lines(as_json) + target_lines(as_json));
   return ExitStatus::Done;
 }
 
@@ -65,7 +115,7 @@ ExitStatus run(const Arguments& arguments) {
 Command formats_command() {
   return {
       .name = "formats",
-      .summary = "List the codecs and containers, and which go together",
+      .summary = "List the codecs, containers, normal layouts and targets",
       .options = {kJsonOption},
       .examples = {"texbake formats"},
       .run = run,

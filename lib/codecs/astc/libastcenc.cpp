@@ -119,7 +119,8 @@ void keep_uniform_alpha(const ContextLoan& context, Configuration configuration,
   compress(ContextLoan(configuration), pixels, block);
   if (is_exact()) return;
   const size_t size = pixels.pixel_bytes();
-  for (size_t i = 1; i < pixels.extent().area(); ++i) std::copy_n(pixels.row(0), size, pixels.mutable_row(0) + i * size);
+  for (size_t i = 1; i < pixels.extent().area(); ++i)
+    std::copy_n(pixels.row(0), size, pixels.mutable_row(0) + i * size);
   compress(context, pixels, block);
 }
 
@@ -143,7 +144,8 @@ void encode_with_libastcenc(const Tile& tile, const EncodeSettings& settings, fl
   const MutableBytes blocks(tile.output, tile.count * kBlockBytes);
   compress(context, rgba, blocks);
   for (int i = 0; i < tile.count; ++i) {
-    keep_uniform_alpha(context, configuration, rgba.crop(0, i * tile.block.height, tile.block), blocks.subspan(i * kBlockBytes, kBlockBytes));
+    keep_uniform_alpha(context, configuration, rgba.crop(0, i * tile.block.height, tile.block),
+                       blocks.subspan(i * kBlockBytes, kBlockBytes));
   }
 }
 

@@ -20,4 +20,7 @@ void pack(const PixelFormat& format, const Image& image, bool dither, MutableByt
 
 Image unpack(const PixelFormat& format, Bytes pixels, Extent extent);
 
+/// The one format whose channels are not independent fields.
+Codec shared_exponent_codec();
+
 }  // namespace texbake::plain

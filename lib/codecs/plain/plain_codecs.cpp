@@ -111,6 +111,7 @@ Codec codec_for(const Row& row) {
       .layout = row.layout,
       .channels = channels,
       .one_bit_alpha = row.layout[3].bits == 1 || (row.layout[3].bits == 2 && row.numeric == Numeric::Signed),
+      .keeps_full_channels = true,
       .numeric = row.numeric,
       .has_srgb = has_bytes && format.bytes >= 3,
       .input = format.is_float() ? SampleType::F32 : integer_input,
@@ -124,8 +125,9 @@ Codec codec_for(const Row& row) {
 
 std::vector<Codec> plain_codecs() {
   std::vector<Codec> codecs;
-  codecs.reserve(kRows.size());
+  codecs.reserve(kRows.size() + 1);
   for (const Row& row : kRows) codecs.push_back(codec_for(row));
+  codecs.push_back(plain::shared_exponent_codec());
   return codecs;
 }
 

@@ -2,17 +2,10 @@
 
 #include <vector>
 
-#include "texbake/recipe.h"
+#include "texbake/source.h"
 #include "texbake/texture.h"
 
 namespace texbake {
-
-/// The decoded images that make up one texture.
-struct Source {
-  std::vector<Image> images;
-  /// Their files say that colour is multiplied by alpha, which makes AlphaMode::Premultiplied the default.
-  bool premultiplied = false;
-};
 
 /// A recipe checked against its source, with every default filled in.
 struct Plan {
@@ -20,6 +13,8 @@ struct Plan {
   Recipe recipe;
   Shape shape;
   Labels labels;
+  /// The part of the top level that the source fills, from its first pixel. The rest is padding.
+  Extent picture;
   /// What will be changed to fit the codec, for the user to know.
   std::vector<std::string> warnings;
 };
@@ -30,6 +25,9 @@ struct Prepared {
   std::vector<Image> surfaces;
 };
 
+/// Whether the source needs a codec with HDR under this recipe.
+bool is_hdr(const Source& source, const Recipe& recipe);
+
 /// The alpha that a codec must hold for this source under this recipe. The recipe's codec may still be unset.
 Transparency transparency_of(const Source& source, const Recipe& recipe);
 
@@ -39,10 +37,13 @@ Plan make_plan(const Source& source, const Recipe& recipe);
 /// Resizes, builds the mipmaps and converts them to what the codec takes.
 Prepared prepare(const Source& source, const Plan& plan);
 
+/// Whether two plans for the same inputs prepare the same pixels, so that one Prepared::surfaces serves both.
+bool prepare_alike(const Plan& a, const Plan& b);
+
 /// Encodes every surface on the shared thread pool.
 Texture encode(const Prepared& prepared, const ProgressCallback& progress = {});
 
-/// All three steps.
-Texture bake(const Source& source, const Recipe& recipe);
+/// All four steps, from assemble on.
+Texture bake(const Inputs& inputs, const Recipe& recipe);
 
 }  // namespace texbake

@@ -71,6 +71,8 @@ struct Codec {
 
   ChannelMask channels = kRgb;
   bool one_bit_alpha = false;
+  /// A colour channel that is 1 everywhere decodes to exactly 1, whatever its weight.
+  bool keeps_full_channels = false;
   Numeric numeric = Numeric::Unsigned;
   bool has_srgb = false;
   /// The finest samples that the encoder takes. Float codecs get floats only; the others get this type or a coarser.

@@ -26,6 +26,12 @@ using ChannelMask = unsigned;
 inline constexpr ChannelMask kRed = 1, kGreen = 2, kBlue = 4, kAlpha = 8;
 inline constexpr ChannelMask kRg = kRed | kGreen, kRgb = kRg | kBlue, kRgba = kRgb | kAlpha;
 
+/// Where a channel's values come from. Keep leaves what is already there.
+enum class Pick : uint8_t { Red, Green, Blue, Alpha, Zero, One, Keep };
+
+/// The picks for R, G, B and A. A grey image uses the first and, if it has alpha, the last.
+using Picks = std::array<Pick, 4>;
+
 inline constexpr int kMaxSide = 32768;
 
 /// Throws Error unless an image of this size is within the documented limits. Call it before allocating.

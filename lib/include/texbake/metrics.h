@@ -30,6 +30,22 @@ double multi_exposure_error(const Image& reference, const Image& other);
 /// The PSNR, in dB, of a mean squared error.
 double to_psnr(double mean_squared_error);
 
+struct Structure {
+  /// The mean over 8x8 windows, 4 pixels apart, and over the channels. 1 means identical.
+  double ssim = 0;
+  /// The top left corner and the mean squared error of the 4x4 block that differs most.
+  int worst_x = 0;
+  int worst_y = 0;
+  double worst_error = 0;
+};
+
+Structure measure_structure(const Image& reference, const Image& other, ChannelMask channels);
+
+inline constexpr int kDifferenceGain = 8;
+
+/// Each channel's absolute difference, times kDifferenceGain, in that channel's colour. Alpha's is grey.
+Image difference_picture(const Image& reference, const Image& other, ChannelMask channels);
+
 /// The channels that a texture is judged on: those that its codec stores, less alpha if it is opaque.
 ChannelMask scored_channels(const Texture& texture);
 

@@ -11,6 +11,9 @@ void parallel_for(size_t count, const std::function<void(size_t)>& task);
 /// Runs task(first, end) over bands that together cover `height` rows. Small images make one band.
 void parallel_rows(int width, int height, const std::function<void(int first, int end)>& task);
 
+/// While `work` waits for its own tasks, its thread takes on no others: no second file, for one, with all its memory.
+void run_isolated(const std::function<void()>& work);
+
 /// Runs `work` with the pool set to `threads` threads, or to every core if that is 0.
 void with_threads(int threads, const std::function<void()>& work);
 

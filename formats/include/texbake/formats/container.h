@@ -12,6 +12,8 @@ namespace texbake {
 struct WriteOptions {
   /// DDS: use the DX10 header even where the legacy one fits.
   bool dx10 = false;
+  /// KTX 2: from 1 to 22, or 0 for no supercompression.
+  int zstd_level = 0;
 };
 
 /// Receives a file piece by piece, so that writing needs no second copy of the texture.
@@ -32,6 +34,7 @@ struct Container {
   std::string_view extension;
   std::string_view summary;
   ShapeSupport shapes;
+  bool says_orientation = false;
   bool (*holds)(const FormatIds&);
   bool (*labels_srgb)(const FormatIds&);
   /// By the first bytes. Null, like `read`, if there is no header to go by.
@@ -57,6 +60,12 @@ Texture read_texture(Bytes file);
 
 /// Reads blocks that have no header. The number of levels follows from their length.
 Texture read_raw(Bytes blocks, const Codec& codec, Extent extent);
+
+/// One zstd frame, as KTX 2 stores a level.
+Buffer compress_with_zstd(Bytes bytes, int level);
+
+/// Whether BC1 blocks use the index that means black in some containers, and a hole in those that have one id for both.
+bool uses_bc1_hole_index(const Texture& texture);
 
 /// Checks that the container can hold the texture before any byte is written.
 void write_texture(const Texture& texture, const Container& container, const WriteOptions& options,

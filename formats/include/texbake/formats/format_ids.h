@@ -55,6 +55,8 @@ struct FormatIds {
   std::optional<Pvr3Id> pvr3;
   std::optional<uint8_t> pvr2;
   std::optional<uint16_t> pkm;
+  /// For a codec whose blocks may or may not be HDR.
+  uint32_t vulkan_hdr = 0;
 };
 
 /// The first row that passes `test` and whose codec is registered, or null.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "texbake/image.h"
@@ -9,6 +10,14 @@ namespace texbake {
 /// Decodes a source image, recognised by its content. Samples are as stored: colour tags and EXIF orientation change
 /// nothing. Throws Error for a file that is damaged, too large or of another kind.
 Image read_image(Bytes file);
+
+struct ImageSize {
+  Extent extent;
+  SampleType type = SampleType::U8;
+};
+
+/// From the header alone, which `start` must hold whole. Nothing if it does not, or if the file is no image.
+std::optional<ImageSize> peek_image_size(Bytes start);
 
 /// True for OpenEXR, whose colour is multiplied by alpha by definition.
 bool is_premultiplied_image(Bytes file);

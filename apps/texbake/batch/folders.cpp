@@ -1,0 +1,133 @@
+#include "batch/folders.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "files.h"
+
+namespace texbake::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool has_image_extension(const std::string& name) {
+  constexpr std::array kExtensions = {"png", "jpg", "jpeg", "tga", "bmp", "hdr", "exr"};
+  return std::count(kExtensions.begin(), kExtensions.end(), extension_of(name)) > 0;
+}
+
+bool is_folder(const std::string& path) {
+  std::error_code ignored;
+  return fs::is_directory(path, ignored);
+}
+
+bool goes_to_a_folder(const Arguments& arguments) {
+  const std::string output = arguments.required("output");
+  if (output.ends_with('/') || is_folder(output) ||
+      std::any_of(arguments.inputs.begin(), arguments.inputs.end(), is_folder))
+    return true;
+  return arguments.inputs.size() > 1 && !takes_several_inputs(settings_from(arguments.options).recipe);
+}
+
+std::vector<Placed> settings_among(const Arguments& arguments) {
+  std::vector<Placed> options;
+  Settings scratch;
+  for (const Assignment& option : arguments.options) {
+    if (apply_setting(scratch, option)) options.push_back({option, "the command line"});
+  }
+  return options;
+}
+
+void check_is_no_texture_name(const std::string& output) {
+  const auto has_extension = [&](const Container& container) { return container.extension == extension_of(output); };
+  const bool looks_like_file =
+      output == kStandardStream || std::any_of(all_containers().begin(), all_containers().end(), has_extension);
+  if (!looks_like_file || is_folder(output)) return;
+  throw UsageError(
+      fmt::format("{}: several images need a folder as their output; to put them in one texture, name them all and add "
+                  "--cube, --array or --volume",
+                  output));
+}
+
+}  // namespace
+
+std::vector<std::string> list_images(const std::string& folder, const std::vector<std::string>& excluded,
+                                     std::vector<std::string>* folders) {
+  const auto is_excluded = [&](const fs::path& path) {
+    std::error_code ignored;
+    return std::any_of(excluded.begin(), excluded.end(),
+                       [&](const std::string& other) { return fs::equivalent(path, other, ignored); });
+  };
+  const size_t prefix_length = (fs::path(folder) / "").generic_string().size();
+  std::vector<std::string> images;
+  if (folders != nullptr) folders->push_back(folder);
+  try {
+    for (fs::recursive_directory_iterator entry(folder, fs::directory_options::follow_directory_symlink);
+         entry != fs::end(entry); ++entry) {
+      const fs::path& path = entry->path();
+      const bool is_hidden = path.filename().string().starts_with('.');
+      if (!entry->is_directory()) {
+        if (!is_hidden && has_image_extension(path.string()))
+          images.push_back(path.generic_string().substr(prefix_length));
+      } else if (is_hidden || is_excluded(path)) {
+        entry.disable_recursion_pending();
+      } else if (folders != nullptr) {
+        folders->push_back(path.string());
+      }
+    }
+  } catch (const fs::filesystem_error& error) {
+    throw Error(fmt::format("{}: cannot list the folder: {}; check its name, permissions and links", folder,
+                            error.code().message()));
+  }
+  std::sort(images.begin(), images.end());
+  return images;
+}
+
+std::string extension_for(const Settings& settings) {
+  return settings.format == "pvr" ? settings.format : std::string(container_named(settings.format).extension);
+}
+
+bool is_folder_bake(const Arguments& arguments) {
+  const auto is_given = [&](const char* option) { return arguments.value(option).has_value(); };
+  constexpr std::array kBatchOptions = {"cache", "shard", "report", "html", "dry-run"};
+  return goes_to_a_folder(arguments) || std::any_of(kBatchOptions.begin(), kBatchOptions.end(), is_given);
+}
+
+Batch folder_batch(const Arguments& arguments) {
+  const std::string output = arguments.required("output");
+  const bool to_folder = goes_to_a_folder(arguments);
+  const Settings given = settings_from(arguments.options);
+  if (to_folder) check_is_no_texture_name(output);
+  if (to_folder && given.format.empty() && given.target == nullptr)
+    throw UsageError(output + ": a folder does not say which container to write; add -f or --target");
+  const BatchJob model = {.job = {arguments.inputs, output, checked_settings(given, to_folder ? "" : output)},
+                          .target = given.target != nullptr ? std::string(given.target->name) : "",
+                          .options = settings_among(arguments),
+                          .place = "the command line"};
+  if (!to_folder) return {{model.job.subject()}, [model](size_t /*source*/) { return std::vector{model}; }};
+  if (arguments.inputs.empty()) throw UsageError("there is no input; name images or a folder");
+
+  Batch batch;
+  std::vector<std::string> mirrored;
+  for (const std::string& input : arguments.inputs) {
+    const bool is_tree = is_folder(input);
+    const std::vector<std::string> names =
+        is_tree ? list_images(input, {output}, &batch.dependencies) : std::vector{fs::path(input).filename().string()};
+    if (names.empty()) complain(input + ": there are no images in this folder");
+    for (const std::string& name : names) {
+      batch.sources.push_back(is_tree ? (fs::path(input) / name).string() : input);
+      mirrored.push_back(name);
+    }
+  }
+  batch.jobs_of = [model, mirrored, sources = batch.sources](size_t source) {
+    std::vector jobs = {model};
+    Job& job = jobs.front().job;
+    job.inputs = {sources[source]};
+    job.output = (fs::path(job.output) / mirrored[source]).replace_extension(extension_for(job.settings)).string();
+    return jobs;
+  };
+  return batch;
+}
+
+}  // namespace texbake::cli

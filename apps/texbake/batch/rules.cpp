@@ -1,0 +1,237 @@
+#include "batch/rules.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <set>
+#include <utility>
+
+#include "batch/folders.h"
+#include "batch/glob.h"
+#include "texbake/text.h"
+
+namespace texbake::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string replaced(std::string text, std::string_view placeholder, std::string_view value) {
+  for (size_t at = text.find(placeholder); at != std::string::npos; at = text.find(placeholder, at + value.size())) {
+    text.replace(at, placeholder.size(), value);
+  }
+  return text;
+}
+
+std::vector<ManifestTarget> chosen_targets(const Manifest& manifest, const std::vector<std::string>& names) {
+  if (names.empty()) return manifest.targets.empty() ? std::vector<ManifestTarget>(1) : manifest.targets;
+  std::vector<ManifestTarget> targets;
+  for (const std::string& name : std::set(names.begin(), names.end())) {
+    const auto own = std::find_if(manifest.targets.begin(), manifest.targets.end(),
+                                  [&](const ManifestTarget& t) { return t.name == name; });
+    if (own == manifest.targets.end() && find_target(name) == nullptr) {
+      throw UsageError(
+          fmt::format("{}: there is no [target.{}], and no built-in target of that name; 'texbake formats' lists those",
+                      manifest.path, name));
+    }
+    targets.push_back(own != manifest.targets.end() ? *own
+                                                    : ManifestTarget{name, {{{"target", name}, "the command line"}}});
+  }
+  return targets;
+}
+
+/// A manifest together with the files that it finds.
+class Tree {
+ public:
+  Tree(Manifest manifest, const std::vector<std::string>& target_names, std::vector<Assignment> overrides,
+       std::vector<std::string>& folders)
+      : manifest_(std::move(manifest)),
+        targets_(chosen_targets(manifest_, target_names)),
+        overrides_(std::move(overrides)),
+        home_(fs::path(manifest_.path).parent_path()),
+        source_((home_ / manifest_.source).lexically_normal()) {
+    std::vector<std::string> outputs;
+    for (const auto* list : {&manifest_.targets, &targets_}) {
+      for (const ManifestTarget& target : *list) outputs.push_back(output_folder(target.name).string());
+    }
+    outputs.push_back(output_folder("").string());
+    names_ = list_images(source_.string(), outputs, &folders);
+    for (const std::string& name : names_) by_lower_case_.emplace(to_lower(name), &name);
+    find_consumed_files();
+  }
+
+  std::vector<std::string> sources() const {
+    std::vector<std::string> paths;
+    paths.reserve(names_.size());
+    for (const std::string& name : names_) paths.push_back(path_of(name));
+    return paths;
+  }
+
+  std::vector<BatchJob> jobs_of(size_t source) const {
+    std::vector<BatchJob> jobs;
+    for (const ManifestTarget& target : targets_) {
+      Draft draft = draft_for(names_[source], target);
+      const bool is_consumed = !draft.consumes && consumed_.contains({target.name, path_of(names_[source])});
+      if (!draft.skip && !is_consumed) jobs.push_back(finished(std::move(draft), target.name));
+    }
+    return jobs;
+  }
+
+  void report_idle_rules() const {
+    for (const Rule& rule : manifest_.rules) {
+      if (std::any_of(names_.begin(), names_.end(),
+                      [&](const std::string& name) { return stem_for(rule, name).has_value(); }))
+        continue;
+      complain(fmt::format("{}: the rule for \"{}\" matches nothing in {}", rule.place, rule.patterns.front(),
+                           source_.string()));
+    }
+    if (names_.empty()) complain(fmt::format("{}: there are no images in {}", manifest_.path, source_.string()));
+  }
+
+ private:
+  /// What the rules say about one file for one target, not yet checked as a whole.
+  struct Draft {
+    std::vector<std::string> inputs;
+    /// Relative to the output folder, without the container's extension.
+    fs::path output;
+    std::vector<Placed> options;
+    Settings settings;
+    std::string output_place;
+    bool skip = false;
+    /// It takes inputs or channels from files that a rule names.
+    bool consumes = false;
+  };
+
+  static std::optional<std::string> stem_for(const Rule& rule, const std::string& name) {
+    for (const std::string& pattern : rule.patterns) {
+      if (auto stem = match_glob(pattern.starts_with("./") ? pattern.substr(2) : pattern, name)) return stem;
+    }
+    return std::nullopt;
+  }
+
+  fs::path output_folder(const std::string& target) const {
+    return (home_ / replaced(manifest_.output.assignment.value, "{target}", target)).lexically_normal();
+  }
+
+  std::string path_of(const std::string& name) const { return (source_ / name).lexically_normal().string(); }
+
+  /// A file that a rule names. Letter case may differ, as it may in patterns.
+  std::string path_beside(const std::string& matched, const std::string& pattern, const std::string& stem) const {
+    const std::string name =
+        (fs::path(matched).parent_path() / replaced(pattern, "{stem}", stem)).lexically_normal().generic_string();
+    const auto other_case = by_lower_case_.find(to_lower(name));
+    const bool is_exact = std::binary_search(names_.begin(), names_.end(), name);
+    return path_of(is_exact || other_case == by_lower_case_.end() ? name : *other_case->second);
+  }
+
+  void add_options(Draft& draft, const std::vector<Placed>& options, const std::string& name,
+                   const std::string& stem) const {
+    for (Placed option : options) {
+      Settings alone;
+      apply_setting(alone, option.assignment);
+      for (const std::string& file : named_inputs(alone.recipe)) {
+        std::string& value = option.assignment.value;
+        value.replace(value.find(file, option.assignment.name == "channel" ? 2 : 0), file.size(),
+                      path_beside(name, file, stem));
+        draft.consumes = draft.consumes || option.assignment.name == "channel";
+      }
+      apply_setting(draft.settings, option.assignment);
+      draft.options.push_back(std::move(option));
+    }
+  }
+
+  Draft draft_for(const std::string& name, const ManifestTarget& target) const {
+    Draft draft = {.inputs = {path_of(name)},
+                   .output = fs::path(name).replace_extension(),
+                   .output_place = manifest_.output.place};
+    const std::string own_stem = draft.output.filename().string();
+    add_options(draft, manifest_.defaults, name, own_stem);
+    add_options(draft, target.options, name, own_stem);
+    for (const Rule& rule : manifest_.rules) {
+      const bool is_for_target =
+          rule.targets.empty() || std::count(rule.targets.begin(), rule.targets.end(), target.name) > 0;
+      const std::optional<std::string> stem = is_for_target ? stem_for(rule, name) : std::nullopt;
+      if (!stem) continue;
+      add_options(draft, rule.options, name, *stem);
+      draft.skip = rule.skip.value_or(draft.skip);
+      if (rule.output) {
+        const std::string output =
+            replaced(replaced(rule.output->assignment.value, "{target}", target.name), "{stem}", *stem);
+        draft.output = (fs::path(name).parent_path() / output).lexically_normal();
+        draft.output_place = rule.output->place;
+      }
+      if (!rule.inputs) continue;
+      draft.inputs.clear();
+      for (const std::string& input : *rule.inputs) draft.inputs.push_back(path_beside(name, input, *stem));
+      draft.consumes = true;
+    }
+    for (const Assignment& option : overrides_) add_options(draft, {{option, "the command line"}}, name, own_stem);
+    return draft;
+  }
+
+  /// A normal map that only widens roughness is still wanted by itself.
+  void find_consumed_files() {
+    for (const ManifestTarget& target : targets_) {
+      for (const std::string& name : names_) {
+        Draft draft = draft_for(name, target);
+        if (!draft.consumes || draft.skip) continue;
+        draft.settings.recipe.roughness_from.clear();
+        for (std::string& file : Job{draft.inputs, "", draft.settings}.dependencies())
+          consumed_.emplace(target.name, std::move(file));
+      }
+    }
+  }
+
+  BatchJob finished(Draft draft, const std::string& target) const {
+    if (draft.output.is_absolute() || draft.output.empty() || *draft.output.begin() == ".." ||
+        !draft.output.has_filename()) {
+      throw UsageError(fmt::format("{}: the output {} lies outside the output folder; give a name inside it",
+                                   draft.output_place, draft.output.string()));
+    }
+    const std::string place = draft.options.empty() ? manifest_.path : draft.options.back().place;
+    if (draft.settings.format.empty() && draft.settings.target == nullptr) {
+      throw UsageError(
+          fmt::format("{}: nothing says which container {} gets; add format = \"dds\" or a built-in [target.NAME]",
+                      place, draft.inputs.front()));
+    }
+    const Settings settings = about(fmt::format("{}: for {}", place, draft.inputs.front()),
+                                    [&] { return checked_settings(draft.settings, ""); });
+    const std::string output = (output_folder(target) / draft.output).lexically_normal().string();
+    const std::string extension = '.' + extension_for(settings);
+    const bool has_extension = draft.output_place != manifest_.output.place && output.ends_with(extension);
+    return {{draft.inputs, has_extension ? output : output + extension, settings},
+            target,
+            std::move(draft.options),
+            draft.output_place};
+  }
+
+  Manifest manifest_;
+  std::vector<ManifestTarget> targets_;
+  std::vector<Assignment> overrides_;
+  fs::path home_;
+  fs::path source_;
+  /// Sorted, and relative to the source folder.
+  std::vector<std::string> names_;
+  std::map<std::string, const std::string*> by_lower_case_;
+  /// Target and path.
+  std::set<std::pair<std::string, std::string>> consumed_;
+};
+
+}  // namespace
+
+Batch manifest_batch(Manifest manifest, const std::vector<std::string>& target_names,
+                     const std::vector<Assignment>& overrides) {
+  const fs::path path = manifest.path;
+  Batch batch = {.dependencies = {path.string()},
+                 .state_folder = (path.parent_path() / ".texbake-cache").string(),
+                 .name = path.filename().string()};
+  const auto tree = std::make_shared<const Tree>(std::move(manifest), target_names, overrides, batch.dependencies);
+  tree->report_idle_rules();
+  batch.sources = tree->sources();
+  batch.jobs_of = [tree](size_t source) { return tree->jobs_of(source); };
+  return batch;
+}
+
+}  // namespace texbake::cli

@@ -1,0 +1,145 @@
+#include "batch/schedule.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <filesystem>
+#include <map>
+#include <utility>
+
+#include "files.h"
+#include "texbake/formats/image_file.h"
+#include "texbake/threads.h"
+
+namespace texbake::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A file that cannot be read costs nothing: it will fail at once.
+ImageSize size_of(const std::string& path) {
+  constexpr size_t kUsualHeaderSize = 4096;
+  for (const size_t length : {kUsualHeaderSize, SIZE_MAX}) {
+    const std::optional<Buffer> start = try_read_file(path, length);
+    if (const std::optional<ImageSize> size = start ? peek_image_size(start->bytes()) : std::nullopt) return *size;
+  }
+  return {};
+}
+
+WorkItem estimate(size_t source, const std::vector<BatchJob>& jobs) {
+  WorkItem item = {source};
+  std::map<std::string, ImageSize> sizes;
+  for (const BatchJob& job : jobs) {
+    for (const std::string& file : job.job.dependencies()) {
+      if (!sizes.contains(file)) sizes[file] = size_of(file);
+      // Each quality level takes about twice as long as the one before, and the default about as long as decoding.
+      item.cost += sizes[file].extent.area() * ((1 << kDefaultQuality) + (1 << job.job.settings.recipe.quality));
+    }
+  }
+  // The decoder's buffers or else the mipmaps, the texture and its file, each up to the size of the image as RGBA.
+  constexpr uint64_t kCopies = 4;
+  for (const auto& [file, size] : sizes) item.memory += kCopies * size.extent.area() * 4 * sample_bytes(size.type);
+  item.cost += jobs.size();
+  return item;
+}
+
+/// Who writes each output, to tell when two would write the same.
+class Claims {
+ public:
+  explicit Claims(const Batch& batch) : batch_(batch) {}
+
+  /// Returns false if an earlier source has this very job already, as when a rule matches each face of a cube.
+  bool claim(size_t source, size_t position, const BatchJob& job) {
+    for (const std::string& output : job.job.possible_outputs()) {
+      const auto [holder, is_new] = holders_.emplace(normal_form(output), std::pair(source, position));
+      if (is_new) continue;
+      const BatchJob earlier = batch_.jobs_of(holder->second.first)[holder->second.second];
+      if (holder->second.first != source && earlier.job.inputs == job.job.inputs && earlier.target == job.target)
+        return false;
+      const auto origin = [&](size_t i, const BatchJob& j) {
+        return batch_.sources[i] + (j.target.empty() ? "" : " for " + j.target);
+      };
+      throw UsageError(fmt::format("{}: {} and {} would both become {}; rename one, or give it another output",
+                                   job.place, origin(holder->second.first, earlier), origin(source, job), output));
+    }
+    return true;
+  }
+
+  bool has(const std::string& path) const { return holders_.contains(normal_form(path)); }
+
+ private:
+  std::string normal_form(const std::string& path) const {
+    return (working_folder_ / path).lexically_normal().string();
+  }
+
+  const Batch& batch_;
+  fs::path working_folder_ = fs::current_path();
+  std::map<std::string, std::pair<size_t, size_t>> holders_;
+};
+
+void check_replaces_no_input(const Batch& batch, const Claims& claims, const std::set<std::string>& inputs,
+                             const std::vector<std::string>& other_outputs) {
+  std::vector<std::string> all_inputs = batch.dependencies;
+  all_inputs.insert(all_inputs.end(), inputs.begin(), inputs.end());
+  check_outputs_are_separate(all_inputs, other_outputs);
+  for (const auto* files : {&std::as_const(all_inputs), &other_outputs}) {
+    for (const std::string& file : *files) {
+      if (claims.has(file)) throw UsageError(file + ": a texture would replace this file; choose another output");
+    }
+  }
+}
+
+}  // namespace
+
+Schedule make_schedule(const Batch& batch, const std::vector<std::string>& other_outputs) {
+  Schedule schedule;
+  Claims claims(batch);
+  std::set<std::string> inputs;
+  for (size_t source = 0; source < batch.sources.size(); ++source) {
+    const std::vector<BatchJob> jobs = batch.jobs_of(source);
+    bool has_work = false;
+    for (size_t i = 0; i < jobs.size(); ++i) {
+      has_work = claims.claim(source, i, jobs[i]) || has_work;
+      for (std::string& output : jobs[i].job.possible_outputs()) schedule.outputs.insert(std::move(output));
+      for (std::string& input : jobs[i].job.dependencies()) inputs.insert(std::move(input));
+    }
+    if (has_work) schedule.items.push_back({source});
+  }
+  check_replaces_no_input(batch, claims, inputs, other_outputs);
+  std::vector<WorkItem>& items = schedule.items;
+  parallel_for(items.size(), [&](size_t i) { items[i] = estimate(items[i].source, batch.jobs_of(items[i].source)); });
+  std::stable_sort(items.begin(), items.end(), [](const WorkItem& a, const WorkItem& b) { return a.cost > b.cost; });
+  return schedule;
+}
+
+std::vector<WorkItem> items_of(Shard shard, const std::vector<WorkItem>& items) {
+  std::vector<uint64_t> loads(shard.count);
+  std::vector<WorkItem> own;
+  for (const WorkItem& item : items) {
+    const auto lightest = std::min_element(loads.begin(), loads.end());
+    *lightest += item.cost;
+    if (lightest - loads.begin() == shard.index - 1) own.push_back(item);
+  }
+  return own;
+}
+
+void run_within_budget(std::vector<WorkItem> items, uint64_t budget, const std::function<void(const WorkItem&)>& work) {
+  // Nothing ever waits for memory. Large sources go first, few at a time, and the other threads help with their tiles.
+  const auto at_once = [&](const WorkItem& item) {
+    return std::clamp<uint64_t>(budget / (item.memory + 1), 1, thread_count());
+  };
+  std::stable_sort(items.begin(), items.end(),
+                   [&](const WorkItem& a, const WorkItem& b) { return at_once(a) < at_once(b); });
+  for (auto first = items.begin(); first != items.end();) {
+    const auto end =
+        std::find_if(first, items.end(), [&](const WorkItem& item) { return at_once(item) != at_once(*first); });
+    std::atomic<ptrdiff_t> next = 0;
+    parallel_for(at_once(*first), [&](size_t /*worker*/) {
+      for (ptrdiff_t i = next++; i < end - first; i = next++) run_isolated([&] { work(first[i]); });
+    });
+    first = end;
+  }
+}
+
+}  // namespace texbake::cli

@@ -1,0 +1,44 @@
+#include "batch/manifest.h"
+#include "batch/rules.h"
+#include "batch/run.h"
+#include "commands/commands.h"
+
+namespace texbake::cli {
+namespace {
+
+ExitStatus run(const Arguments& arguments) {
+  std::vector<std::string> targets;
+  std::vector<Assignment> overrides;
+  Settings checked;
+  for (const Assignment& option : arguments.options) {
+    if (option.name == "target") {
+      targets.push_back(option.value);
+    } else if (apply_setting(checked, option)) {
+      overrides.push_back(option);
+    }
+  }
+  return run_batch(manifest_batch(read_manifest(arguments.inputs.front()), targets, overrides), arguments);
+}
+
+}  // namespace
+
+Command batch_command() {
+  return {
+      .name = "batch",
+      .summary = "Bake an asset tree as a manifest says",
+      .inputs = "MANIFEST.toml",
+      .min_inputs = 1,
+      .max_inputs = 1,
+      .options = joined({{"target", 0, "NAME", "Bake only this target. May be repeated"},
+                         {"quality", 'q', "1..9", "Override the manifest's quality, as for a quick preview"},
+                         {"prune", 0, "", "Remove outputs of earlier runs whose source is gone"},
+                         {"no-cache", 0, "", "Do without the default cache, .texbake-cache beside the manifest"}},
+                        run_specs()),
+      .examples = {"texbake batch texbake.toml --dry-run",
+                   "texbake batch texbake.toml --target android --shard 1/4 --cache cache --report report.jsonl --html "
+                   "report.html"},
+      .run = run,
+  };
+}
+
+}  // namespace texbake::cli

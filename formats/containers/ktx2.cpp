@@ -1,0 +1,167 @@
+// KTX version 2, which describes its data in Vulkan's terms and can compress each level further.
+
+#include <fmt/core.h>
+#include <libdeflate.h>
+#include <zstd.h>
+
+#include <memory>
+#include <numeric>
+
+#include "containers/containers.h"
+#include "containers/ktx2_descriptor.h"
+#include "containers/ktx_common.h"
+#include "texbake/error.h"
+#include "texbake/threads.h"
+#include "texbake/version.h"
+
+namespace texbake {
+namespace {
+
+constexpr std::string_view kIdentifier = "\xABKTX 20\xBB\r\n\x1A\n";
+constexpr std::string_view kKind = "KTX 2";
+constexpr size_t kHeaderSize = 80, kIndexEntrySize = 24;
+constexpr uint32_t kPlain = 0, kZstd = 2, kZlib = 3;
+
+/// Vulkan has no alpha-only or luminance formats.
+std::string_view swizzle_of(std::string_view codec) {
+  if (codec == "a8") return "000r";
+  return codec == "la8" ? "rrrg" : "";
+}
+
+ByteWriter keys_for(const Texture& texture) {
+  ByteWriter keys;
+  write_ktx_key(keys, "KTXorientation",
+                fmt::format("r{}{}", texture.labels().bottom_up ? 'u' : 'd', texture.shape().depth > 1 ? "i" : ""));
+  if (const std::string_view swizzle = swizzle_of(texture.codec().name); !swizzle.empty())
+    write_ktx_key(keys, "KTXswizzle", swizzle);
+  write_ktx_key(keys, "KTXwriter", fmt::format("texbake {}", version()));
+  return keys;
+}
+
+void write(const Texture& texture, const WriteOptions& options, const ByteSink& sink) {
+  const Shape& shape = texture.shape();
+  const FormatIds& ids = format_ids_of(texture.codec());
+  const bool compresses = options.zstd_level > 0;
+  std::vector<Buffer> compressed(compresses ? shape.levels : 0);
+  parallel_for(compressed.size(), [&](size_t level) {
+    compressed[level] = compress_with_zstd(texture.level(static_cast<int>(level)), options.zstd_level);
+  });
+  const auto stored = [&](int level) -> Bytes { return compresses ? compressed[level].bytes() : texture.level(level); };
+
+  const ByteWriter descriptor = data_format_descriptor(texture, ids);
+  const ByteWriter keys = keys_for(texture);
+  const size_t descriptor_offset = kHeaderSize + kIndexEntrySize * shape.levels;
+  // The index lists the largest level first, but the smallest is stored first.
+  const size_t alignment = compresses ? 1 : std::lcm(texture.codec().block_bytes, 4);
+  std::vector<size_t> offsets(shape.levels);
+  size_t end = descriptor_offset + descriptor.size() + keys.size();
+  for (int level = shape.levels - 1; level >= 0; --level) {
+    offsets[level] = round_up(end, alignment);
+    end = offsets[level] + stored(level).size();
+  }
+
+  ByteWriter header;
+  const bool is_hdr_variant = texture.labels().hdr && ids.vulkan_hdr != 0;
+  header.text(kIdentifier).u32(is_hdr_variant ? ids.vulkan_hdr : ids.vulkan.for_label(texture.labels().srgb));
+  write_ktx_shape(header.u32(ids.gl_pixels.type_size), shape);
+  header.u32(compresses ? kZstd : kPlain).u32(descriptor_offset).u32(descriptor.size());
+  header.u32(descriptor_offset + descriptor.size()).u32(keys.size()).u64(0).u64(0);
+  for (int level = 0; level < shape.levels; ++level)
+    header.u64(offsets[level]).u64(stored(level).size()).u64(texture.level(level).size());
+  sink(header.append(descriptor.bytes()).append(keys.bytes()).bytes());
+  end = header.size();
+  for (int level = shape.levels - 1; level >= 0; --level) {
+    sink(ByteWriter().zeros(offsets[level] - end).bytes());
+    sink(stored(level));
+    end = offsets[level] + stored(level).size();
+  }
+}
+
+/// Returns false unless the data fills the level exactly.
+bool expand(uint32_t scheme, Bytes stored, MutableBytes level) {
+  if (scheme == kZstd) return ZSTD_decompress(level.data(), level.size(), stored.data(), stored.size()) == level.size();
+  if (scheme == kZlib) {
+    const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> inflater(
+        libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
+    if (inflater == nullptr) throw std::bad_alloc();
+    return libdeflate_zlib_decompress(inflater.get(), stored.data(), stored.size(), level.data(), level.size(),
+                                      nullptr) == LIBDEFLATE_SUCCESS;
+  }
+  if (stored.size() == level.size()) std::copy(stored.begin(), stored.end(), level.begin());
+  return stored.size() == level.size();
+}
+
+/// The most bytes that one stored byte can stand for.
+size_t best_ratio_of(uint32_t scheme) {
+  constexpr size_t kZstdRatio = 1 << 15, kDeflateRatio = 1032;
+  if (scheme == kZstd) return kZstdRatio;
+  if (scheme == kZlib) return kDeflateRatio;
+  if (scheme != kPlain) throw_unsupported(kKind, fmt::format("supercompression scheme {}", scheme));
+  return 1;
+}
+
+const FormatIds& ids_for(uint32_t format, std::string_view swizzle) {
+  if (format == 0) throw_unsupported(kKind, "Basis Universal (ETC1S or UASTC)");
+  const auto has_format = [&](const FormatIds& row) { return row.vulkan.contains(format) || row.vulkan_hdr == format; };
+  const FormatIds* ids =
+      find_format_ids([&](const FormatIds& row) { return has_format(row) && swizzle_of(row.codec) == swizzle; });
+  if (ids == nullptr) ids = find_format_ids(has_format);
+  if (ids == nullptr) throw_unsupported(kKind, fmt::format("Vulkan format {}", format));
+  return *ids;
+}
+
+Texture read(Bytes file) {
+  ByteReader reader(file, kKind);
+  const auto section = [&](int field_size) {
+    ByteReader whole(file, kKind);
+    whole.seek(reader.number(field_size));
+    return whole.take(reader.number(field_size));
+  };
+  reader.seek(kIdentifier.size());
+  const uint32_t format = reader.u32();
+  reader.u32();
+  const Shape shape = read_ktx_shape(reader);
+  const uint32_t scheme = reader.u32();
+  const bool premultiplied = is_marked_premultiplied(section(4));
+  const Bytes keys = section(4);
+  reader.seek(kHeaderSize);
+
+  const FormatIds& ids = ids_for(format, read_ktx_key(keys, "KTXswizzle"));
+  const Labels labels = {.srgb = format == ids.vulkan.srgb,
+                         .premultiplied = premultiplied,
+                         .bottom_up = read_ktx_key(keys, "KTXorientation").starts_with("ru"),
+                         .hdr = format == ids.vulkan_hdr};
+  Texture texture = texture_to_fill(reader, ids, shape, labels, best_ratio_of(scheme));
+  for (int level = 0; level < shape.levels; ++level) {
+    if (!expand(scheme, section(8), texture.level(level))) {
+      throw_damaged(kKind, fmt::format("level {} is corrupt, or not of the size that its format needs", level));
+    }
+    reader.u64();
+  }
+  return texture;
+}
+
+}  // namespace
+
+Buffer compress_with_zstd(Bytes bytes, int level) {
+  const Buffer output(ZSTD_compressBound(bytes.size()));
+  const size_t size = ZSTD_compress(output.data(), output.size(), bytes.data(), bytes.size(), level);
+  if (ZSTD_isError(size) != 0) throw Error(fmt::format("zstd failed: {}", ZSTD_getErrorName(size)));
+  return output.first(size);
+}
+
+Container ktx2_container() {
+  return {
+      .name = "ktx2",
+      .extension = "ktx2",
+      .summary = "Khronos KTX 2, for Vulkan and glTF; can add zstd",
+      .says_orientation = true,
+      .holds = [](const FormatIds& ids) { return ids.vulkan.linear != 0; },
+      .labels_srgb = [](const FormatIds& ids) { return ids.vulkan.srgb != 0; },
+      .recognises = [](Bytes file) { return starts_with(file, kIdentifier); },
+      .read = read,
+      .write = write,
+  };
+}
+
+}  // namespace texbake

@@ -1,0 +1,29 @@
+#pragma once
+
+// What a recipe says that a source's samples mean, and what the encoder's must.
+
+#include "image/resample.h"
+#include "texbake/bake.h"
+
+namespace texbake {
+
+Conversion conversion_for(const Image& image, const Plan& plan);
+
+/// A level that needs no scaling. Where possible it is the image itself.
+Image unscaled(Image image, const Conversion& conversion);
+
+/// Scales an image and leaves its meaning and sample type as they are.
+Image resized(const Image& image, Extent extent, const Recipe& recipe);
+
+/// A conversion split in two, for levels that are worked on further: first to 16 bits or floats that have lost
+/// nothing, and then to the encoder's samples.
+struct DeepConversion {
+  explicit DeepConversion(const Conversion& whole);
+
+  Conversion in;
+  /// From one deep level to the next.
+  Conversion onward;
+  Conversion out;
+};
+
+}  // namespace texbake

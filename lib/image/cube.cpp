@@ -1,0 +1,159 @@
+#include "image/cube.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numbers>
+#include <type_traits>
+
+#include "image/geometry.h"
+#include "texbake/threads.h"
+
+namespace texbake {
+namespace {
+
+using Direction = std::array<double, 3>;
+
+/// The directions of a face's centre, of its rows and of its columns.
+struct FaceAxes {
+  Direction out;
+  Direction right;
+  Direction down;
+};
+
+constexpr std::array<FaceAxes, 6> kFaces = {{
+    {{1, 0, 0}, {0, 0, -1}, {0, -1, 0}},
+    {{-1, 0, 0}, {0, 0, 1}, {0, -1, 0}},
+    {{0, 1, 0}, {1, 0, 0}, {0, 0, 1}},
+    {{0, -1, 0}, {1, 0, 0}, {0, 0, -1}},
+    {{0, 0, 1}, {1, 0, 0}, {0, -1, 0}},
+    {{0, 0, -1}, {-1, 0, 0}, {0, -1, 0}},
+}};
+
+double dot(const Direction& a, const Direction& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
+
+/// Through the centre of a pixel, which may lie outside the face.
+Direction direction_of(int face, int x, int y, int size) {
+  const FaceAxes& axes = kFaces[face];
+  const double right = (2 * x + 1.0) / size - 1;
+  const double down = (2 * y + 1.0) / size - 1;
+  Direction direction;
+  for (size_t i = 0; i < 3; ++i) direction[i] = axes.out[i] + right * axes.right[i] + down * axes.down[i];
+  return direction;
+}
+
+const uint8_t* pixel_towards(std::span<const Image> faces, const Direction& direction) {
+  const auto* axes = std::max_element(kFaces.begin(), kFaces.end(), [&](const FaceAxes& a, const FaceAxes& b) {
+    return dot(a.out, direction) < dot(b.out, direction);
+  });
+  const Image& face = faces[axes - kFaces.begin()];
+  const auto position_along = [&](const Direction& axis) {
+    const double position = (dot(axis, direction) / dot(axes->out, direction) + 1) / 2 * face.width();
+    return std::clamp(static_cast<int>(position), 0, face.width() - 1);
+  };
+  return face.row(position_along(axes->down)) + position_along(axes->right) * face.pixel_bytes();
+}
+
+/// atan2 in turns, from a series, because libm's last bits differ between systems and would change our output.
+double angle_of(double y, double x) {
+  const double length = std::sqrt(x * x + y * y);
+  if (length == 0) return 0;
+  // Halving the angle twice makes the series converge quickly.
+  const double half = y / (length + std::abs(x));
+  const double quarter = half / (1 + std::sqrt(1 + half * half));
+  double series = 0;
+  for (int n = 13; n > 0; n -= 2) series = 1.0 / n - quarter * quarter * series;
+  const double angle = 4 * quarter * series / (2 * std::numbers::pi);
+  return x >= 0 ? angle : std::copysign(0.5, y) - angle;
+}
+
+/// Bilinear, wrapping around the horizon. The panorama's centre looks along +Z.
+template <class Sample>
+void sample_panorama(const Image& panorama, const Direction& direction, Sample* pixel) {
+  const auto [x, y, z] = direction;
+  const int width = panorama.width();
+  const double u = (angle_of(x, z) + 1.5) * width - 0.5;
+  const double v =
+      std::clamp(2 * angle_of(std::sqrt(x * x + z * z), y) * panorama.height() - 0.5, 0.0, panorama.height() - 1.0);
+  const int left = static_cast<int>(u);
+  const int top = static_cast<int>(v);
+  const int channels = panorama.channels();
+  for (int c = 0; c < channels; ++c) {
+    const auto across = [&](int row) {
+      const Sample* samples = panorama.row<Sample>(std::min(row, panorama.height() - 1)) + c;
+      return samples[left % width * channels] * (left + 1 - u) + samples[(left + 1) % width * channels] * (u - left);
+    };
+    const double value = across(top) * (top + 1 - v) + across(top + 1) * (v - top);
+    pixel[c] = static_cast<Sample>(std::is_integral_v<Sample> ? value + 0.5 : value);
+  }
+}
+
+template <class Sample>
+std::vector<Image> project_panorama(const Image& panorama) {
+  const int size = std::max(1, panorama.width() / 4);
+  std::vector<Image> faces;
+  for (int face = 0; face < 6; ++face) {
+    Image& image = faces.emplace_back(Extent{size, size}, panorama.channels(), panorama.type());
+    parallel_rows(size, size, [&](int first, int end) {
+      for (int y = first; y < end; ++y) {
+        for (int x = 0; x < size; ++x) {
+          sample_panorama(panorama, direction_of(face, x, y, size),
+                          image.mutable_row<Sample>(y) + x * image.channels());
+        }
+      }
+    });
+  }
+  return faces;
+}
+
+/// Faces laid out on a grid, with the cell of each counted row by row.
+struct Sheet {
+  Extent cells;
+  std::array<int, 6> cell_of_face;
+  /// The face at the foot of an upright cross is upside down.
+  bool last_is_turned = false;
+};
+
+constexpr std::array<Sheet, 4> kSheets = {{
+    {{4, 3}, {6, 4, 1, 9, 5, 7}},
+    {{3, 4}, {5, 3, 1, 7, 4, 10}, true},
+    {{6, 1}, {0, 1, 2, 3, 4, 5}},
+    {{1, 6}, {0, 1, 2, 3, 4, 5}},
+}};
+
+}  // namespace
+
+std::vector<Image> cut_cube_faces(const Image& image) {
+  if (image.width() == 2 * image.height()) {
+    constexpr std::array kProjectors = {project_panorama<uint8_t>, project_panorama<uint16_t>, project_panorama<float>};
+    return kProjectors[static_cast<size_t>(image.type())](image);
+  }
+  std::vector<Image> faces;
+  for (const Sheet& sheet : kSheets) {
+    const int size = image.width() / sheet.cells.width;
+    if (image.extent() != Extent{size * sheet.cells.width, size * sheet.cells.height}) continue;
+    for (const int cell : sheet.cell_of_face) {
+      faces.push_back(image.crop(cell % sheet.cells.width * size, cell / sheet.cells.width * size, {size, size}));
+    }
+    if (sheet.last_is_turned) faces.back() = rotate_half_turn(faces.back());
+  }
+  return faces;
+}
+
+Image face_with_border(std::span<const Image> faces, int face, int border) {
+  const Image& inner = faces[face];
+  const int size = inner.width();
+  const int pixel_bytes = inner.pixel_bytes();
+  Image result({size + 2 * border, size + 2 * border}, inner.channels(), inner.type());
+  for (int y = -border; y < size + border; ++y) {
+    uint8_t* row = result.mutable_row(y + border) + border * pixel_bytes;
+    const bool crosses_face = y >= 0 && y < size;
+    if (crosses_face) std::copy_n(inner.row(y), inner.row_bytes(), row);
+    for (int x = -border; x < size + border; x += crosses_face && x == -1 ? size + 1 : 1) {
+      std::copy_n(pixel_towards(faces, direction_of(face, x, y, size)), pixel_bytes, row + x * pixel_bytes);
+    }
+  }
+  return result;
+}
+
+}  // namespace texbake
