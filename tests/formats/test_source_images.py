@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from image_files import chunk, png
 from pictures import largest_difference, noise, scene, solid
 from PIL import Image
 from program import SHARED, decode, load, needs_shared, run, save
@@ -13,16 +14,6 @@ from program import SHARED, decode, load, needs_shared, run, save
 def read(source, *options):
     run(source, "-e", "rgba8", "-o", "out.ktx", *options)
     return decode("out.ktx")
-
-
-def chunk(kind, data):
-    return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
-
-
-def png(width, height, color_type, rows, depth=8, before=b"", extra=b"", deflate=zlib.compress):
-    header = chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, depth, color_type, 0, 0, 0))
-    data = deflate(b"".join(b"\0" + bytes(row) for row in rows))
-    return b"\x89PNG\r\n\x1a\n" + before + header + extra + chunk(b"IDAT", data) + chunk(b"IEND", b"")
 
 
 def encoded(pixels, kind, **options):

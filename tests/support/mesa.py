@@ -83,6 +83,27 @@ def texels(path, level=0):
     return images[0] if len(images) == 1 else np.stack(images)
 
 
+def render(path, fragment_shader):
+    """Draws a texture over the whole frame, unfiltered, with GLSL 3.30 that samples `image`. Returns RGBA bytes."""
+    gl, frame = context()
+    upload(path)
+    min_filter, mag_filter, nearest, fragment, link_status = 0x2801, 0x2800, 0x2600, 0x8B30, 0x8B82
+    for parameter in (min_filter, mag_filter):
+        gl.glTexParameteri(TEXTURE_2D, parameter, nearest)
+    shader, program, linked = gl.glCreateShader(fragment), gl.glCreateProgram(), ctypes.c_int()
+    gl.glShaderSource(shader, 1, ctypes.byref(ctypes.c_char_p(fragment_shader.encode())), None)
+    gl.glCompileShader(shader)
+    gl.glAttachShader(program, shader)
+    gl.glLinkProgram(program)
+    gl.glGetProgramiv(program, link_status, ctypes.byref(linked))
+    assert linked.value, fragment_shader
+    gl.glUseProgram(program)
+    gl.glRecti(-1, -1, 1, 1)
+    gl.glFinish()
+    assert gl.glGetError() == 0
+    return frame.copy()
+
+
 def pixels(path, level=0, signed=False):
     """As texels, on the 0..255 scale of our decoded images."""
     values = texels(path, level).astype(float)

@@ -23,6 +23,27 @@ def scene(width, height, alpha=False, seed=0):
     return np.clip(np.rint(pixels), 0, 255).astype(np.uint8)
 
 
+def bumps(width, height, steepness=0.7, seed=0):
+    """Unit normals, as floats."""
+    y, x = np.mgrid[:height, :width]
+    slopes = steepness * np.stack([np.sin(x / 9 + y / 31 + seed), np.cos(y / 7 + 2 * seed) * np.sin(x / 23)], axis=-1)
+    return normalised(np.dstack([slopes, np.ones((height, width))]))
+
+
+def normalised(vectors):
+    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+
+
+def as_normal_map(vectors):
+    return np.rint(127.5 * (np.asarray(vectors) + 1)).astype(np.uint8)
+
+
+def angles(vectors, normal_map):
+    """In degrees."""
+    other = normalised(normal_map[..., :3] / 127.5 - 1)
+    return np.degrees(2 * np.arcsin(np.linalg.norm(vectors - other, axis=-1) / 2))
+
+
 def psnr(a, b):
     error = np.mean((np.asarray(a, float) - np.asarray(b, float)) ** 2)
     return 10 * np.log10(255**2 / max(error, 1e-10))

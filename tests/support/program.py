@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from image_files import png
 from PIL import Image
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -15,6 +16,11 @@ TEXBAKE = Path(os.environ.get("TEXBAKE", ROOT / "build/bin/texbake")).resolve()
 # Third-party images and textures, which are no part of the repository.
 SHARED = ROOT.parent / "shared"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="needs the third-party files in ../shared")
+
+
+def needs_extra(is_installed):
+    """Skips a test whose tool comes with './dev extras'. CI has them all, and skips nothing."""
+    return pytest.mark.skipif(not is_installed and not os.environ.get("CI"), reason="run ./dev extras")
 
 
 def run(*arguments, status=0, env=None, program=TEXBAKE, **options):
@@ -51,6 +57,14 @@ def load(name):
 def bake(pixels, output, *options):
     run(save(pixels), "-o", output, *options)
     return Path(output)
+
+
+def save_16_bit(samples, name="in.png"):
+    """Pillow writes no 16-bit colour."""
+    height, width, channels = samples.shape
+    rows = [row.astype(">u2").tobytes() for row in samples]
+    Path(name).write_bytes(png(width, height, {1: 0, 2: 4, 3: 2, 4: 6}[channels], rows, depth=16))
+    return name
 
 
 def decode(texture, *options):

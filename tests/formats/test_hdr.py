@@ -1,0 +1,104 @@
+from pathlib import Path
+
+import mesa
+import numpy as np
+import pytest
+from image_files import exr, radiance
+from pictures import noise, solid
+from program import SHARED, bake, decode, info, json_lines, needs_shared, run
+
+
+def save_exr(pixels, name="in.exr"):
+    Path(name).write_bytes(exr(**dict(zip("RGBA", np.moveaxis(np.asarray(pixels, float), -1, 0), strict=False))))
+    return name
+
+
+def floats(source, *options, level=0):
+    run(source, "-e", "rgba32f", "-o", "out.ktx", *options)
+    return mesa.texels("out.ktx", level)
+
+
+def test_radiance_files_in_and_out():
+    rgbe = np.dstack([noise(20, 9) | 128, noise(20, 9, 1) // 16 + 120])
+    Path("in.hdr").write_bytes(radiance(rgbe))
+    expected = np.ldexp(rgbe[..., :3].astype(float), rgbe[..., 3:].astype(int) - 136)
+    assert np.array_equal(floats("in.hdr")[..., :3], expected)
+    run("decode", "out.ktx", "-o", "runs.hdr")
+    assert np.array_equal(floats("runs.hdr")[..., :3], expected)
+    for name in ("in.hdr", "runs.hdr"):
+        Path(name).write_bytes(Path(name).read_bytes()[:-9])
+        assert "truncated" in run(name, "-o", "out.dds", status=1).stderr
+
+
+def test_exr_files_in_and_out():
+    pixels = np.random.default_rng(0).normal(0, 1e6, (40, 30, 3)).astype("f4")
+    assert np.array_equal(floats(save_exr(pixels))[..., :3], pixels)
+    run("decode", "out.ktx", "-o", "again.exr")
+    assert np.array_equal(floats("again.exr")[..., :3], pixels)
+    for name in ("in.exr", "again.exr"):
+        Path(name).write_bytes(Path(name).read_bytes()[:-99])
+        assert name in run(name, "-o", "out.dds", status=1).stderr
+
+
+def test_exr_alpha_is_premultiplied():
+    source = save_exr([[[4, 2, 0, 1], [0, 0, 0, 0]]])
+    assert floats(source, "-m", level=1).tolist() == [[[2, 1, 0, 0.5]]]
+
+
+def test_mipmaps_keep_the_energy_and_never_go_negative():
+    pixels = np.zeros((16, 16, 3))
+    pixels[8, 8] = 5120
+    assert floats(save_exr(pixels), "-m", level=4)[0, 0, 0] == 20
+    assert floats("in.exr", "-m", "--filter", "lanczos", level=1).min() == 0
+
+
+def test_unusual_values_are_defined_and_reported():
+    source = save_exr([[[np.nan, np.inf, -np.inf], [-2, 1e9, 0.5]]])
+    assert "NaN" in run(source, "-e", "rgba16f", "-o", "half.ktx").stderr
+    assert mesa.texels("half.ktx")[0, :, :3].tolist() == [[0, 65504, -65504], [-2, 65504, 0.5]]
+    assert np.isfinite(floats(source, "-m", level=1)).all()
+    assert "negative values become 0" in run(source, "-e", "bc6h", "-o", "out.dds").stderr
+
+
+def test_a_codec_without_hdr_needs_an_exposure():
+    source = save_exr(np.full((4, 4, 3), (2, 0.8634, 9)))
+    assert "--exposure" in run(source, "-e", "rgba8", "-o", "out.ktx", status=1).stderr
+    run(source, "-e", "rgba8", "--exposure", -2, "-o", "out.ktx")
+    assert np.all(decode("out.ktx") == (188, 128, 255, 255))
+
+
+def test_colour_is_linearised_for_float_codecs_and_data_is_not():
+    for role, expected in (("color", 0.21586), ("data", 128 / 255)):
+        texture = bake(solid(2, 2, (128, 255, 0)), "out.ktx", "-e", "rgba32f", "--role", role)
+        assert mesa.texels(texture)[0, 0] == pytest.approx((expected, 1, 0, 1), abs=1e-5)
+
+
+def test_compare_uses_multi_exposure_psnr():
+    a = 2 ** np.random.default_rng(0).uniform(-9, 9, (16, 16, 3))
+    shown = [[np.minimum((image * 2.0**stop) ** (1 / 2.2), 1) for stop in range(-10, 11)] for image in (a, 1.1 * a)]
+    expected = -10 * np.log10(np.mean(np.subtract(*shown) ** 2))
+    assert json_lines("compare", save_exr(a), save_exr(1.1 * a, "other.exr"))[0]["psnr"] == pytest.approx(
+        expected, abs=0.01
+    )
+
+
+@pytest.mark.parametrize("container", ["astc", "ktx", "ktx2", "pvr"])
+def test_astc_keeps_hdr_in_every_container(container):
+    run(
+        save_exr(np.linspace(10, 20, 12)[:, None, None] * np.ones((12, 12, 3))),
+        "-e",
+        "astc-4x4",
+        "-q",
+        1,
+        "-o",
+        f"out.{container}",
+    )
+    assert info(f"out.{container}")["hdr"]
+    assert json_lines("compare", "in.exr", f"out.{container}")[0]["psnr"] > 50
+
+
+@needs_shared
+@pytest.mark.parametrize("name", ["arboretum.exr", "memorial.exr", "riverwalk.hdr"])
+def test_public_files(name):
+    pixels = floats(SHARED / "corpus/hdr" / name)[..., :3]
+    assert pixels.max() > 1 and 0.001 < np.median(pixels) < 10
