@@ -52,12 +52,16 @@ bool keeps_hdr(const Source& source, const Recipe& recipe) {
                   codec.name, codec.detect_hdr ? " with --srgb" : ""));
 }
 
-std::vector<std::string> float_warnings(const Source& source, const Codec& codec) {
+FloatRange float_range_of(const Source& source) {
   FloatRange range;
   for (const Image& image : source.images) {
     const FloatRange found = find_float_range(image);
     range = {range.has_negative || found.has_negative, range.has_excessive || found.has_excessive};
   }
+  return range;
+}
+
+std::vector<std::string> float_warnings(FloatRange range, const Codec& codec) {
   std::vector<std::string> warnings;
   if (range.has_negative && codec.numeric != Numeric::SignedFloat) {
     warnings.push_back(fmt::format("negative values become 0 in {}; bc6hs and rgba16f keep them", codec.name));
@@ -144,7 +148,9 @@ Plan make_plan(const Source& source, const Recipe& recipe) {
   const Sizes sizes = sizes_for(source.images.front().extent(), recipe);
   Plan plan = {recipe, shape_for(source, recipe, sizes.padded), labels, sizes.picture};
   Texture::byte_size(*codec, plan.shape);  // Refuses sizes that the codec or our limits forbid.
-  if (hdr && role != Role::Normal) plan.warnings = float_warnings(source, *codec);
+  plan.float_range = float_range_of(source);
+  plan.is_known_opaque = transparency == Transparency::Opaque && alpha != AlphaMode::Ignore;
+  if (hdr && role != Role::Normal) plan.warnings = float_warnings(plan.float_range, *codec);
 
   Recipe& resolved = plan.recipe;
   resolved.codec = codec;

@@ -16,17 +16,26 @@ constexpr int kFull = 65535;
 /// The lowest 16-bit alpha that passes the test, also after rounding to 8 bits.
 int passing_alpha(float cutoff) { return static_cast<int>(std::ceil(cutoff * 255)) * 257 - 128; }
 
+/// With alpha in the top bits of a whole pixel, the compiler can vectorise the loop.
+template <class Pixel, class Sample, class Visit>
+void for_each_alpha_in(const uint8_t* row, int width, Visit visit) {
+  for (int x = 0; x < width; ++x) {
+    Pixel pixel;
+    std::memcpy(&pixel, row + x * sizeof(Pixel), sizeof(Pixel));
+    visit(x, static_cast<int>(pixel >> 8 * (sizeof(Pixel) - sizeof(Sample))) * (sizeof(Sample) == 1 ? 257 : 1));
+  }
+}
+
 /// Calls visit(x, alpha) along a row, with alpha on a 16-bit scale.
 template <class Visit>
 void for_each_alpha(const Image& image, int y, Visit visit) {
-  const int channels = image.channels();
-  const int width = image.width();
+  const uint8_t* row = image.row(y);
   if (image.type() == SampleType::U8) {
-    const uint8_t* alpha = image.row(y) + channels - 1;
-    for (int x = 0; x < width; ++x) visit(x, alpha[x * channels] * 257);
+    image.is_grey() ? for_each_alpha_in<uint16_t, uint8_t>(row, image.width(), visit)
+                    : for_each_alpha_in<uint32_t, uint8_t>(row, image.width(), visit);
   } else {
-    const uint16_t* alpha = image.row<uint16_t>(y) + channels - 1;
-    for (int x = 0; x < width; ++x) visit(x, alpha[x * channels]);
+    image.is_grey() ? for_each_alpha_in<uint32_t, uint16_t>(row, image.width(), visit)
+                    : for_each_alpha_in<uint64_t, uint16_t>(row, image.width(), visit);
   }
 }
 
@@ -54,7 +63,9 @@ double alpha_coverage(const Image& image, float cutoff) {
   const int lowest = passing_alpha(cutoff);
   size_t passing = 0;
   for (int y = 0; y < image.height(); ++y) {
-    for_each_alpha(image, y, [&](int /*x*/, int alpha) { passing += alpha >= lowest ? 1 : 0; });
+    int in_row = 0;
+    for_each_alpha(image, y, [&](int /*x*/, int alpha) { in_row += alpha >= lowest ? 1 : 0; });
+    passing += in_row;
   }
   return static_cast<double>(passing) / static_cast<double>(image.extent().area());
 }
@@ -83,7 +94,7 @@ Image cut_out(const Image& image, float cutoff) {
   parallel_rows(image.width(), image.height(), [&](int first, int end) {
     for (int y = first; y < end; ++y) {
       auto* pixels = result.mutable_row<uint32_t>(y);
-      for_each_alpha(image, y, [&](int x, int alpha) { pixels[x] = alpha >= lowest ? pixels[x] : 0; });
+      for_each_alpha(image, y, [pixels, lowest](int x, int alpha) { pixels[x] &= alpha >= lowest ? ~0U : 0; });
     }
   });
   return result;

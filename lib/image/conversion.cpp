@@ -35,7 +35,9 @@ NormalCoding stored_coding(const Recipe& recipe) {
 Conversion conversion_for(const Image& image, const Plan& plan) {
   const Recipe& recipe = plan.recipe;
   Conversion conversion = {.type = plan.labels.hdr ? SampleType::F32 : recipe.codec->input,
-                           .drop_alpha = recipe.alpha == AlphaMode::Ignore};
+                           .drop_alpha = recipe.alpha == AlphaMode::Ignore,
+                           .is_opaque = plan.is_known_opaque,
+                           .has_non_finite = plan.float_range.has_excessive};
   if (recipe.role == Role::Normal) {
     conversion.from = {.normal = normal_coding_of(image), .flip_y = recipe.flip_green};
     conversion.to = {.normal = stored_coding(recipe)};
@@ -43,8 +45,8 @@ Conversion conversion_for(const Image& image, const Plan& plan) {
   }
   const bool is_color = recipe.role == Role::Color;
   const bool is_float = image.type() == SampleType::F32;
-  const bool is_scaled = plan.shape.levels > 1 || plan.shape.extent != image.extent();
-  const bool non_negative = plan.labels.hdr && is_scaled && !find_float_range(image).has_negative;
+
+  const bool non_negative = plan.labels.hdr && !plan.float_range.has_negative;
   const auto gain = static_cast<float>(is_float ? std::exp2(double{recipe.exposure.value_or(0)}) : 1);
   conversion.from = {.srgb = is_color && !is_float, .gain = gain, .non_negative = non_negative};
   conversion.to = {.srgb = is_color && !plan.labels.hdr, .non_negative = non_negative};
@@ -53,11 +55,10 @@ Conversion conversion_for(const Image& image, const Plan& plan) {
 }
 
 Image unscaled(Image image, const Conversion& conversion) {
-  if (conversion.drop_alpha && find_transparency(image) != Transparency::Opaque) {
+  if (conversion.drop_alpha && !conversion.is_opaque && image.has_alpha_channel()) {
     image = convert(image, image.channels() - 1, image.type());
   }
-  if (conversion.from != conversion.to || conversion.to.normal != NormalCoding::None ||
-      find_float_range(image).has_excessive) {
+  if (conversion.from != conversion.to || conversion.to.normal != NormalCoding::None || conversion.has_non_finite) {
     return reinterpret_values(image, conversion.from, conversion.to, conversion.type);
   }
   const bool is_fine_as_it_is = image.type() <= conversion.type && conversion.type != SampleType::F32;
@@ -79,7 +80,9 @@ DeepConversion::DeepConversion(const Conversion& whole) {
   if (whole.from.alpha == AlphaUse::Straight) deep.alpha = AlphaUse::Straight;
   if (deep.normal != NormalCoding::None) deep.normal = NormalCoding::Xyz;
   const SampleType type = std::max(whole.type, SampleType::U16);
-  in = {whole.from, deep, type, whole.drop_alpha};
+  in = whole;
+  in.to = deep;
+  in.type = type;
   onward = {deep, deep, type};
   out = {deep, whole.to, whole.type};
 }

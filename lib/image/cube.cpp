@@ -67,42 +67,54 @@ double angle_of(double y, double x) {
   return x >= 0 ? angle : std::copysign(0.5, y) - angle;
 }
 
-/// Bilinear, wrapping around the horizon. The panorama's centre looks along +Z.
-template <class Sample>
-void sample_panorama(const Image& panorama, const Direction& direction, Sample* pixel) {
+/// Where a direction lies in a panorama whose centre looks along +Z, in widths and heights.
+std::array<double, 2> panorama_position(const Direction& direction) {
   const auto [x, y, z] = direction;
-  const int width = panorama.width();
-  const double u = (angle_of(x, z) + 1.5) * width - 0.5;
-  const double v =
-      std::clamp(2 * angle_of(std::sqrt(x * x + z * z), y) * panorama.height() - 0.5, 0.0, panorama.height() - 1.0);
-  const int left = static_cast<int>(u);
-  const int top = static_cast<int>(v);
+  return {angle_of(x, z) + 0.5, 2 * angle_of(std::sqrt(x * x + z * z), y)};
+}
+
+/// Bilinear, wrapping around the horizon.
+template <class Sample>
+void sample_panorama(const Image& panorama, double across, double down, Sample* pixel) {
   const int channels = panorama.channels();
+  const double u = (across + 1) * panorama.width() - 0.5;
+  const double v = std::clamp(down * panorama.height() - 0.5, 0.0, panorama.height() - 1.0);
+  const int column = static_cast<int>(u);
+  const int top = static_cast<int>(v);
+  const int left = column % panorama.width() * channels;
+  const int right = (column + 1) % panorama.width() * channels;
+  const auto blend = [&](const Sample* row) { return row[left] * (column + 1 - u) + row[right] * (u - column); };
+  const Sample* upper = panorama.row<Sample>(top);
+  const Sample* lower = panorama.row<Sample>(std::min(top + 1, panorama.height() - 1));
   for (int c = 0; c < channels; ++c) {
-    const auto across = [&](int row) {
-      const Sample* samples = panorama.row<Sample>(std::min(row, panorama.height() - 1)) + c;
-      return samples[left % width * channels] * (left + 1 - u) + samples[(left + 1) % width * channels] * (u - left);
-    };
-    const double value = across(top) * (top + 1 - v) + across(top + 1) * (v - top);
+    const double value = blend(upper + c) * (top + 1 - v) + blend(lower + c) * (v - top);
     pixel[c] = static_cast<Sample>(std::is_integral_v<Sample> ? value + 0.5 : value);
   }
 }
 
 template <class Sample>
 std::vector<Image> project_panorama(const Image& panorama) {
+  constexpr int kUp = 2, kDown = 3, kFront = 4;
+  constexpr std::array kSidesInTurn = {kFront, 0, 5, 1};
   const int size = std::max(1, panorama.width() / 4);
-  std::vector<Image> faces;
-  for (int face = 0; face < 6; ++face) {
-    Image& image = faces.emplace_back(Extent{size, size}, panorama.channels(), panorama.type());
-    parallel_rows(size, size, [&](int first, int end) {
-      for (int y = first; y < end; ++y) {
-        for (int x = 0; x < size; ++x) {
-          sample_panorama(panorama, direction_of(face, x, y, size),
-                          image.mutable_row<Sample>(y) + x * image.channels());
-        }
-      }
-    });
-  }
+  std::vector<Image> faces(6);
+  for (Image& face : faces) face = Image({size, size}, panorama.channels(), panorama.type());
+  const auto pixel_at = [&](int face, int x, int y) {
+    return faces[face].mutable_row<Sample>(y) + x * panorama.channels();
+  };
+  // The angles take most of the time. The four sides share theirs, a quarter turn apart, and so do top and bottom.
+  parallel_rows(6 * size, size, [&](int first, int end) {
+    for (int i = first * size; i < end * size; ++i) {
+      const int x = i % size;
+      const int y = i / size;
+      const std::array<double, 2> side = panorama_position(direction_of(kFront, x, y, size));
+      for (int turn = 0; turn < 4; ++turn)
+        sample_panorama(panorama, side[0] + turn / 4.0, side[1], pixel_at(kSidesInTurn[turn], x, y));
+      const std::array<double, 2> pole = panorama_position(direction_of(kUp, x, y, size));
+      sample_panorama(panorama, pole[0], pole[1], pixel_at(kUp, x, y));
+      sample_panorama(panorama, pole[0], 1 - pole[1], pixel_at(kDown, x, size - 1 - y));
+    }
+  });
   return faces;
 }
 

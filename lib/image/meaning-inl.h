@@ -31,6 +31,11 @@ HWY_INLINE Floats srgb_to_linear(Floats v) {
   return hn::IfThenElse(v > floats(0.04045f), curve, v * floats(1 / 12.92f));
 }
 
+HWY_INLINE Floats srgb_to_linear_roughly(Floats v) {
+  constexpr std::array kCurve = {-0.116794551f, 0.526519828f, 0.56036608f, 0.0284054014f, 0.00104620691f};
+  return hn::IfThenElse(v > floats(0.04045f), polynomial(v, kCurve), v * floats(1 / 12.92f));
+}
+
 HWY_INLINE Floats linear_to_srgb(Floats v) {
   constexpr std::array kNumerator = {17.9478611f, 17.8495901f, 1.17469846f, -0.0489377724f};
   constexpr std::array kDenominator = {0.885186676f, 20.5676996f, 14.4704495f, 1.0f};
@@ -62,6 +67,7 @@ template <Floats (*kChange)(Floats)>
 HWY_NOINLINE void change_colors(const Planes planes) {
   for (int c = 0; c < planes.colors(); ++c) {
     float* color = planes.plane(c);
+    HWY_UNROLL(2)
     for (size_t x = 0; x < planes.width; x += kPixelLanes) store(kChange(load(color + x)), color + x);
   }
 }
@@ -90,12 +96,12 @@ HWY_INLINE AlphaUse alpha_use(const Planes& planes, const Meaning& meaning) {
 }
 
 HWY_INLINE void to_working_space(const Planes& planes, const Meaning& meaning) {
-  if (meaning.normal != NormalCoding::None) return to_unit_vectors(planes, meaning.normal, meaning.flip_y);
+  if (meaning.normal != NormalCoding::None) return to_unit_vectors(planes, meaning);
   const AlphaUse alpha = alpha_use(planes, meaning);
   if (meaning.srgb && alpha == AlphaUse::PremultipliedStored) {
     return change_colors_by_alpha<transfer_under_alpha<srgb_to_linear>>(planes);
   }
-  if (meaning.srgb) change_colors<srgb_to_linear>(planes);
+  if (meaning.srgb) (meaning.is_rough ? change_colors<srgb_to_linear_roughly> : change_colors<srgb_to_linear>)(planes);
   if (meaning.gain != 1) scale_colors(planes, meaning.gain, meaning.offset);
   if (alpha == AlphaUse::Straight) change_colors_by_alpha<weigh>(planes);
 }

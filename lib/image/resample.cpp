@@ -109,7 +109,9 @@ std::vector<Image> resample(std::span<const WeightedImage> terms, const Conversi
                           step.border, wrap);
     results.emplace_back(step.extent, planes, conversion.type);
   }
-  RowMaker rows = rows_of(terms, conversion.from, planes);
+  Meaning from = conversion.from;
+  from.is_rough = from.srgb && source.type() == SampleType::U8 && conversion.type == SampleType::U8;
+  RowMaker rows = rows_of(terms, from, planes);
   for (size_t first = 0; first < steps.size(); first += kStepsPerPass) {
     const size_t count = std::min(kStepsPerPass, steps.size() - first);
     const Pass pass(rows, std::span(scalings).subspan(first, count), conversion.to,
@@ -127,10 +129,12 @@ std::vector<Image> resample(std::span<const WeightedImage> terms, const Conversi
 
 Image reinterpret_values(const Image& source, const Meaning& from, const Meaning& to, SampleType type) {
   Image result(source.extent(), source.channels(), type);
+  Meaning read_as = from;
+  read_as.is_rough = from.normal != NormalCoding::None && to.normal != NormalCoding::None;
   parallel_rows(source.width(), source.height(), [&](int first, int end) {
     FloatArray row(source.channels() * padded_width(source.width()));
     for (int y = first; y < end; ++y) {
-      unpack_row(source, y, from, source.channels(), row.data());
+      unpack_row(source, y, read_as, source.channels(), row.data());
       pack_row(row.data(), to, result, y);
     }
   });

@@ -14,6 +14,10 @@ struct Conversion {
   Meaning to;
   SampleType type = SampleType::U8;
   bool drop_alpha = false;
+  /// Alpha is 1 everywhere, so dropping it only saves work.
+  bool is_opaque = false;
+  /// Some floats must be made finite, so the source cannot be passed on as it is.
+  bool has_non_finite = false;
 };
 
 struct ScaleStep {

@@ -17,7 +17,7 @@ HWY_BEFORE_NAMESPACE();
 namespace texbake::HWY_NAMESPACE {
 
 /// Rows go through in pieces that stay in the first-level cache between steps.
-constexpr int kPiecePixels = 512;
+constexpr int kPiecePixels = 1024;
 
 void unpack_pieces(const Image& image, int y, const Meaning& meaning, int planes, float* row) {
   for (int x = 0; x < image.width(); x += kPiecePixels) {

@@ -49,6 +49,9 @@ struct Meaning {
   NormalCoding normal = NormalCoding::None;
   /// On reading.
   bool flip_y = false;
+  /// Shortcuts that change no result by more than a tenth of a step: a cheaper sRGB curve between 8-bit images, and
+  /// no normalising on reading when the vectors are written straight away.
+  bool is_rough = false;
 
   bool operator==(const Meaning&) const = default;
 };

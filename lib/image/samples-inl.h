@@ -18,7 +18,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace texbake::HWY_NAMESPACE {
 
-/// Room for a vector of the widest pixels, and for the 16 bytes that a load may read past them.
+/// Room for a vector of the widest pixels, and for the 16 bytes that a load or store may reach past them.
 using PixelScratch = std::array<uint8_t, kPixelLanes * 16 + 16>;
 
 template <int kChannels, class D>
@@ -78,7 +78,9 @@ HWY_NOINLINE void load_pixels(const uint8_t* pixels, size_t count, const Planes 
         std::memcpy(scratch.data(), pixels + x * kPixelBytes, std::min(count - x, kPixelLanes) * kPixelBytes);
     }
     std::array<Floats, kChannels> values;
+    HWY_UNROLL(4)
     for (int c = 0; c < kChannels; ++c) values[c] = load_channel<Sample, kChannels>(source, c);
+    HWY_UNROLL(4)
     for (int c = 0; c < kChannels; ++c) {
       if (c < kChannels - 1 || c < planes.count) store(values[c], planes.plane(c) + x);
     }
@@ -86,26 +88,62 @@ HWY_NOINLINE void load_pixels(const uint8_t* pixels, size_t count, const Planes 
 }
 
 template <class Sample>
-HWY_INLINE hn::Vec<hn::Rebind<Sample, DF>> to_sample(Floats value) {
-  if constexpr (std::is_floating_point_v<Sample>) {
-    return value;
+HWY_INLINE Ints to_code(Floats value) {
+  return round_small(clamp_unit(value) * floats(std::numeric_limits<Sample>::max()));
+}
+
+/// Stores the first `size` bytes of each 128-bit part back to back. Writes up to 16 bytes past them.
+template <class D>
+HWY_INLINE void store_parts(D d, hn::Vec<D> bytes, size_t size, uint8_t* to) {
+  constexpr size_t kParts = hn::MaxLanes(D()) / 16;
+  if constexpr (kParts == 1) {
+    hn::StoreU(bytes, d, to);
   } else {
-    const Floats scaled = clamp_unit(value) * floats(std::numeric_limits<Sample>::max());
-    return hn::DemoteTo(hn::Rebind<Sample, DF>(), round_small(scaled));
+    const hn::Half<D> half;
+    store_parts(half, hn::LowerHalf(half, bytes), size, to);
+    store_parts(half, hn::UpperHalf(half, bytes), size, to + kParts / 2 * size);
+  }
+}
+
+/// One vector of pixels. Bytes are put together in each pixel's lane, and one shuffle closes the gaps.
+template <class Sample, int kChannels>
+HWY_INLINE void store_vector(const Planes& planes, size_t x, uint8_t* pixels) {
+  if constexpr (std::is_same_v<Sample, uint8_t>) {
+    alignas(16) static constexpr std::array<uint8_t, 16> kUsedBytes = [] {
+      std::array<uint8_t, 16> indices = {};
+      for (int i = 0; i < 4 * kChannels; ++i) indices[i] = i / kChannels * 4 + i % kChannels;
+      return indices;
+    }();
+    Ints packed = hn::Zero(D32());
+    HWY_UNROLL(4)
+    for (int c = kChannels - 1; c >= 0; --c)
+      packed = hn::ShiftLeft<8>(packed) | to_code<Sample>(load(planes.plane(c) + x));
+    store_parts(D8(), hn::TableLookupBytes(hn::BitCast(D8(), packed), hn::LoadDup128(D8(), kUsedBytes.data())),
+                4 * kChannels, pixels);
+  } else {
+    const hn::Rebind<Sample, DF> d;
+    std::array<hn::Vec<decltype(d)>, kChannels> samples;
+    HWY_UNROLL(4)
+    for (int c = 0; c < kChannels; ++c) {
+      if constexpr (std::is_floating_point_v<Sample>) {
+        samples[c] = load(planes.plane(c) + x);
+      } else {
+        samples[c] = hn::DemoteTo(d, to_code<Sample>(load(planes.plane(c) + x)));
+      }
+    }
+    store_interleaved<kChannels>(d, samples, pixels);
   }
 }
 
 template <class Sample, int kChannels>
 HWY_NOINLINE void store_pixels(const Planes planes, size_t count, uint8_t* pixels) {
   constexpr size_t kPixelBytes = sizeof(Sample) * kChannels;
-  const hn::Rebind<Sample, DF> d;
   PixelScratch scratch;
   for (size_t x = 0; x < count; x += kPixelLanes) {
-    std::array<hn::Vec<decltype(d)>, kChannels> samples;
-    for (int c = 0; c < kChannels; ++c) samples[c] = to_sample<Sample>(load(planes.plane(c) + x));
-    const bool whole = x + kPixelLanes <= count;
-    store_interleaved<kChannels>(d, samples, whole ? pixels + x * kPixelBytes : scratch.data());
-    if (!whole) std::memcpy(pixels + x * kPixelBytes, scratch.data(), (count - x) * kPixelBytes);
+    const bool has_room = (x + kPixelLanes) * kPixelBytes + 16 <= count * kPixelBytes;
+    store_vector<Sample, kChannels>(planes, x, HWY_LIKELY(has_room) ? pixels + x * kPixelBytes : scratch.data());
+    if (!has_room)
+      std::memcpy(pixels + x * kPixelBytes, scratch.data(), std::min(count - x, kPixelLanes) * kPixelBytes);
   }
 }
 

@@ -46,7 +46,13 @@ HWY_INLINE Normal with_direction(const Normal& n) {
 
 HWY_INLINE Floats length_of(const Normal& n) { return hn::Sqrt(n.x * n.x + n.y * n.y + n.z * n.z); }
 
-inline HWY_NOINLINE void to_unit_vectors(const Planes planes, NormalCoding coding, bool flip_y) {
+HWY_INLINE Normal normalized(const Normal& n) {
+  const Floats scale = floats(1) / length_of(n);
+  return {n.x * scale, n.y * scale, n.z * scale};
+}
+
+inline HWY_NOINLINE void to_unit_vectors(const Planes planes, const Meaning meaning) {
+  const NormalCoding coding = meaning.normal;
   for (size_t at = 0; at < planes.width; at += kPixelLanes) {
     Normal n = load_normal(planes, at);
     if (coding != NormalCoding::Signed) {
@@ -56,9 +62,8 @@ inline HWY_NOINLINE void to_unit_vectors(const Planes planes, NormalCoding codin
     }
     if (coding == NormalCoding::Xy) n.z = hn::Sqrt(hn::Max(floats(1) - n.x * n.x - n.y * n.y, floats(0)));
     if (coding == NormalCoding::Slopes) n.z = floats(1);
-    if (flip_y) n.y = hn::Neg(n.y);
-    n = with_direction(n);
-    store_normal(affine(n, floats(1) / length_of(n), 0), planes, at);
+    if (meaning.flip_y) n.y = hn::Neg(n.y);
+    store_normal(meaning.is_rough ? n : normalized(with_direction(n)), planes, at);
   }
 }
 

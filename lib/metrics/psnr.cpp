@@ -5,30 +5,11 @@
 #include <cmath>
 #include <vector>
 
+#include "metrics/plane_error.h"
 #include "metrics/rgba_row.h"
 #include "texbake/metrics.h"
 
 namespace texbake {
-namespace {
-
-void add_plane(const float* a, const float* b, int width, double& squared_sum, double& largest) {
-  // A fixed number of partial sums lets the compiler vectorise without changing the order of additions.
-  std::array<float, 16> sums = {};
-  std::array<float, 16> peaks = {};
-  for (size_t x = 0; x < padded_width(width); x += sums.size()) {
-    for (size_t i = 0; i < sums.size(); ++i) {
-      const float difference = static_cast<int>(x + i) < width ? a[x + i] - b[x + i] : 0.0f;
-      sums[i] += difference * difference;
-      peaks[i] = std::max(peaks[i], std::abs(difference));
-    }
-  }
-  for (size_t i = 0; i < sums.size(); ++i) {
-    squared_sum += sums[i];
-    largest = std::max<double>(largest, peaks[i]);
-  }
-}
-
-}  // namespace
 
 void ErrorStats::add(const ErrorStats& other) {
   for (size_t c = 0; c < 4; ++c) {
@@ -54,7 +35,9 @@ ErrorStats measure_error(const Image& reference, const Image& other) {
   check_same_size(reference, other);
   std::vector<ErrorStats> rows(reference.height(), {.pixels = static_cast<size_t>(reference.width())});
   for_each_plane_pair(reference, other, kRgba, [&](int y, int c, const float* a, const float* b) {
-    add_plane(a, b, reference.width(), rows[y].squared_sum[c], rows[y].largest[c]);
+    const PlaneError error = plane_error(a, b, padded_width(reference.width()));
+    rows[y].squared_sum[c] = error.squared_sum;
+    rows[y].largest[c] = error.largest;
   });
   ErrorStats total;
   for (const ErrorStats& row : rows) total.add(row);

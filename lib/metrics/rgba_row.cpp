@@ -11,7 +11,7 @@ namespace texbake {
 
 /// A fifth plane of ones stands in for missing alpha.
 RgbaRow::RgbaRow(const Image& image) : image_(image), stride_(padded_width(image.width())), values_(5 * stride_) {
-  std::fill_n(values_.data() + 4 * stride_, stride_, 1.0f);
+  std::fill_n(values_.data() + 4 * stride_, image.width(), 1.0f);
 }
 
 const float* RgbaRow::plane(int channel) {

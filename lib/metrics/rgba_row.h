@@ -6,7 +6,7 @@
 
 namespace texbake {
 
-/// One row of any image as R, G, B and A planes of floats.
+/// One row of any image as R, G, B and A planes of floats, whose padding is 0.
 class RgbaRow {
  public:
   explicit RgbaRow(const Image& image);

@@ -8,6 +8,7 @@
 #endif
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "codecs/tiles.h"
@@ -156,8 +157,11 @@ HWY_INLINE void load_channel(const Group& group, ChannelMask channel, Texels& te
 class BlockQueue {
  public:
   HWY_INLINE void add(const Group& group, Mask wanted) {
-    const Mask chosen = hn::And(wanted, group.in_use());
-    if (any(chosen)) size_ += static_cast<int>(hn::CompressStore(group.indices(), chosen, D16(), &indices_[size_]));
+    // CompressStore would be shorter, but Highway 1.0 copies a 2 KiB table each time that it is called for AVX2.
+    uint64_t lanes = 0;
+    hn::StoreMaskBits(D16(), hn::And(wanted, group.in_use()), reinterpret_cast<uint8_t*>(&lanes));
+    for (; lanes != 0; lanes &= lanes - 1)
+      indices_[size_++] = static_cast<int16_t>(group.index(std::countr_zero(lanes)));
   }
 
   int size() const { return size_; }

@@ -26,7 +26,7 @@ HWY_INLINE hn::Vec<D32> half_bits(hn::Vec<DF> value) {
   const auto tie_to_even = hn::ShiftRight<13>(magnitude) & ints(1);
   const auto normal = hn::ShiftRight<13>(magnitude + tie_to_even + ints(0xFFF - kExponentBiasChange));
   const auto small = hn::BitCast(DF(), hn::Min(magnitude, ints(kSmallestNormalHalf)));
-  const auto subnormal = hn::NearestInt(small * hn::Set(DF(), 1 << 24));
+  const auto subnormal = round_small(small * hn::Set(DF(), 1 << 24));
   const auto sign = hn::ShiftRight<16>(bits) & ints(0x8000);
   return sign | hn::IfThenElse(magnitude < ints(kSmallestNormalHalf), subnormal, normal);
 }

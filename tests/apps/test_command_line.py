@@ -80,6 +80,7 @@ def test_every_command_reports_the_true_psnr():
     assert json_lines("compare", "in.png", "out.dds")[0]["psnr"] == expected
     assert json_lines("in.png", "-o", "out.dds", "--stats")[0]["psnr"] == expected
     (line,) = json_lines("bench", "in.png", "-e", "bc1")
+    assert 0 < line.pop("prepare_seconds") < line["seconds"]
     assert line == {
         "file": "in.png",
         "codec": "bc1",

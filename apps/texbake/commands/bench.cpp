@@ -21,12 +21,14 @@ ExitStatus bench_image(const std::string& input, const Settings& given, bool as_
   const Inputs inputs = InputFiles().gather({input}, settings.recipe);
   const Stopwatch total;
   double fastest = std::numeric_limits<double>::max();
+  double fastest_prepare = fastest;
   while (true) {
     const Stopwatch stopwatch;
     const Prepared prepared = about(input, [&] {
       const Source source = assemble(inputs, settings.recipe);
       return prepare(source, choose_output(settings, source).plan);
     });
+    fastest_prepare = std::min(fastest_prepare, stopwatch.seconds());
     const Texture texture = about(input, [&] { return encode(prepared); });
     fastest = std::min(fastest, stopwatch.seconds());
     if (total.seconds() < kMinTotalSeconds) continue;
@@ -40,6 +42,7 @@ ExitStatus bench_image(const std::string& input, const Settings& given, bool as_
                                {"quality", quality},
                                {"pixels", pixels},
                                {"seconds", fastest},
+                               {"prepare_seconds", fastest_prepare},
                                {"psnr", psnr}})
                   : fmt::format("{}: {} -q {}, {:.2f} Mpx/s, PSNR {:.2f} dB\n", input, codec, quality,
                                 static_cast<double>(pixels) / fastest / 1e6, psnr));

@@ -7,6 +7,13 @@
 
 namespace texbake {
 
+/// The unusual values among floats.
+struct FloatRange {
+  bool has_negative = false;
+  /// Beyond what a half float holds, infinities and NaN included.
+  bool has_excessive = false;
+};
+
 /// A recipe checked against its source, with every default filled in.
 struct Plan {
   /// Its codec may be a variant of the one asked for.
@@ -17,6 +24,9 @@ struct Plan {
   Extent picture;
   /// What will be changed to fit the codec, for the user to know.
   std::vector<std::string> warnings;
+  /// What planning found in the source, so that preparing need not look again.
+  FloatRange float_range;
+  bool is_known_opaque = false;
 };
 
 /// Pixels ready for the encoder, one image for each of surfaces_of(plan.shape).
