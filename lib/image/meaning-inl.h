@@ -32,7 +32,7 @@ HWY_INLINE Floats srgb_to_linear(Floats v) {
 }
 
 HWY_INLINE Floats srgb_to_linear_roughly(Floats v) {
-  constexpr std::array kCurve = {-0.116794551f, 0.526519828f, 0.56036608f, 0.0284054014f, 0.00104620691f};
+  constexpr std::array kCurve = {-0.116847955f, 0.526760578f, 0.560622305f, 0.0284183896f, 0.00104668528f};
   return hn::IfThenElse(v > floats(0.04045f), polynomial(v, kCurve), v * floats(1 / 12.92f));
 }
 
