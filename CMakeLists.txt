@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(texbake VERSION 0.1.0 DESCRIPTION "Texture converter and block compressor" LANGUAGES CXX)
 
 option(TEXBAKE_BUILD_TESTS "Build the tests and samples" OFF)
+option(TEXBAKE_FUZZ "Link the fuzzers with libFuzzer; needs Clang" OFF)
 option(TEXBAKE_WERROR "Treat compiler warnings as errors" OFF)
 set(TEXBAKE_SIMD_TARGETS all CACHE STRING "Instruction sets to compile kernels for: all, or avx2 for quick rebuilds")
 
@@ -25,4 +26,5 @@ if(TEXBAKE_BUILD_TESTS)
   enable_testing()
   add_subdirectory(samples/loader)
   add_subdirectory(tests)
+  add_subdirectory(fuzz)
 endif()

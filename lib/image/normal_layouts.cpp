@@ -9,7 +9,7 @@ const std::array<NormalLayoutInfo, 6>& normal_layouts() {
   constexpr float kThird = 1.0f / 3;
   static constexpr std::array<NormalLayoutInfo, 6> kLayouts = {{
       {NormalLayout::Rgb, "rgb", "X, Y, Z", {Red, Green, Blue, Alpha}, {Red, Green}, {1, 1, 1, 1}},
-      {NormalLayout::Rg, "rg", "X, Y; B and A are free", {Red, Green, Zero, Alpha}, {Red, Green}, {1, 1, 0, 1}},
+      {NormalLayout::Rg, "rg", "X, Y, free, free", {Red, Green, Zero, Alpha}, {Red, Green}, {1, 1, 0, 1}},
       {NormalLayout::Dxtnm, "dxtnm", "1, Y, 1, X", {One, Green, One, Red}, {Alpha, Green}, {0, 1, 0, 1}},
       {NormalLayout::Rrrg, "rrrg", "X, X, X, Y", {Red, Red, Red, Green}, {Green, Alpha}, {kThird, kThird, kThird, 1}},
       {NormalLayout::Gggr,

@@ -5,11 +5,22 @@
 #include <cmath>
 #include <vector>
 
+#include "image/resample.h"
 #include "metrics/plane_error.h"
 #include "metrics/rgba_row.h"
 #include "texbake/metrics.h"
 
 namespace texbake {
+
+namespace {
+
+/// Where alpha is opacity, colour counts only as far as it shows.
+Image as_scored(const Image& image, const Plan& plan) {
+  if (plan.recipe.alpha != AlphaMode::Opacity || plan.labels.premultiplied) return image;
+  return reinterpret_values(image, {.alpha = AlphaUse::Straight}, {}, std::max(image.type(), SampleType::U16));
+}
+
+}  // namespace
 
 void ErrorStats::add(const ErrorStats& other) {
   for (size_t c = 0; c < 4; ++c) {
@@ -60,8 +71,8 @@ double texture_psnr(const Prepared& prepared, const Texture& texture) {
   const int count = texture.shape().surfaces_in_level(0);
   double total = 0;
   for (int i = 0; i < count; ++i) {
-    const Image& reference = prepared.surfaces.at(i);
-    const Image decoded = texture.decode(indices[i]);
+    const Image reference = as_scored(prepared.surfaces.at(i), prepared.plan);
+    const Image decoded = as_scored(texture.decode(indices[i]), prepared.plan);
     total += is_hdr_color ? multi_exposure_error(reference, decoded)
                           : measure_error(reference, decoded).mean_squared(channels);
   }

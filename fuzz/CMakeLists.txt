@@ -1,0 +1,20 @@
+# Every test build compiles the fuzzers. With TEXBAKE_FUZZ they become programs: see docs/architecture.md.
+set(app ${PROJECT_SOURCE_DIR}/apps/texbake)
+add_library(texbake_fuzzer_needs INTERFACE)
+target_include_directories(texbake_fuzzer_needs INTERFACE ${app} ${PROJECT_SOURCE_DIR}/formats)
+target_include_directories(texbake_fuzzer_needs SYSTEM INTERFACE ${TOML_INCLUDE_DIR})
+target_link_libraries(texbake_fuzzer_needs INTERFACE texbake::formats fmt::fmt PkgConfig::libdeflate)
+
+add_library(texbake_fuzzers OBJECT)
+texbake_configure(texbake_fuzzers)
+target_link_libraries(texbake_fuzzers PRIVATE texbake_fuzzer_needs)
+
+if(TEXBAKE_FUZZ)
+  foreach(name IN ITEMS containers blocks images manifests)
+    add_executable(fuzz_${name} entry.cpp ${name}.cpp)
+    target_link_libraries(fuzz_${name} PRIVATE texbake_fuzzer_needs -fsanitize=fuzzer)
+  endforeach()
+  foreach(source IN ITEMS batch/glob batch/manifest files output_choice platform settings status targets values)
+    target_sources(fuzz_manifests PRIVATE ${app}/${source}.cpp)
+  endforeach()
+endif()

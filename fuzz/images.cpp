@@ -1,0 +1,35 @@
+#include <libdeflate.h>
+
+#include <vector>
+
+#include "byte_io.h"
+#include "fuzz.h"
+#include "texbake/formats/image_file.h"
+
+namespace texbake::fuzz {
+namespace {
+
+/// Otherwise hardly any mutation of a PNG file would get past its checksums.
+void repair_png_checksums(std::vector<uint8_t>& file) {
+  ByteReader reader(file, "PNG", Endian::Big);
+  reader.seek(8);
+  while (reader.remaining() > 0) {
+    const Bytes chunk = reader.take(uint64_t{reader.u32()} + 4);
+    const uint32_t checksum = libdeflate_crc32(0, chunk.data(), chunk.size());
+    reader.u32();
+    for (size_t i = 0; i < 4; ++i) file[reader.position() - 1 - i] = static_cast<uint8_t>(checksum >> 8 * i);
+  }
+}
+
+}  // namespace
+
+void consume(Bytes input) {
+  // Decoding EXR is all tinyexr's work, in a library that is not instrumented here.
+  if (is_premultiplied_image(input)) return;
+  std::vector<uint8_t> file(input.begin(), input.end());
+  if (starts_with(file, "\x89PNG")) repair_png_checksums(file);
+  const std::optional<ImageSize> size = peek_image_size(file);
+  if (!size || size->extent.area() <= kMostPixels) find_transparency(read_image(file));
+}
+
+}  // namespace texbake::fuzz
