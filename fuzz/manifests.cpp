@@ -10,7 +10,7 @@ void texbake::fuzz::consume(Bytes input) {
   Settings settings;
   for (const Placed& option : manifest.defaults) apply_setting(settings, option.assignment);
   for (const Rule& rule : manifest.rules) {
-    for (const std::string& pattern : rule.patterns) match_glob(pattern, "ui/r\xC3\xB6ck.v2/wall_normal.PNG");
+    for (const std::string& pattern : rule.patterns) match_glob(pattern, "ui/r\u00F6ck.v2/wall_normal.PNG");
     for (const Placed& option : rule.options) apply_setting(settings, option.assignment);
   }
   checked_settings(settings, "out.ktx2");
