@@ -27,10 +27,14 @@ std::string depfile_rule(const std::vector<std::string>& outputs, const std::vec
   std::string rule;
   for (const std::string& output : outputs) rule += (rule.empty() ? "" : " ") + escaped(output);
   rule += ':';
+  // Without a rule of its own, a file that is deleted later would stop Make instead of making it bake again.
+  std::string empty_rules;
   for (const std::string& dependency : dependencies) {
-    if (dependency != kStandardStream) rule += ' ' + escaped(dependency);
+    if (dependency == kStandardStream) continue;
+    rule += ' ' + escaped(dependency);
+    empty_rules += escaped(dependency) + ":\n";
   }
-  return rule + '\n';
+  return rule + '\n' + empty_rules;
 }
 
 }  // namespace texbake::cli

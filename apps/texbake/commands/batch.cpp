@@ -1,3 +1,5 @@
+#include <filesystem>
+
 #include "batch/manifest.h"
 #include "batch/rules.h"
 #include "batch/run.h"
@@ -17,7 +19,12 @@ ExitStatus run(const Arguments& arguments) {
       overrides.push_back(option);
     }
   }
-  return run_batch(manifest_batch(read_manifest(arguments.inputs.front()), targets, overrides), arguments);
+  Manifest manifest = read_manifest(arguments.inputs.front());
+  if (const std::optional<std::string> folder = arguments.value("output")) {
+    if (folder->empty()) throw UsageError("--output is empty; name a folder, such as 'baked/{target}'");
+    manifest.output = {{"output", std::filesystem::absolute(*folder).string()}, "the command line"};
+  }
+  return run_batch(manifest_batch(std::move(manifest), targets, overrides), arguments);
 }
 
 }  // namespace
@@ -30,6 +37,7 @@ Command batch_command() {
       .min_inputs = 1,
       .max_inputs = 1,
       .options = joined({{"target", 0, "NAME", "Bake only this target. May be repeated"},
+                         {"output", 'o', "FOLDER", "Override the manifest's output folder. It may hold {target}"},
                          {"quality", 'q', "1..9", "Override the manifest's quality, as for a quick preview"},
                          {"prune", 0, "", "Remove outputs of earlier runs whose source is gone"},
                          {"no-cache", 0, "", "Do without the default cache, .texbake-cache beside the manifest"}},
