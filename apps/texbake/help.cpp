@@ -47,8 +47,7 @@ std::string program_help(const std::vector<Command>& commands) {
   std::string text = "texbake turns images into GPU textures.\n\nCommands (each has its own --help):\n";
   for (const Command& command : commands) text += help_entry(command.name, command.summary);
   text += help_entry("--version", "Print the version and the instruction set in use");
-  return text + "\nExit status: 0 done, 1 a file failed, 2 bad usage, 3 a quality gate failed.\n\n" +
-         command_help(commands.front());
+  return fmt::format("{}\nExit status: {}\n\n{}", text, kExitStatusHelp, command_help(commands.front()));
 }
 
 }  // namespace texbake::cli

@@ -15,6 +15,7 @@ Command batch_command();
 Command init_command();
 Command formats_command();
 Command shader_command();
+Command generate_command();
 Command texturetool_command();
 
 inline constexpr OptionSpec kJsonOption = {"json", 0, "", "Print one JSON object a line on standard output"};
