@@ -1,20 +1,16 @@
-find_package(PkgConfig REQUIRED)
-find_package(fmt REQUIRED)
-find_package(TBB REQUIRED)
+include(${CMAKE_CURRENT_LIST_DIR}/linked_libraries.cmake)
+
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_library(ASTCENC_LIBRARY astcenc REQUIRED)
+pkg_check_modules(libxxhash REQUIRED IMPORTED_TARGET libxxhash)
+
 find_path(ASTCENC_INCLUDE_DIR astcenc.h REQUIRED)
-# libastcenc cannot say its version at run time, and only some builds of it come with a CMake package.
+# libastcenc cannot say its version at run time.
 find_package(astcenc CONFIG QUIET)
 if(NOT astcenc_VERSION)
   file(SHA1 ${ASTCENC_LIBRARY} astcenc_VERSION)
 endif()
-find_library(TINYEXR_LIBRARY tinyexr REQUIRED)
 find_path(TINYEXR_INCLUDE_DIR tinyexr.h REQUIRED)
-pkg_check_modules(libdeflate REQUIRED IMPORTED_TARGET GLOBAL libdeflate)
-pkg_check_modules(libzstd REQUIRED IMPORTED_TARGET GLOBAL libzstd)
-pkg_check_modules(libxxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 # Highway is used for its headers alone: see lib/simd/dispatch.h.
 find_path(HWY_INCLUDE_DIR hwy/highway.h REQUIRED)

@@ -5,7 +5,7 @@ target_compile_features(texbake PUBLIC cxx_std_20)
 target_include_directories(texbake PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 target_include_directories(texbake SYSTEM PRIVATE ${HWY_INCLUDE_DIR} ${ASTCENC_INCLUDE_DIR})
-target_link_libraries(texbake PRIVATE fmt::fmt TBB::tbb ${ASTCENC_LIBRARY})
+target_link_libraries(texbake PRIVATE fmt::fmt TBB::tbb texbake::astcenc)
 target_compile_definitions(texbake PRIVATE TEXBAKE_VERSION="${PROJECT_VERSION}" ASTCENC_DYNAMIC_LIBRARY)
 
 # Highway's emulated vectors are our portable target. Highway distrusts them under GCC before 12.3, whose

@@ -1,0 +1,44 @@
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+# Installs a link in `folder` to a file beside it.
+function(texbake_install_link folder link file)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/links/${folder})
+  file(CREATE_LINK ${file} ${PROJECT_BINARY_DIR}/links/${folder}/${link} SYMBOLIC)
+  install(FILES ${PROJECT_BINARY_DIR}/links/${folder}/${link} DESTINATION ${folder})
+endfunction()
+
+# The archive carries shared libraries in this folder. RPATH, unlike RUNPATH, also finds those that they need in turn.
+set(carried_folder ${CMAKE_INSTALL_LIBDIR}/texbake)
+file(RELATIVE_PATH carried_from_program ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/texbake)
+set_property(TARGET texbake_cli APPEND PROPERTY INSTALL_RPATH $ORIGIN/${carried_from_program})
+set_target_properties(texbake_cli PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+target_link_options(texbake_cli PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--disable-new-dtags>)
+
+install(TARGETS texbake_cli EXPORT texbake-cli)
+texbake_install_link(${CMAKE_INSTALL_BINDIR} texturetool texbake)
+install(TARGETS texbake texbake_formats EXPORT texbake-libraries)
+install(DIRECTORY lib/include/ formats/include/ DESTINATION include)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/texbake)
+install(EXPORT texbake-cli NAMESPACE texbake:: DESTINATION ${package_folder})
+install(EXPORT texbake-libraries NAMESPACE texbake:: DESTINATION ${package_folder})
+write_basic_package_version_file(texbake-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(FILES cmake/texbake-config.cmake cmake/linked_libraries.cmake cmake/texbake_add_textures.cmake
+  ${PROJECT_BINARY_DIR}/texbake-config-version.cmake DESTINATION ${package_folder})
+
+if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
+  set(manual ${PROJECT_BINARY_DIR}/manual)
+  set(bash_folder ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+  set(fish_folder ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d)
+  install(FILES ${manual}/man DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 RENAME texbake.1)
+  install(FILES ${manual}/bash DESTINATION ${bash_folder} RENAME texbake)
+  install(FILES ${manual}/fish DESTINATION ${fish_folder} RENAME texbake.fish)
+  install(FILES ${manual}/zsh DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions RENAME _texbake)
+  texbake_install_link(${CMAKE_INSTALL_MANDIR}/man1 texturetool.1 texbake.1)
+  texbake_install_link(${bash_folder} texturetool texbake)
+  texbake_install_link(${fish_folder} texturetool.fish texbake.fish)
+endif()
+
+install(FILES README.md LICENSE TYPE DOC)
+install(DIRECTORY docs samples TYPE DOC USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE PATTERN .texbake-cache EXCLUDE)
