@@ -8,4 +8,8 @@ function(texbake_configure target)
     # A fused multiply-add rounds once, not twice, so it would make the output depend on the CPU.
     -ffp-contract=off
     $<$<BOOL:${TEXBAKE_WERROR}>:-Werror>)
+  # The sources take fmt::format from fmt/core.h, which compiles faster where it exists apart. Newer fmt wants this.
+  if(fmt_VERSION VERSION_GREATER_EQUAL 11)
+    target_compile_definitions(${target} PRIVATE FMT_DEPRECATED_HEAVY_CORE)
+  endif()
 endfunction()
