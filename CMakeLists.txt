@@ -4,7 +4,7 @@ project(texbake VERSION 0.1.0 DESCRIPTION "Texture converter and block compresso
 option(TEXBAKE_BUILD_TESTS "Build the tests and samples" OFF)
 option(TEXBAKE_FUZZ "Link the fuzzers with libFuzzer; needs Clang" OFF)
 option(TEXBAKE_WERROR "Treat compiler warnings as errors" OFF)
-set(TEXBAKE_SIMD_TARGETS all CACHE STRING "Instruction sets to compile kernels for: all, or avx2 for quick rebuilds")
+set(TEXBAKE_SIMD_TARGETS all CACHE STRING "Instruction sets to compile for: all, or avx2 or neon for quick builds")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

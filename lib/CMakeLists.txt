@@ -30,6 +30,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
 endif()
 if(TEXBAKE_SIMD_TARGETS STREQUAL "avx2")
   target_compile_options(texbake PRIVATE -march=haswell -mtune=generic)
+endif()
+if(TEXBAKE_SIMD_TARGETS MATCHES "^(avx2|neon)$")
   target_compile_definitions(texbake PRIVATE HWY_COMPILE_ONLY_STATIC)
 else()
   target_compile_definitions(texbake PRIVATE HWY_COMPILE_ALL_ATTAINABLE
