@@ -67,7 +67,8 @@ std::string zsh_arm(const Command& command) {
   std::string specs;
   for (const OptionSpec& option : command.options) {
     const std::string choices = choices_for(option.value_name);
-    const std::string action = takes_a_path(option) ? "_files" : choices.empty() ? " " : '(' + choices + ')';
+    const std::string otherwise = takes_a_path(option) ? "_files" : " ";
+    const std::string action = choices.empty() ? otherwise : '(' + choices + ')';
     const std::string value =
         option.value_name.empty() ? "" : fmt::format(":{}:{}", with_backslashes(option.value_name, ":"), action);
     for (const std::string& spelling : spellings_of(option)) {
