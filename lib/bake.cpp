@@ -15,6 +15,7 @@ Texture encode(const Prepared& prepared, const ProgressCallback& progress) {
       .alpha_is_opacity = recipe.alpha == AlphaMode::Opacity && !plan.labels.premultiplied && !plan.labels.opaque,
       .punchthrough = recipe.punchthrough,
       .dither = recipe.dither,
+      .rdo = recipe.rdo,
       .progress = progress,
   };
   Texture texture(*recipe.codec, plan.shape, plan.labels);

@@ -135,6 +135,7 @@ Plan make_plan(const Source& source, const Recipe& recipe) {
   const AlphaMode alpha = resolved_alpha_mode(source, recipe, transparency);
   const Codec* codec = &codec_holding(stored, recipe);
   const bool hdr = keeps_hdr(source, recipe);
+  if (hdr && recipe.rdo > 0) throw UsageError("--rdo does not work with HDR; leave it out, or clip with --exposure");
   const bool holds_alpha_as_color = recipe.alpha_part == AlphaPart::Below || recipe.alpha_part == AlphaPart::AlphaOnly;
   const Labels labels = {
       .srgb = recipe.srgb.value_or(role == Role::Color && codec->has_srgb && !hdr && !holds_alpha_as_color),

@@ -28,6 +28,14 @@ void check_ranges(const Recipe& recipe) {
   if (recipe.levels < 0) throw UsageError("the number of levels must not be negative");
 }
 
+void check_rdo(const Recipe& recipe) {
+  if (!(recipe.rdo >= 0 && recipe.rdo <= 100)) throw UsageError("--rdo must be from 0 to 100; 1 is a moderate setting");
+  if (recipe.rdo > 0 && recipe.codec != nullptr && !recipe.codec->has_rdo) {
+    throw UsageError(fmt::format(
+        "--rdo does not work with {}; leave it out, or choose BC1 to BC5, BC7, ETC, EAC or ASTC", recipe.codec->name));
+  }
+}
+
 void check_alpha(const Recipe& recipe) {
   const AlphaMode alpha = alpha_mode_of(recipe);
   if (recipe.premultiply && alpha == AlphaMode::Premultiplied) {
@@ -122,6 +130,7 @@ bool takes_several_inputs(const Recipe& recipe) {
 
 void check_recipe(const Recipe& recipe) {
   check_ranges(recipe);
+  check_rdo(recipe);
   check_alpha(recipe);
   check_normals(recipe);
   check_fills(recipe);

@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 #include <filesystem>
 
 #include "describe.h"
 #include "files.h"
 #include "texbake/metrics.h"
+#include "texbake/threads.h"
 
 namespace texbake::cli {
 namespace {
@@ -33,6 +35,20 @@ void measure(const Source& source, Baked& baked) {
   for (const Part& part : baked.parts) baked.psnr = std::min(*baked.psnr, texture_psnr(*part.prepared, part.texture));
   const Part& first = baked.parts.front();
   if (first.prepared->plan.recipe.normal) baked.angles = texture_angles(source, first.prepared->plan, first.texture);
+}
+
+/// Level 19 is slow, so large textures are compressed in pieces, side by side.
+uint64_t zstd_size(const std::vector<Part>& parts) {
+  constexpr size_t kPieceBytes = size_t{2} << 20;
+  std::atomic<uint64_t> total = 0;
+  for (const Part& part : parts) {
+    const Bytes bytes = part.texture.bytes();
+    parallel_for((bytes.size() + kPieceBytes - 1) / kPieceBytes, [&](size_t i) {
+      const Bytes rest = bytes.subspan(i * kPieceBytes);
+      total += compress_with_zstd(rest.first(std::min(kPieceBytes, rest.size())), 19).size();
+    });
+  }
+  return total;
 }
 
 std::string_view normal_layout_name(const Part& part) {
@@ -84,6 +100,7 @@ Record Baked::facts() const {
   if (const std::string_view layout = normal_layout_name(first); !layout.empty())
     record.back().second = std::string(layout);
   record.emplace_back("gpu_bytes", uint64_t{first.texture.bytes().size() * parts.size()});
+  if (zstd_bytes) record.emplace_back("zstd_bytes", *zstd_bytes);
   if (psnr) record.emplace_back("psnr", *psnr);
   if (angles) add_angles(record, *angles);
   if (!warnings.empty()) record.emplace_back("warnings", warnings);
@@ -97,6 +114,7 @@ std::string Baked::summary() const {
   if (const std::string_view layout = normal_layout_name(first); !layout.empty())
     text += fmt::format(", normals as {}", layout);
   if (parts.size() > 1) text += ", with an alpha file";
+  if (zstd_bytes) text += fmt::format(", {} under zstd", describe_size(*zstd_bytes));
   if (psnr) text += fmt::format(", PSNR {:.2f} dB", *psnr);
   if (angles) text += ", " + describe(*angles);
   return text;
@@ -138,6 +156,7 @@ Baked Baker::bake_source(const Job& job, const Settings& settings, const Source&
     baked.parts.push_back({&choice.container, encoder(prepared, baked.parts.size()), prepared});
   }
   if (job.measure || settings.min_psnr || settings.max_angle) measure(source, baked);
+  if (settings.recipe.rdo > 0) baked.zstd_bytes = zstd_size(baked.parts);
   baked.gate_failure = gate_failure(job, baked);
   return baked;
 }

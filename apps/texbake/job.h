@@ -43,6 +43,8 @@ struct Baked {
   std::vector<Part> parts;
   std::optional<double> psnr;
   std::optional<AngularError> angles;
+  /// With --rdo, what zstd makes of the blocks.
+  std::optional<uint64_t> zstd_bytes;
   std::vector<std::string> warnings;
   /// Why the result must not be written, if it fails a gate.
   std::optional<std::string> gate_failure;

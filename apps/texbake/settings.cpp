@@ -157,6 +157,8 @@ constexpr auto kSettings = std::to_array<Setting>({
 
     {{"zstd", 0, "LEVEL", "Supercompress KTX 2, from 1 to 22", kEncoding},
      [](Settings& s, Text v) { s.write.zstd_level = parse_int(v, 0, 22); }},
+    {{"rdo", 0, "LAMBDA", "Accept more error so that the file compresses better; 1 is moderate", kEncoding},
+     [](Settings& s, Text v) { s.recipe.rdo = static_cast<float>(parse_number(v)); }},
     {{"target", 0, "PLATFORM",
       "desktop, android, android-legacy, ios or ios-legacy: sets container, codec and size rule", kEncoding},
      [](Settings& s, Text v) { s.target = parse_target(v); }},

@@ -5,14 +5,25 @@
 #include <deque>
 
 #include "codecs/families.h"
+#include "rdo/rdo.h"
 #include "texbake/error.h"
 #include "texbake/text.h"
 
 namespace texbake {
 namespace {
 
+template <auto kFamily, auto kParts>
+std::vector<Codec> with_rdo() {
+  return rdo::with_rdo(kFamily(), kParts);
+}
+
 constexpr std::array kFamilies = {
-    &bc_codecs, &etc_codecs, &bptc_codecs, &astc_codecs, &pvrtc_codecs, &plain_codecs,
+    &with_rdo<bc_codecs, rdo::s3tc_parts>,
+    &with_rdo<etc_codecs, rdo::etc_parts>,
+    &with_rdo<bptc_codecs, rdo::bc7_parts>,
+    &with_rdo<astc_codecs, rdo::astc_parts>,
+    &pvrtc_codecs,
+    &plain_codecs,
 };
 
 /// A deque, so that registering a codec moves none of the others.

@@ -148,6 +148,7 @@ bool prepare_alike(const Plan& a, const Plan& b) {
     const Codec& codec = *std::exchange(recipe.codec, nullptr);
     recipe.quality = kDefaultQuality;
     recipe.weights = kLinearWeights;
+    recipe.rdo = 0;
     if (!plan.labels.premultiplied) recipe.srgb.reset();
     return std::tuple(recipe, plan.shape, plan.picture, plan.labels.premultiplied, plan.labels.hdr, codec.input,
                       codec.one_bit_alpha, codec.channels == kRg);

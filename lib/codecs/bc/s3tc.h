@@ -21,6 +21,10 @@ void encode_color(const Tile& tile, int offset, ColorBlockKind kind, const Encod
 void encode_channel(const Tile& tile, int offset, ChannelMask channel, bool is_signed, int quality);
 void encode_explicit_alpha(const Tile& tile, int offset);
 
+/// One part of one block, decoded.
+BlockPixels<uint8_t, 4> color_pixels(const uint8_t* part, ColorBlockKind kind);
+std::array<uint8_t, 16> channel_values(const uint8_t* part, bool is_signed);
+
 Image decode_bc1(Bytes blocks, Extent extent, ColorBlockKind kind);
 Image decode_bc2(Bytes blocks, Extent extent);
 Image decode_bc3(Bytes blocks, Extent extent);

@@ -84,6 +84,10 @@ Channel channel_block(const uint8_t* block, bool is_signed) {
 
 }  // namespace
 
+BlockPixels<uint8_t, 4> color_pixels(const uint8_t* part, ColorBlockKind kind) { return color_block(part, kind); }
+
+Channel channel_values(const uint8_t* part, bool is_signed) { return channel_block(part, is_signed); }
+
 Image decode_bc1(Bytes blocks, Extent extent, ColorBlockKind kind) {
   return decode_blocks(blocks, 8, extent, [kind](const uint8_t* block) { return color_block(block, kind); });
 }

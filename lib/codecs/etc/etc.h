@@ -40,6 +40,10 @@ void encode_color(const Tile& tile, int offset, ColorKind kind, const EncodeSett
 /// `channel` is kRed, kGreen or kAlpha. The image may have 16-bit samples.
 void encode_channel(const Tile& tile, int offset, ChannelMask channel, ChannelKind kind, int quality);
 
+/// One part of one block, decoded. Levels have 8 bits for alpha, and otherwise 16.
+BlockPixels<uint8_t, 4> color_pixels(const uint8_t* part, ColorKind kind);
+BlockPixels<uint16_t, 1> channel_levels(const uint8_t* part, ChannelKind kind);
+
 Image decode_color(Bytes blocks, Extent extent, ColorKind kind);
 Image decode_rgba(Bytes blocks, Extent extent);
 Image decode_r11(Bytes blocks, Extent extent, ChannelKind kind);

@@ -151,6 +151,14 @@ void channel_block(Word word, ChannelKind kind, int channel, AnyPixels& pixels) 
 
 }  // namespace
 
+Pixels color_pixels(const uint8_t* part, ColorKind kind) { return color_block(Word(part), kind); }
+
+BlockPixels<uint16_t, 1> channel_levels(const uint8_t* part, ChannelKind kind) {
+  BlockPixels<uint16_t, 1> pixels;
+  channel_block(Word(part), kind, 0, pixels);
+  return pixels;
+}
+
 Image decode_color(Bytes blocks, Extent extent, ColorKind kind) {
   return decode_blocks(blocks, 8, extent, [kind](const uint8_t* block) { return color_block(Word(block), kind); });
 }
@@ -164,11 +172,7 @@ Image decode_rgba(Bytes blocks, Extent extent) {
 }
 
 Image decode_r11(Bytes blocks, Extent extent, ChannelKind kind) {
-  return decode_blocks(blocks, 8, extent, [kind](const uint8_t* block) {
-    BlockPixels<uint16_t, 1> pixels;
-    channel_block(Word(block), kind, 0, pixels);
-    return pixels;
-  });
+  return decode_blocks(blocks, 8, extent, [kind](const uint8_t* block) { return channel_levels(block, kind); });
 }
 
 Image decode_rg11(Bytes blocks, Extent extent, ChannelKind kind) {

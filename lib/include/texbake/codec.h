@@ -36,6 +36,8 @@ struct EncodeSettings {
   Punchthrough punchthrough = Punchthrough::Allowed;
   /// Hide the banding of 16-bit pixel formats.
   bool dither = false;
+  /// How much error to accept for blocks that compress better: 0 none, 1 a moderate amount. See Codec::has_rdo.
+  float rdo = 0;
   ProgressCallback progress;
 };
 
@@ -75,6 +77,8 @@ struct Codec {
   bool keeps_full_channels = false;
   Numeric numeric = Numeric::Unsigned;
   bool has_srgb = false;
+  /// The encoder obeys EncodeSettings::rdo, unless the image has floats.
+  bool has_rdo = false;
   /// The finest samples that the encoder takes. Float codecs get floats only; the others get this type or a coarser.
   SampleType input = SampleType::U8;
 

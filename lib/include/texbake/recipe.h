@@ -78,6 +78,8 @@ struct Recipe {
   ChannelWeights weights = kLinearWeights;
   Punchthrough punchthrough = Punchthrough::Allowed;
   bool dither = false;
+  /// As EncodeSettings::rdo.
+  float rdo = 0;
 
   std::optional<Role> role;
   /// The label only. By default colour is labelled sRGB if the codec allows.

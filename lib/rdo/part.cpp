@@ -1,0 +1,53 @@
+#include "rdo/part.h"
+
+namespace texbake::rdo {
+
+std::array<uint8_t, 16> best_of_four_selectors(const Part& part, Bits bits, const Target& target,
+                                               const std::array<std::array<uint8_t, 4>, 4>& fills) {
+  std::array<uint8_t, 16> best = {};
+  std::array<float, 16> least = {};
+  for (uint8_t selector = 0; selector < 4; ++selector) {
+    std::copy(fills[selector].begin(), fills[selector].end(), bits.begin() + 4);
+    Texels decoded;
+    part.decode(bits, decoded);
+    const std::array<float, 16> errors = target.texel_errors(decoded);
+    if (selector == 0) least = errors;
+    for (size_t i = 0; i < 16; ++i) {
+      best[i] += (errors[i] < least[i]) * (selector - best[i]);
+      least[i] = std::min(least[i], errors[i]);
+    }
+  }
+  return best;
+}
+
+LineFit::LineFit(const Target& target, size_t channel, const std::array<int16_t, 16>& positions, int length,
+                 unsigned members) {
+  static constexpr std::array<uint16_t, 16> kBits = {1,   2,   4,    8,    16,   32,   64,    128,
+                                                     256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
+  int count = 0;
+  int position_sum = 0;
+  int square_sum = 0;
+  int value_sum = 0;
+  int product_sum = 0;
+#pragma GCC unroll 1
+  for (size_t i = 0; i < 16; ++i) {
+    const auto counts = static_cast<int16_t>(((members & kBits[i]) != 0 ? -1 : 0) & target.visible(channel)[i]);
+    const auto position = static_cast<int16_t>(positions[i] & counts);
+    const auto value = static_cast<int16_t>(target.source()[channel][i] & counts);
+    count -= counts;
+    position_sum += position;
+    square_sum += position * position;
+    value_sum += value;
+    product_sum += position * value;
+  }
+  const int determinant = count * square_sum - position_sum * position_sum;
+  const float slope =
+      determinant == 0 ? 0 : static_cast<float>(count * product_sum - position_sum * value_sum) / determinant;
+  const float start = (value_sum - slope * position_sum) / std::max(count, 1);
+  ends_ = {start / kStep, (start + slope * length) / kStep};
+  second_squares_ = square_sum;
+  products_ = length * position_sum - square_sum;
+  first_squares_ = count * length * length - 2 * length * position_sum + square_sum;
+}
+
+}  // namespace texbake::rdo

@@ -1,0 +1,25 @@
+#pragma once
+
+// Rate-distortion optimisation: a pass over finished blocks that lets them repeat bytes of earlier ones.
+
+#include <memory>
+#include <vector>
+
+#include "texbake/codec.h"
+
+namespace texbake::rdo {
+
+class Part;
+
+/// The parts of a codec's block, first to last. They have equal sizes.
+using Parts = std::vector<std::shared_ptr<const Part>>;
+
+Parts s3tc_parts(const Codec& codec, const EncodeSettings& settings);
+Parts bc7_parts(const Codec& codec, const EncodeSettings& settings);
+Parts etc_parts(const Codec& codec, const EncodeSettings& settings);
+Parts astc_parts(const Codec& codec, const EncodeSettings& settings);
+
+/// Makes the encoders of a family obey EncodeSettings::rdo, except for float images.
+std::vector<Codec> with_rdo(std::vector<Codec> family, decltype(s3tc_parts)* parts_of);
+
+}  // namespace texbake::rdo
