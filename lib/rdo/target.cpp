@@ -14,7 +14,7 @@ constexpr float kHalfRoughness = 2;
 /// A shift of a whole block shows as an edge, so it counts this much more than grain does.
 constexpr float kShiftBoost = 1;
 /// New selectors make up for most of a difference in brightness between two pairs of endpoints.
-constexpr float kBrightnessShare = 0.35f;
+constexpr float kBrightnessShare = 0.25f;
 
 float dot(const Color& a, const Color& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3]; }
 
