@@ -37,6 +37,31 @@ void Tile::copy_block(int index, uint8_t* destination, size_t pitch) const {
   }
 }
 
+void Tile::copy_blocks(uint8_t* destination) const {
+  const size_t row_bytes = block.width * image.pixel_bytes();
+  const size_t pitch = image.pitch();
+  const int height = block.height;
+  // Rows are copied in whole pieces of 16 bytes, and what spills over is overwritten by the next row or block.
+  const int safe_columns = static_cast<int>((std::max<size_t>(image.row_bytes(), 16) - 16) / row_bytes);
+  const int safe_count = count - 1;
+  for (int index = 0, column = first % columns, top = first / columns * height; index < count; ++index) {
+    if (column < safe_columns && top + height <= image.height() && index < safe_count) {
+      const uint8_t* source = image.row(top) + column * row_bytes;
+      for (int y = 0; y < height; ++y) {
+        for (size_t at = 0; at < row_bytes; at += 16)
+          std::memcpy(destination + y * row_bytes + at, source + y * pitch + at, 16);
+      }
+    } else {
+      copy_block(index, destination, row_bytes);
+    }
+    destination += height * row_bytes;
+    if (++column == columns) {
+      column = 0;
+      top += height;
+    }
+  }
+}
+
 void encode_tiles(const Image& image, Extent block, int block_bytes, const EncodeSettings& settings,
                   MutableBytes blocks, const std::function<void(const Tile&)>& encode_tile) {
   const int columns = (image.width() + block.width - 1) / block.width;

@@ -27,6 +27,8 @@ struct Tile {
 
   /// Copies the pixels of the tile's block `index` to rows `pitch` bytes apart. Edge pixels fill what lies outside.
   void copy_block(int index, uint8_t* destination, size_t pitch) const;
+  /// Copies all blocks in that way, one after another and without gaps.
+  void copy_blocks(uint8_t* destination) const;
 };
 
 /// Runs `encode_tile` over a surface on the thread pool, and reports progress.

@@ -130,7 +130,7 @@ void encode_with_libastcenc(const Tile& tile, const EncodeSettings& settings, fl
   // Blocks are encoded independently, so they may be stacked in any arrangement.
   const Image& image = tile.image;
   Image stack({tile.block.width, tile.block.height * tile.count}, image.channels(), image.type());
-  for (int i = 0; i < tile.count; ++i) tile.copy_block(i, stack.mutable_row(i * tile.block.height), stack.pitch());
+  tile.copy_blocks(stack.mutable_row(0));
   const Image rgba = convert(stack, 4, image.type());
 
   const Configuration configuration = {

@@ -1,0 +1,88 @@
+#pragma once
+
+// What each quality level of LDR ASTC spends. Gates and prices are multiples of the mean error of a tile's blocks.
+
+#include <array>
+
+#include "codecs/astc/footprint.h"
+
+namespace texbake::astc {
+
+/// A first guess at weights: how many steps beyond the ends of their range the outermost lie.
+struct Inset {
+  float low;
+  float high;
+};
+
+/// The most useful first.
+inline constexpr std::array<Inset, 12> kInsets = {{{0.25f, 0.25f},
+                                                   {-0.3f, 0.5f},
+                                                   {0.1f, -0.8f},
+                                                   {0.5f, 0.1f},
+                                                   {-1.4f, 0.1f},
+                                                   {0.1f, 0.5f},
+                                                   {0, -2.2f},
+                                                   {-0.3f, -0.3f},
+                                                   {0.9f, 0.9f},
+                                                   {-0.8f, -0.8f},
+                                                   {-2.2f, 0},
+                                                   {0.1f, -0.3f}}};
+
+/// How a candidate is encoded.
+struct Fit {
+  /// How many of kInsets to start from. With none, the line's ends are rounded as they are.
+  int starts = 0;
+  /// Of rounding endpoints and choosing weights, for each start.
+  int rounds = 0;
+  /// Over a coarse grid, in which weights make up for each other's rounding.
+  int passes = 0;
+  /// Tries at moving the best endpoints a little.
+  int nudges = 0;
+  /// Offsets and blue contraction.
+  bool tries_variants = true;
+};
+
+inline constexpr int kAllModes = 2048, kAllPatterns = 1024;
+
+/// The search in one layout.
+struct Search {
+  /// How many of the ranked block modes are predicted.
+  int modes = kAllModes;
+  /// How many patterns or second planes are predicted. None leaves the layout out.
+  int variants = 0;
+  /// How many configurations of each may be encoded.
+  int ranks = 1;
+  /// Blocks with less error are left alone.
+  float gate = 0;
+  /// How many partition patterns are scored.
+  int patterns = kAllPatterns;
+};
+
+struct Effort {
+  std::array<Search, kLayouts> searches;
+  /// What predictions are multiplied by before they are held against a block's error.
+  float hope = 1;
+  /// The same for the rougher estimates that rank variants.
+  float variant_hope = 1;
+  /// A further partition is tried if the prediction without it came within this factor of the block's error.
+  float lead = 1;
+  /// Patterns are also scored for one-bit weights if those came within this factor of the block's error.
+  float two_tone_lead = 0;
+  /// Patterns are scored along this many of a block's main axes: 2 or 3.
+  int axes = 2;
+  /// Candidates are encoded if their prediction is within this factor of the layout's best.
+  float spread = 1;
+  /// The gain that a candidate must promise.
+  float price = 0;
+  /// Tries each weight range on the texels, instead of taking them to be evenly spread.
+  bool measures_noise = true;
+  Fit first_fit;
+  /// For candidates that came within `final_spread` of the best, in blocks above `final_gate`.
+  Fit final_fit;
+  float final_spread = 1;
+  float final_gate = 0;
+};
+
+const Effort& effort_for(int quality);
+
+}  // namespace texbake::astc

@@ -1,0 +1,311 @@
+// LDR ASTC. For one layout after another: predict each configuration's error, queue the promising ones by grid, and
+// encode those. Candidates that come close to a block's best are then fitted again with more care.
+
+#include "codecs/astc/astc_encoder.h"
+
+#include <numeric>
+#include <vector>
+
+#include "codecs/astc/astc_effort.h"
+#include "simd/dispatch.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "codecs/astc/astc_encoder.cpp"
+#include <hwy/foreach_target.h>
+
+#include "codecs/astc/trial-inl.h"
+#include "codecs/astc/variants-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace texbake::HWY_NAMESPACE::ldr {
+namespace {
+
+/// Spare lanes repeat the last subject.
+Subjects batch_of(std::span<const Subject> subjects) {
+  Subjects batch;
+  for (size_t lane = 0; lane < batch.size(); ++lane) batch[lane] = subjects[std::min(lane, subjects.size() - 1)];
+  return batch;
+}
+
+class TileEncoder {
+ public:
+  TileEncoder(const Tile& tile, const EncodeSettings& settings)
+      : tile_(tile),
+        settings_(settings),
+        effort_(effort_for(settings.quality)),
+        footprint_(Footprint::of(tile.block)),
+        pixels_(tile, settings),
+        batch_(pixels_, footprint_),
+        errors_(tile.count),
+        forecasts_(tile.count),
+        two_tone_errors_(tile.count, kNever) {}
+
+  void run() {
+    std::vector<Subject> subjects;
+    subjects.reserve(tile_.count);
+    for (int block = 0; block < tile_.count; ++block) {
+      if (pixels_.is_solid(block)) {
+        pack_constant(*pixels_.block(block), output(block));
+      } else {
+        subjects.push_back({static_cast<uint16_t>(block), 0});
+      }
+    }
+    search(kOneLine, subjects);
+    for (const Layout layout : {kTwoPlanes, kTwoPartitions, kThreePartitions, kFourPartitions}) {
+      if (effort_.searches[layout].variants == 0 || (layout == kTwoPlanes && pixels_.channels() == 1)) continue;
+      update_mean_error();
+      search(layout, propose(layout));
+    }
+    if (effort_.final_fit.rounds > 0) refine();
+  }
+
+ private:
+  uint8_t* output(int block) const { return tile_.output + block * kBlockBytes; }
+
+  void update_mean_error() { mean_error_ = std::accumulate(errors_.begin(), errors_.end(), 0.0f) / tile_.count; }
+
+  /// The error that a block's candidate must be expected to beat.
+  float limit(int block) const { return errors_[block] - effort_.price * mean_error_; }
+
+  /// The blocks that are bad enough for a layout, each with its most promising variants.
+  std::vector<Subject> propose(Layout layout) {
+    std::vector<Subject> blocks;
+    for (int block = 0; block < tile_.count; ++block) {
+      // A further partition seldom helps where the one before came nowhere near.
+      const bool is_hopeless = layout > kTwoPartitions && forecasts_[block] > effort_.lead * errors_[block];
+      if (errors_[block] > effort_.searches[layout].gate * mean_error_ && !is_hopeless) {
+        blocks.push_back({static_cast<uint16_t>(block), 0});
+      }
+    }
+    std::vector<Subject> proposals;
+    add_proposals(blocks, layout, false, proposals);
+    if (layout != kTwoPlanes) {
+      std::erase_if(blocks,
+                    [&](Subject s) { return two_tone_errors_[s.block] >= effort_.two_tone_lead * errors_[s.block]; });
+      add_proposals(blocks, layout, true, proposals);
+    }
+    // The order must not depend on the number of lanes.
+    std::sort(proposals.begin(), proposals.end());
+    proposals.erase(std::unique(proposals.begin(), proposals.end()), proposals.end());
+    return proposals;
+  }
+
+  HWY_NOINLINE void add_proposals(std::span<const Subject> blocks, Layout layout, bool two_tones,
+                                  std::vector<Subject>& proposals) {
+    for (size_t first = 0; first < blocks.size(); first += kBatch) {
+      batch_.load(batch_of(blocks.subspan(first)), kOneLine);
+      Shortlist best(effort_.searches[layout].variants);
+      rank_variants(batch_, layout, effort_, two_tones, best);
+      for (int rank = 0; rank < best.length(); ++rank) {
+        LaneValues<float> errors;
+        LaneValues<int32_t> variants;
+        errors.store(best.error(rank));
+        variants.store(best.number(rank));
+        for (size_t lane = 0; lane < std::min<size_t>(kBatch, blocks.size() - first); ++lane) {
+          const uint16_t block = blocks[first + lane].block;
+          if (errors[lane] * effort_.variant_hope < limit(block))
+            proposals.push_back({block, static_cast<uint16_t>(variants[lane])});
+        }
+      }
+    }
+  }
+
+  void search(Layout layout, const std::vector<Subject>& subjects) {
+    std::fill(forecasts_.begin(), forecasts_.end(), kNever);
+    if (subjects.empty()) return;
+    const Search& search = effort_.searches[layout];
+    const Menu& menu = footprint_.menu(settings_.quality, layout);
+    const size_t first_new = candidates_.size();
+    candidates_.reserve(first_new + subjects.size() * search.ranks);
+    ends_.reserve(ends_.size() + (subjects.size() + kBatch) * 2 * partitions_of(layout));
+    Predictor predictor(batch_);
+    for (size_t first = 0; first < subjects.size(); first += kBatch) {
+      const auto some = std::span(subjects).subspan(first, std::min<size_t>(kBatch, subjects.size() - first));
+      batch_.load(batch_of(some), layout);
+      Shortlist best(search.ranks);
+      predictor.rank(menu, effort_.measures_noise, best);
+      if (layout == kOneLine) start_with_means(some, predictor.moments());
+      add_candidates(some, menu, predictor, best);
+    }
+    const auto is_outdone = [&](const Candidate& c) { return c.error > effort_.spread * forecasts_[c.subject.block]; };
+    candidates_.erase(std::remove_if(candidates_.begin() + first_new, candidates_.end(), is_outdone),
+                      candidates_.end());
+    try_all(std::span(candidates_).subspan(first_new), effort_.first_fit);
+  }
+
+  /// A block's first encoding is its mean colour.
+  HWY_NOINLINE void start_with_means(std::span<const Subject> subjects, const Moments& moments) {
+    Color mean;
+    Color errors;
+    for (int c = 0; c < 4; ++c) {
+      const Real sum = moments.sums[c];
+      mean[c] = nearest(sum / moments.count);
+      errors[c] = moments.products[c][c] - mean[c] * sum - mean[c] * (sum - mean[c] * moments.count);
+    }
+    if (pixels_.is_grey()) mean[1] = mean[2] = mean[0];
+    if (!pixels_.has_alpha()) mean[3] = real(255);
+    LaneValues<int32_t> colors = {};
+    LaneValues<float> totals = {};
+    colors.store(pack_color(mean));
+    totals.store(dot(errors, batch_.weights));
+    for (size_t lane = 0; lane < subjects.size(); ++lane) {
+      errors_[subjects[lane].block] = totals[lane];
+      pack_constant(colors[lane], output(subjects[lane].block));
+    }
+  }
+
+  HWY_NOINLINE void add_candidates(std::span<const Subject> subjects, const Menu& menu, const Predictor& predictor,
+                                   const Shortlist& best) {
+    const int partitions = batch_.partitions();
+    for (int i = 0; i < 2 * partitions; ++i) {
+      Color end = predictor.ends(i / 2)[i % 2];
+      for (Real& value : end) value = nearest(bound(value, 0, 255));
+      ends_.resize(ends_.size() + kBatch);
+      hn::StoreU(pack_color(end), D32(), &ends_[ends_.size() - kBatch]);
+    }
+    std::array<LaneValues<int32_t>, kMaxPairs + 1> modes;
+    for (int pairs = partitions; pairs <= predictor.most_pairs(); ++pairs) modes[pairs].store(predictor.modes(pairs));
+    std::array<LaneValues<float>, Shortlist::kLongest> errors;
+    std::array<LaneValues<int32_t>, Shortlist::kLongest> numbers;
+    for (int rank = 0; rank < best.length(); ++rank) {
+      errors[rank].store(best.error(rank));
+      numbers[rank].store(best.number(rank));
+    }
+    for (size_t lane = 0; lane < subjects.size(); ++lane) {
+      const int block = subjects[lane].block;
+      for (int rank = 0; rank < best.length(); ++rank) {
+        const float error = errors[rank][lane];
+        if (error > effort_.spread * forecasts_[block] || error > kNever / 2) break;
+        forecasts_[block] = std::min(forecasts_[block], error);
+        if (error * effort_.hope >= limit(block)) break;
+        const Configuration& configuration = menu.configurations[numbers[rank][lane]];
+        const uint32_t own_modes = modes[configuration.pairs][lane];
+        const bool differ = own_modes != (own_modes & 0xFF) * (0x01010101U >> (32 - 8 * partitions));
+        if (differ && configuration.mixed_endpoint_range < kCoarsestEndpointRange) continue;
+        const bool mixes = differ || configuration.mixed_endpoint_range == configuration.endpoint_range;
+        Candidate& candidate = candidates_.emplace_back();
+        candidate.subject = subjects[lane];
+        candidate.layout = batch_.layout;
+        candidate.mixes_modes = mixes;
+        candidate.configuration = &configuration;
+        candidate.error = error;
+        candidate.modes = own_modes;
+        candidate.ends = static_cast<int>(ends_.size() - 2 * partitions * kBatch + lane);
+      }
+    }
+  }
+
+  /// Encodes candidates of one layout. A batch needs only the same grid, but it is faster if it has one configuration.
+  void try_all(std::span<Candidate> candidates, const Fit& fit) {
+    if (candidates.empty()) return;
+    const Menu& menu = footprint_.menu(settings_.quality, candidates[0].layout);
+    std::vector<int> places(menu.configurations.size() + 1);
+    for (const Candidate& candidate : candidates) ++places[candidate.configuration->queue + 1];
+    std::partial_sum(places.begin(), places.end(), places.begin());
+    std::vector<Candidate*> queued(candidates.size());
+    for (Candidate& candidate : candidates) queued[places[candidate.configuration->queue]++] = &candidate;
+
+    for (auto first = queued.begin(); first != queued.end();) {
+      const int number = (*first)->configuration->grid;
+      const auto end = std::partition_point(first, queued.end(),
+                                            [&](const Candidate* c) { return c->configuration->grid == number; });
+      const GridFitter grid(footprint_, menu.grids[number]);
+      while (first != end) {
+        const size_t count = std::min<size_t>(kBatch, end - first);
+        try_batch({first, count}, grid, fit);
+        first += count;
+      }
+    }
+  }
+
+  HWY_NOINLINE void try_batch(std::span<Candidate*> candidates, const GridFitter& grid, const Fit& fit) {
+    Candidates lanes;
+    Subjects subjects;
+    for (size_t lane = 0; lane < lanes.size(); ++lane) {
+      lanes[lane] = candidates[std::min(lane, candidates.size() - 1)];
+      subjects[lane] = lanes[lane]->subject;
+    }
+    batch_.load(subjects, lanes[0]->layout);
+    Trial trial(batch_, lanes, ends_.data(), grid, settings_.srgb);
+    trial.run(fit);
+    for (size_t lane = 0; lane < candidates.size(); ++lane) {
+      Candidate& candidate = *candidates[lane];
+      candidate.error = trial.results().errors[lane];
+      if (candidate.configuration->weight_range == 0) {
+        float& lowest = two_tone_errors_[candidate.subject.block];
+        lowest = std::min(lowest, candidate.error);
+      }
+      if (candidate.error >= errors_[candidate.subject.block]) continue;
+      errors_[candidate.subject.block] = candidate.error;
+      write(candidate, trial.results(), lane, grid.count() * planes_of(candidate.layout));
+    }
+  }
+
+  HWY_INLINE void write(const Candidate& candidate, const Trial::Results& results, size_t lane, int weight_count) {
+    const int partitions = partitions_of(candidate.layout);
+    const int variant = candidate.subject.variant;
+    Block block = {
+        .mode = candidate.configuration->mode,
+        .pattern_seed = static_cast<uint16_t>(partitions > 1 ? footprint_.patterns(partitions)[variant].seed : 0),
+        .partitions = static_cast<uint8_t>(partitions),
+        .second_plane = static_cast<int8_t>(candidate.layout == kTwoPlanes ? variant : -1),
+        .weight_count = static_cast<uint8_t>(weight_count),
+        .weight_range = candidate.configuration->weight_range,
+        .endpoint_range = static_cast<uint8_t>(candidate.endpoint_range()),
+        .mixes_modes = candidate.mixes_modes,
+    };
+    std::memcpy(block.endpoint_modes.data(), &results.modes[lane], 4);
+    for (int i = 0; i < 2 * partitions; ++i) block.endpoints[i / 2][i % 2] = results.endpoints[i / 2][i % 2][lane];
+    for (int i = 0; i < weight_count; i += 4) std::memcpy(&block.weights[i], &results.weights[i / 4][lane], 4);
+    pack(block, output(candidate.subject.block));
+  }
+
+  void refine() {
+    update_mean_error();
+    std::erase_if(candidates_, [&](const Candidate& candidate) {
+      const float best = errors_[candidate.subject.block];
+      return candidate.error > best * effort_.final_spread || best <= effort_.final_gate * mean_error_;
+    });
+    for (auto first = candidates_.begin(); first != candidates_.end();) {
+      const auto end =
+          std::find_if(first, candidates_.end(), [&](const Candidate& c) { return c.layout != first->layout; });
+      try_all({first, end}, effort_.final_fit);
+      first = end;
+    }
+  }
+
+  const Tile& tile_;
+  const EncodeSettings& settings_;
+  const Effort& effort_;
+  Footprint& footprint_;
+  TilePixels pixels_;
+  Batch batch_;
+  /// Of each block as it stands in the output.
+  std::vector<float> errors_;
+  /// Each block's lowest prediction for the latest layout.
+  std::vector<float> forecasts_;
+  /// Each block's lowest error with one bit for each weight.
+  std::vector<float> two_tone_errors_;
+  /// All that have been queued, by layout.
+  std::vector<Candidate> candidates_;
+  /// What Candidate::ends points into.
+  std::vector<int32_t> ends_;
+  float mean_error_ = 0;
+};
+
+}  // namespace
+
+void encode_tile(const Tile& tile, const EncodeSettings& settings) { TileEncoder(tile, settings).run(); }
+
+}  // namespace texbake::HWY_NAMESPACE::ldr
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace texbake {
+
+void astc::encode_ldr(const Tile& tile, const EncodeSettings& settings) {
+  TEXBAKE_DISPATCH(ldr::encode_tile)(tile, settings);
+}
+
+}  // namespace texbake
+#endif

@@ -1,0 +1,169 @@
+#include "codecs/astc/block.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <utility>
+
+#include "codecs/astc/quantization.h"
+
+namespace texbake::astc {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+using Bits = unsigned __int128;
+
+constexpr int bits_at(int value, int first, int count) { return value >> first & ((1 << count) - 1); }
+
+/// The number whose base-3 digits a packed byte stands for, the first lowest.
+constexpr int unpack_trits(int packed) {
+  int low = bits_at(packed, 0, 5);
+  int upper = bits_at(packed, 5, 2) == 3 ? 6 + (packed >> 7) : 3 * (packed >> 7) + bits_at(packed, 5, 2);
+  if (bits_at(packed, 2, 3) == 7) {
+    low = bits_at(packed, 5, 3) << 2 | bits_at(packed, 0, 2);
+    upper = 8;
+  }
+  const int first = bits_at(low, 0, 2);
+  const int second = bits_at(low, 2, 2);
+  if (first == 3) return 27 * upper + 18 + 3 * (low >> 4) + (second == 3 ? 2 : second);
+  return 27 * upper + (second == 3 ? 24 : 9 * (low >> 4) + 3 * second) + first;
+}
+
+constexpr int unpack_quints(int packed) {
+  int low = bits_at(packed, 0, 5);
+  int last = bits_at(packed, 5, 2);
+  if (bits_at(packed, 1, 2) == 3) {
+    if (last == 0) return 25 * ((packed & 1) != 0 ? 4 : bits_at(packed, 3, 2)) + 24;
+    low = (packed & 0x19) | (3 - last) << 1;
+    last = 4;
+  }
+  return 25 * last + (bits_at(low, 0, 3) == 5 ? 20 + (low >> 3) : 5 * (low >> 3) + bits_at(low, 0, 3));
+}
+
+/// Takes the lowest of equal packings, because a sequence may end inside a group, whose missing bits read as 0.
+constexpr std::array<uint8_t, 243> invert(int (*unpack)(int), int packings) {
+  std::array<uint8_t, 243> table = {};
+  for (int packed = packings - 1; packed >= 0; --packed) table[unpack(packed)] = packed;
+  return table;
+}
+
+constexpr int group_size(IntegerRange range) { return range.radix == 5 ? 3 : range.radix == 3 ? 5 : 4; }
+
+/// For each number that a group's digits make: their packed bits, a piece of which follows each value's plain bits.
+template <size_t kRange>
+constexpr std::array<uint64_t, 243> kDigitBits = [] {
+  constexpr IntegerRange kForm = kRanges[kRange];
+  constexpr IntegerRange kDigits = {0, kForm.radix};
+  const auto packings = kForm.radix == 3 ? invert(unpack_trits, 256) : invert(unpack_quints, 128);
+  std::array<uint64_t, 243> table = {};
+  for (size_t digits = 0; digits < table.size(); ++digits) {
+    for (int i = 0; i < group_size(kForm); ++i) {
+      const uint64_t piece = packings[digits] & ((1 << kDigits.sequence_bits(i + 1)) - (1 << kDigits.sequence_bits(i)));
+      table[digits] |= piece << (i + 1) * kForm.bits;
+    }
+  }
+  return table;
+}();
+
+/// The integer sequence for values that are padded with zeros to a whole group.
+template <size_t kRange>
+Bits sequence_in(const uint8_t* values, unsigned count, const Code* codes) {
+  constexpr IntegerRange kForm = kRanges[kRange];
+  constexpr int kGroup = group_size(kForm);
+  Bits bits = 0;
+  for (const uint8_t* group = values + (count + kGroup - 1) / kGroup * kGroup; group != values;) {
+    group -= kGroup;
+    uint64_t packed = 0;
+    size_t digits = 0;
+#pragma GCC unroll 5
+    for (int i = kGroup - 1; i >= 0; --i) {
+      const Code& code = codes[group[i]];
+      digits = digits * kForm.radix + code.digit;
+      packed |= uint64_t{code.plain} << kForm.sequence_bits(i);
+    }
+    if constexpr (kForm.radix != 1) packed |= kDigitBits<kRange>[digits];
+    bits = bits << kForm.sequence_bits(kGroup) | packed;
+  }
+  return bits;
+}
+
+template <size_t... kRange>
+constexpr auto sequence_writers(std::index_sequence<kRange...> /*ranges*/) {
+  return std::array{&sequence_in<kRange>...};
+}
+constexpr auto kSequenceWriters = sequence_writers(std::make_index_sequence<kRanges.size()>());
+
+uint64_t reversed(uint64_t bits) {
+  bits = __builtin_bswap64(bits);
+  bits = (bits & 0x0F0F0F0F0F0F0F0F) << 4 | (bits >> 4 & 0x0F0F0F0F0F0F0F0F);
+  bits = (bits & 0x3333333333333333) << 2 | (bits >> 2 & 0x3333333333333333);
+  return (bits & 0x5555555555555555) << 1 | (bits >> 1 & 0x5555555555555555);
+}
+
+/// Puts a zero byte after each byte.
+uint64_t spaced(uint64_t color) {
+  color = (color | color << 16) & 0x0000FFFF0000FFFF;
+  return (color | color << 8) & 0x00FF00FF00FF00FF;
+}
+
+Bits endpoint_sequence(const Block& block, const Quantization& tables) {
+  std::array<uint8_t, 32> values;
+  int count = 0;
+  for (int p = 0; p < block.partitions; ++p) {
+    const int mode = block.endpoint_modes[p];
+    const auto [first, second] = block.endpoints[p];
+    const uint64_t pairs = spaced(first) | spaced(second) << 8;
+    const bool is_scaled = mode == kScaled || mode == kScaledAlpha;
+    const uint64_t color = is_scaled ? (first & 0xFFFFFF) | second << 24 : pairs;
+    const uint16_t alpha = pairs >> 48;
+    std::memcpy(&values[count], &color, sizeof color);
+    count += mode / 4 * 2 + 2;
+    if (mode >= kScaledAlpha || mode / 2 == kLumaAlpha / 2) std::memcpy(&values[count - 2], &alpha, sizeof alpha);
+  }
+  std::fill_n(&values[count], 4, 0);
+  return kSequenceWriters[block.endpoint_range](values.data(), count,
+                                                tables.endpoint_codes[block.endpoint_range].data());
+}
+
+/// The field for partitions with their own modes: the lower of two classes, then each one's class and mode within it.
+unsigned mixed_modes(const Block& block) {
+  unsigned lower_class = 2;
+  for (int p = 0; p < block.partitions; ++p) lower_class = std::min(lower_class, block.endpoint_modes[p] / 4U);
+  unsigned field = lower_class + 1;
+  for (int p = 0; p < block.partitions; ++p) {
+    field |= (block.endpoint_modes[p] / 4U - lower_class) << (2 + p);
+    field |= block.endpoint_modes[p] % 4U << (2 + block.partitions + 2 * p);
+  }
+  return field;
+}
+
+void store(Bits bits, uint8_t* bytes) { std::memcpy(bytes, &bits, kBlockBytes); }
+
+}  // namespace
+
+void pack(const Block& block, uint8_t* bytes) {
+  const Quantization& tables = quantization();
+  const Bits weights = kSequenceWriters[block.weight_range](block.weights.data(), block.weight_count,
+                                                            tables.weight_codes[block.weight_range].data());
+  Bits bits = Bits{reversed(weights)} << 64 | reversed(weights >> 64) | block.mode | (block.partitions - 1) << 11;
+  const int below_weights = 128 - kRanges[block.weight_range].sequence_bits(block.weight_count);
+  if (block.partitions == 1) {
+    bits |= block.endpoint_modes[0] << 13 | endpoint_sequence(block, tables) << 17;
+    if (block.second_plane >= 0) bits |= static_cast<Bits>(block.second_plane) << (below_weights - 2);
+  } else {
+    const unsigned modes = block.mixes_modes ? mixed_modes(block) : block.endpoint_modes[0] << 2;
+    bits |= block.pattern_seed << 13 | (modes & 63) << 23 | endpoint_sequence(block, tables) << 29;
+    bits |= Bits{modes >> 6} << (below_weights - (3 * block.partitions - 4));
+  }
+  store(bits, bytes);
+}
+
+void pack_constant(PackedColor color, uint8_t* bytes) {
+  // All ones in the extent say nothing about the neighbours.
+  Bits bits = 0xFFFFFFFFFFFFFDFC;
+  for (int channel = 0; channel < 4; ++channel)
+    bits |= Bits{(color >> 8 * channel & 0xFF) * 257} << (64 + 16 * channel);
+  store(bits, bytes);
+}
+
+}  // namespace texbake::astc

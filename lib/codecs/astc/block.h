@@ -1,0 +1,42 @@
+#pragma once
+
+// An LDR block before its fields are packed into 128 bits.
+
+#include <array>
+#include <cstdint>
+
+namespace texbake::astc {
+
+inline constexpr int kBlockBytes = 16;
+inline constexpr int kMaxTexels = 144, kMaxWeights = 64, kMaxPartitions = 4;
+
+/// The specification's colour endpoint modes. Adding 1 to kLumaAlpha, kColor or kColorAlpha gives base and offset.
+enum EndpointMode : uint8_t { kLuma = 0, kLumaAlpha = 4, kScaled = 6, kColor = 8, kScaledAlpha = 10, kColorAlpha = 12 };
+
+/// R, G, B and A, from the lowest byte up.
+using PackedColor = uint32_t;
+
+struct Block {
+  /// The lowest 11 bits.
+  uint16_t mode;
+  uint16_t pattern_seed;
+  uint8_t partitions;
+  /// The channel that the second plane of weights serves, or -1.
+  int8_t second_plane;
+  uint8_t weight_count;
+  uint8_t weight_range;
+  uint8_t endpoint_range;
+  /// Spends bits so that each partition can have its own endpoint mode.
+  bool mixes_modes;
+  std::array<uint8_t, kMaxPartitions> endpoint_modes;
+  /// Each channel's two stored values, unquantised. Luma is in red. Scaled modes have the colour in the first and the
+  /// scale in the second's red.
+  std::array<std::array<PackedColor, 2>, kMaxPartitions> endpoints;
+  /// From 0 to 64, with the planes interleaved. Whole groups of five can be read.
+  std::array<uint8_t, kMaxWeights + 4> weights;
+};
+
+void pack(const Block& block, uint8_t* bytes);
+void pack_constant(PackedColor color, uint8_t* bytes);
+
+}  // namespace texbake::astc

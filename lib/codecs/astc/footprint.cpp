@@ -1,0 +1,125 @@
+#include "codecs/astc/footprint.h"
+
+#include <algorithm>
+#include <memory>
+#include <numeric>
+#include <tuple>
+
+#include "codecs/astc/astc_effort.h"
+#include "codecs/astc/mode_ranking.h"
+#include "codecs/astc/quantization.h"
+
+namespace texbake::astc {
+namespace {
+
+struct NumberedMode : BlockMode {
+  uint16_t bits;
+};
+
+/// The first `count` of the ranking, or every legal mode if it is not that long. By grid, and the finest range first.
+std::vector<NumberedMode> modes_for(size_t footprint, Layout layout, size_t count) {
+  const auto& ranking = kModeRanking[4 * footprint + std::min(layout, kThreePartitions)];
+  const Extent size = kFootprints[footprint];
+  std::vector<NumberedMode> modes;
+  const auto add = [&](uint16_t bits) {
+    const std::optional<BlockMode> mode = parse_block_mode(bits);
+    if (!mode || mode->grid.width > size.width || mode->grid.height > size.height) return;
+    if (mode->dual_plane == (layout == kTwoPlanes)) modes.push_back({*mode, bits});
+  };
+  if (count <= ranking.size()) {
+    std::for_each_n(ranking.begin(), count, add);
+  } else {
+    for (uint16_t bits = 0; bits < 2048; ++bits) add(bits);
+  }
+  const auto order = [](const NumberedMode& m) {
+    return std::tuple(m.grid.width, m.grid.height, -m.weight_range, m.bits);
+  };
+  std::sort(modes.begin(), modes.end(), [&](const auto& a, const auto& b) { return order(a) < order(b); });
+  return modes;
+}
+
+/// The finest range in which the pairs fit, which is how a decoder finds it. May be too coarse to be legal.
+int endpoint_range(int pairs, int bits) {
+  int range = kFinestEndpointRange;
+  while (range > 0 && kRanges[range].sequence_bits(2 * pairs) > bits) --range;
+  return range;
+}
+
+void add_configurations(const std::vector<NumberedMode>& modes, Extent footprint, Layout layout, int pairs,
+                        Menu& menu) {
+  const int partitions = partitions_of(layout);
+  int grid = 0;
+  int finest_so_far = 0;
+  for (const NumberedMode& mode : modes) {
+    if (menu.grids[grid] != mode.grid) {
+      ++grid;
+      finest_so_far = 0;
+    }
+    const int bits = 128 - mode.weight_bits() - (partitions == 1 ? 17 : 29) - (mode.dual_plane ? 2 : 0);
+    const int mixed_range = endpoint_range(pairs, partitions == 1 ? bits : bits - (3 * partitions - 4));
+    const int range = pairs % partitions == 0 ? endpoint_range(pairs, bits) : mixed_range;
+    // Coarser weights are of use only if they buy finer endpoints.
+    if (range < kCoarsestEndpointRange || range <= finest_so_far) continue;
+    finest_so_far = range;
+    const float step = 255.0f / (kRanges[range].levels() - 1);
+    menu.configurations.push_back({
+        .mode = mode.bits,
+        .grid = static_cast<uint8_t>(grid),
+        .weight_range = static_cast<uint8_t>(mode.weight_range),
+        .pairs = static_cast<uint8_t>(pairs),
+        .endpoint_range = static_cast<uint8_t>(range),
+        .mixed_endpoint_range = static_cast<uint8_t>(mixed_range),
+        .endpoint_noise = (step * step - 1) / 12,
+    });
+    if (mode.grid == footprint) menu.full_grid_ranges |= 1U << mode.weight_range;
+  }
+}
+
+Menu make_menu(const std::vector<NumberedMode>& modes, Extent footprint, Layout layout) {
+  Menu menu;
+  for (const NumberedMode& mode : modes) {
+    if (!menu.grids.empty() && menu.grids.back() == mode.grid) continue;
+    menu.grids.push_back(mode.grid);
+    menu.noise_gains.push_back(grid_axis(footprint.width, mode.grid.width).noise_gain *
+                               grid_axis(footprint.height, mode.grid.height).noise_gain);
+  }
+  const int partitions = partitions_of(layout);
+  for (int pairs = partitions; pairs <= kMaxPairs; ++pairs) {
+    if (pairs <= 4 * partitions) add_configurations(modes, footprint, layout, pairs, menu);
+    menu.starts[pairs + 1] = static_cast<int>(menu.configurations.size());
+  }
+  std::vector<uint16_t> places(menu.grids.size() + 1);
+  for (const Configuration& configuration : menu.configurations) ++places[configuration.grid + 1];
+  std::partial_sum(places.begin(), places.end(), places.begin());
+  for (Configuration& configuration : menu.configurations) configuration.queue = places[configuration.grid]++;
+  return menu;
+}
+
+}  // namespace
+
+Footprint& Footprint::of(Extent size) {
+  static std::array<Lazy<std::unique_ptr<Footprint>>, kFootprints.size()> footprints;
+  const size_t number = std::find(kFootprints.begin(), kFootprints.end(), size) - kFootprints.begin();
+  return *footprints.at(number).get([&] { return std::make_unique<Footprint>(number); });
+}
+
+const Menu& Footprint::menu(int quality, Layout layout) {
+  return menus_[quality - 1][layout].get([&] {
+    return make_menu(modes_for(number_, layout, effort_for(quality).searches[layout].modes), size(), layout);
+  });
+}
+
+const std::vector<Pattern>& Footprint::patterns(int partitions) {
+  return patterns_[partitions].get([&] { return distinct_patterns(size(), partitions); });
+}
+
+const WeightGrid& Footprint::grid(Extent weights) {
+  return grids_[weights.width][weights.height].get([&] { return make_weight_grid(size(), weights); });
+}
+
+const GridAxis& grid_axis(int texels, int weights) {
+  static std::array<std::array<Lazy<GridAxis>, kMaxSideTexels + 1>, kMaxSideTexels + 1> axes;
+  return axes[texels][weights].get([&] { return make_grid_axis(texels, weights); });
+}
+
+}  // namespace texbake::astc

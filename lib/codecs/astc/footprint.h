@@ -1,0 +1,98 @@
+#pragma once
+
+// The configurations that blocks of one size can have, and the tables behind them.
+
+#include <span>
+#include <vector>
+
+#include "codecs/astc/block_mode.h"
+#include "codecs/astc/lazy.h"
+#include "codecs/astc/patterns.h"
+#include "codecs/astc/weight_grid.h"
+#include "texbake/codec.h"
+
+namespace texbake::astc {
+
+inline constexpr std::array<Extent, 14> kFootprints = {{{4, 4},
+                                                        {5, 4},
+                                                        {5, 5},
+                                                        {6, 5},
+                                                        {6, 6},
+                                                        {8, 5},
+                                                        {8, 6},
+                                                        {8, 8},
+                                                        {10, 5},
+                                                        {10, 6},
+                                                        {10, 8},
+                                                        {10, 10},
+                                                        {12, 10},
+                                                        {12, 12}}};
+
+/// How a block's samples are shared among lines through colour space.
+enum Layout : uint8_t { kOneLine, kTwoPlanes, kTwoPartitions, kThreePartitions, kFourPartitions };
+inline constexpr int kLayouts = 5;
+
+constexpr int partitions_of(Layout layout) { return layout <= kTwoPlanes ? 1 : layout; }
+constexpr int planes_of(Layout layout) { return layout == kTwoPlanes ? 2 : 1; }
+constexpr int lines_of(Layout layout) { return partitions_of(layout) * planes_of(layout); }
+
+/// The most pairs of endpoint values in a block.
+inline constexpr int kMaxPairs = 9;
+
+/// A way to divide a block's bits between weights and endpoints.
+struct Configuration {
+  uint16_t mode;
+  /// Its place in the menu when that is sorted by grid.
+  uint16_t queue;
+  /// An index into Menu::grids.
+  uint8_t grid;
+  uint8_t weight_range;
+  uint8_t pairs;
+  /// With one endpoint mode for all partitions, where `pairs` allows that.
+  uint8_t endpoint_range;
+  /// With a mode for each partition.
+  uint8_t mixed_endpoint_range;
+  /// The variance of rounding an endpoint value.
+  float endpoint_noise;
+};
+
+/// The configurations that a quality level considers for a layout.
+struct Menu {
+  /// By width, then height.
+  std::vector<Extent> grids;
+  /// Each grid's product of GridAxis::noise_gain.
+  std::vector<float> noise_gains;
+  /// By pairs.
+  std::vector<Configuration> configurations;
+  /// Where the configurations with each number of pairs start.
+  std::array<int, kMaxPairs + 2> starts = {};
+  /// A bit for each weight range that is used with a weight for every texel.
+  unsigned full_grid_ranges = 0;
+};
+
+/// Builds each table when it is first asked for, from any thread.
+class Footprint {
+ public:
+  /// `size` is one of kFootprints.
+  static Footprint& of(Extent size);
+
+  Extent size() const { return kFootprints[number_]; }
+  const Menu& menu(int quality, Layout layout);
+  const std::vector<Pattern>& patterns(int partitions);
+  const WeightGrid& grid(Extent weights);
+
+  explicit Footprint(size_t number) : number_(number) {}
+
+ private:
+  template <class Table>
+  using BySides = std::array<std::array<Lazy<Table>, kMaxSideTexels + 1>, kMaxSideTexels + 1>;
+
+  size_t number_;
+  std::array<std::array<Lazy<Menu>, kLayouts>, kMaxQuality> menus_;
+  std::array<Lazy<std::vector<Pattern>>, kMaxPartitions + 1> patterns_;
+  BySides<WeightGrid> grids_;
+};
+
+const GridAxis& grid_axis(int texels, int weights);
+
+}  // namespace texbake::astc

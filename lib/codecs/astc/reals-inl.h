@@ -1,0 +1,131 @@
+// One float for each block. ASTC has so many queues that vectors as wide as those of lanes-inl.h would stay half empty.
+
+#if defined(TEXBAKE_CODECS_ASTC_REALS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef TEXBAKE_CODECS_ASTC_REALS_INL_H
+#undef TEXBAKE_CODECS_ASTC_REALS_INL_H
+#else
+#define TEXBAKE_CODECS_ASTC_REALS_INL_H
+#endif
+
+#include <algorithm>
+
+#include "codecs/astc/footprint.h"
+#include "simd/lanes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace texbake::HWY_NAMESPACE::ldr {
+
+using namespace astc;
+
+using Real = hn::Vec<DF>;
+using Int = hn::Vec<D32>;
+using Flag = hn::Mask<DF>;
+using Color = std::array<Real, 4>;
+/// A value for each texel, row by row.
+using Field = std::array<Real, kMaxTexels>;
+
+inline constexpr int kBatch = kLanes / 2;
+/// An error that rules a choice out, and that can still be added to others.
+inline constexpr float kNever = 1e18f;
+
+HWY_INLINE Real real(float value) { return hn::Set(DF(), value); }
+HWY_INLINE Int integer(int value) { return hn::Set(D32(), value); }
+HWY_INLINE Real to_real(Int v) { return hn::ConvertTo(DF(), v); }
+/// Truncates.
+HWY_INLINE Int to_int(Real v) { return hn::ConvertTo(D32(), v); }
+HWY_INLINE Real square(Real v) { return v * v; }
+HWY_INLINE Real bound(Real v, float low, float high) { return hn::Min(hn::Max(v, real(low)), real(high)); }
+/// a / b for a b that is not negative, and that is 0 only if a is.
+HWY_INLINE Real ratio(Real a, Real b) { return a / hn::Max(b, real(1e-12f)); }
+/// Ties to even, for a magnitude below 2^22.
+HWY_INLINE Real nearest(Real v) { return v + real(0x1.8p23f) - real(0x1.8p23f); }
+
+HWY_INLINE bool any_of(Flag flag) { return !hn::AllFalse(DF(), flag); }
+HWY_INLINE Flag equals(Int v, int value) { return hn::RebindMask(DF(), v == integer(value)); }
+HWY_INLINE Real pick(Flag flag, Real yes, Real no) { return hn::IfThenElse(flag, yes, no); }
+HWY_INLINE Int pick(Flag flag, Int yes, Int no) { return hn::IfThenElse(hn::RebindMask(D32(), flag), yes, no); }
+HWY_INLINE Real only_if(Flag flag, Real v) { return hn::IfThenElseZero(flag, v); }
+
+HWY_INLINE Real dot(const Color& a, const Color& b) {
+  return (a[0] * b[0] + a[1] * b[1]) + (a[2] * b[2] + a[3] * b[3]);
+}
+HWY_INLINE Color times(const Color& a, Real b) { return {a[0] * b, a[1] * b, a[2] * b, a[3] * b}; }
+HWY_INLINE Color times(const Color& a, const Color& b) { return {a[0] * b[0], a[1] * b[1], a[2] * b[2], a[3] * b[3]}; }
+HWY_INLINE Color minus(const Color& a, const Color& b) { return {a[0] - b[0], a[1] - b[1], a[2] - b[2], a[3] - b[3]}; }
+HWY_INLINE Color black() { return {real(0), real(0), real(0), real(0)}; }
+
+HWY_INLINE Int byte_of(Int word, int number) { return hn::ShiftRightSame(word, 8 * number) & integer(0xFF); }
+HWY_INLINE Color unpack_color(Int word) {
+  return {to_real(byte_of(word, 0)), to_real(byte_of(word, 1)), to_real(byte_of(word, 2)), to_real(byte_of(word, 3))};
+}
+/// For whole numbers from 0 to 255.
+HWY_INLINE Int pack_color(const Color& color) {
+  return to_int(color[0] + color[1] * real(256) + color[2] * real(65536)) | hn::ShiftLeft<24>(to_int(color[3]));
+}
+
+/// A vector's values, for scalar code to read or fill.
+template <class T>
+struct alignas(64) LaneValues : std::array<T, kBatch> {
+  HWY_INLINE auto load() const { return hn::Load(hn::ScalableTag<T>(), this->data()); }
+  HWY_INLINE void store(hn::Vec<hn::ScalableTag<T>> v) { hn::Store(v, hn::ScalableTag<T>(), this->data()); }
+};
+
+/// Keeps each lane's smallest errors in order, with the number of the choice that gave each.
+class Shortlist {
+ public:
+  static constexpr int kLongest = 32;
+  /// Numbers replace this many of an error's lowest bits, so that one integer comparison orders both.
+  static constexpr int kNumberMask = 0xFFF;
+
+  HWY_INLINE explicit Shortlist(int length) : length_(length) {
+    for (int i = 0; i < length; ++i) keys_[i] = hn::BitCast(D32(), real(kNever));
+  }
+
+  HWY_INLINE void offer(Real error, int number) {
+    Int key = (hn::BitCast(D32(), error) & integer(~kNumberMask)) | integer(number);
+    for (int i = 0; i < length_; ++i) {
+      const Int held = keys_[i];
+      keys_[i] = hn::Min(held, key);
+      key = hn::Max(held, key);
+    }
+  }
+
+  int length() const { return length_; }
+  HWY_INLINE Real error(int rank) const { return hn::BitCast(DF(), keys_[rank] & integer(~kNumberMask)); }
+  HWY_INLINE Int number(int rank) const { return keys_[rank] & integer(kNumberMask); }
+
+ private:
+  std::array<Int, kLongest> keys_;
+  int length_;
+};
+
+/// Calls `kernel` with `value` as its template argument, so that its loops can be unrolled.
+template <int kFirst, int... kOthers, class Kernel>
+HWY_INLINE void with_constant(int value, const Kernel& kernel) {
+  if constexpr (sizeof...(kOthers) > 0) {
+    if (value != kFirst) return with_constant<kOthers...>(value, kernel);
+  }
+  kernel.template operator()<kFirst>();
+}
+
+/// Multiplies `lines` lines of `side` values by a matrix of `rows` rows, and transposes: `output` has `rows` lines.
+inline HWY_NOINLINE void transform(const float* matrix, int rows, int side, int lines, const Real* HWY_RESTRICT input,
+                                   Real* HWY_RESTRICT output) {
+  with_constant<4, 6, 8, 5, 10, 12>(side, [&]<int kSide>() HWY_ATTR {
+    for (int line = 0; line < lines; ++line) {
+      const Real* values = input + line * kSide;
+      for (int row = 0; row < rows; ++row) {
+        const float* factors = matrix + row * kSide;
+        Real sum = values[0] * real(factors[0]);
+        HWY_UNROLL(12)
+        for (int i = 1; i < kSide; ++i) sum += values[i] * real(factors[i]);
+        output[row * lines + line] = sum;
+      }
+    }
+  });
+}
+
+}  // namespace texbake::HWY_NAMESPACE::ldr
+HWY_AFTER_NAMESPACE();
+
+#endif

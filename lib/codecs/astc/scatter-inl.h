@@ -1,0 +1,106 @@
+// The moments of a block's colours, and the lines that they suggest.
+
+#if defined(TEXBAKE_CODECS_ASTC_SCATTER_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef TEXBAKE_CODECS_ASTC_SCATTER_INL_H
+#undef TEXBAKE_CODECS_ASTC_SCATTER_INL_H
+#else
+#define TEXBAKE_CODECS_ASTC_SCATTER_INL_H
+#endif
+
+#include "codecs/astc/batch-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace texbake::HWY_NAMESPACE::ldr {
+
+using Matrix = std::array<Color, 4>;
+
+/// Exact, as every sum is a whole number below 2^24.
+struct Moments {
+  Real count;
+  Color sums;
+  /// The upper triangle.
+  Matrix products;
+};
+
+inline HWY_NOINLINE void measure(const Batch& batch, const Field& members, Moments& moments) {
+  batch.with_channels([&]<int kChannels>() HWY_ATTR {
+    Real count = real(0);
+    Color sums = black();
+    Matrix products = {black(), black(), black(), black()};
+    for (int i = 0; i < batch.texels(); ++i) {
+      count += hn::And(members[i], real(1));
+      HWY_UNROLL(4)
+      for (int j = 0; j < kChannels; ++j) {
+        const int a = channel_at(j, kChannels);
+        const Real value = hn::And(members[i], batch.colors[i][a]);
+        sums[a] += value;
+        HWY_UNROLL(4)
+        for (int k = j; k < kChannels; ++k) {
+          const int b = channel_at(k, kChannels);
+          products[a][b] = hn::MulAdd(value, batch.colors[i][b], products[a][b]);
+        }
+      }
+    }
+    moments = {count, sums, products};
+  });
+}
+
+/// Colours in the space where each channel is scaled by the root of its weight, so that distance is error.
+struct Cloud {
+  Real count;
+  Color scales;
+  /// Unscaled.
+  Color mean;
+  Matrix scatter;
+};
+
+inline HWY_NOINLINE void describe(const Moments& moments, const Color& weights, Cloud& cloud) {
+  cloud.count = moments.count;
+  cloud.mean = times(moments.sums, real(1) / moments.count);
+  HWY_UNROLL(4)
+  for (int c = 0; c < 4; ++c) cloud.scales[c] = hn::Sqrt(weights[c]);
+  HWY_UNROLL(4)
+  for (int a = 0; a < 4; ++a) {
+    HWY_UNROLL(4)
+    for (int b = a; b < 4; ++b) {
+      const Real deviations = moments.products[a][b] - moments.sums[a] * cloud.mean[b];
+      cloud.scatter[a][b] = cloud.scatter[b][a] = deviations * cloud.scales[a] * cloud.scales[b];
+    }
+  }
+}
+
+HWY_INLINE Real trace_of(const Matrix& m) { return (m[0][0] + m[1][1]) + (m[2][2] + m[3][3]); }
+HWY_INLINE Color times(const Matrix& m, const Color& v) {
+  return {dot(m[0], v), dot(m[1], v), dot(m[2], v), dot(m[3], v)};
+}
+HWY_INLINE Color unit(const Color& v) { return times(v, ratio(real(1), hn::Sqrt(dot(v, v)))); }
+
+struct Axis {
+  /// Of length 1, or 0 if there is no spread.
+  Color direction;
+  /// The scatter along it.
+  Real spread;
+};
+
+/// Power iteration from the row of the largest variance.
+inline HWY_NOINLINE void find_axis(const Matrix& scatter, Axis& axis) {
+  Color direction = scatter[0];
+  Real largest = scatter[0][0];
+  HWY_UNROLL(3)
+  for (int row = 1; row < 4; ++row) {
+    const Flag larger = largest < scatter[row][row];
+    HWY_UNROLL(4)
+    for (int c = 0; c < 4; ++c) direction[c] = pick(larger, scatter[row][c], direction[c]);
+    largest = hn::Max(largest, scatter[row][row]);
+  }
+  // Dividing first keeps the square of the result in range.
+  const Real shrink = real(1) / hn::Max(largest, real(1e-3f));
+  direction = times(direction, only_if(largest > real(1e-6f), shrink * shrink));
+  axis.direction = unit(times(scatter, times(scatter, direction)));
+  axis.spread = dot(axis.direction, times(scatter, axis.direction));
+}
+
+}  // namespace texbake::HWY_NAMESPACE::ldr
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,50 @@
+#pragma once
+
+// How a grid of weights is stretched over a block's texels, and the matrices that go the other way.
+
+#include <vector>
+
+#include "codecs/astc/block.h"
+#include "texbake/image.h"
+
+namespace texbake::astc {
+
+inline constexpr int kMaxSideTexels = 12;
+
+/// One dimension of a grid. Infill is separable but for its rounding, so two of these nearly describe it.
+struct GridAxis {
+  /// A row for each weight: the least-squares fit to a line of texels.
+  std::vector<float> fit;
+  /// A row for each weight: an orthonormal basis of the lines that the weights can give.
+  std::vector<float> basis;
+  /// The upper triangle of the projection on that basis, row by row, with the terms off the diagonal doubled.
+  std::vector<float> projection;
+  /// The share of the weights' rounding noise that reaches a texel.
+  float noise_gain = 0;
+};
+
+GridAxis make_grid_axis(int texels, int weights);
+
+struct Tap {
+  int index = 0;
+  float share = 0;
+};
+
+struct WeightGrid {
+  /// A weight, and where its texels end in `reach`.
+  struct Visit {
+    int weight;
+    int end;
+  };
+
+  Extent size;
+  /// The weights that each texel blends.
+  std::vector<std::array<Tap, 4>> infill;
+  /// Every weight, in an order in which neighbours share no texel, so that a processor can overlap their updates.
+  std::vector<Visit> visits;
+  std::vector<Tap> reach;
+};
+
+WeightGrid make_weight_grid(Extent footprint, Extent size);
+
+}  // namespace texbake::astc

@@ -1,0 +1,126 @@
+// Fits a grid of weights to the places that texels would like on their lines. Both run from 0 to 64.
+
+#if defined(TEXBAKE_CODECS_ASTC_WEIGHTS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef TEXBAKE_CODECS_ASTC_WEIGHTS_INL_H
+#undef TEXBAKE_CODECS_ASTC_WEIGHTS_INL_H
+#else
+#define TEXBAKE_CODECS_ASTC_WEIGHTS_INL_H
+#endif
+
+#include "codecs/astc/batch-inl.h"
+#include "codecs/astc/quantization.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace texbake::HWY_NAMESPACE::ldr {
+
+using GridWeights = std::array<Real, kMaxWeights>;
+
+/// Each lane's range of weights, as in Quantization.
+struct Ladders {
+  Real step;
+  Real inverse_step;
+  Real last_level;
+  Real shortfall;
+
+  static HWY_INLINE Ladders of(Int range) {
+    const Quantization& tables = quantization();
+    const Real step = hn::GatherIndex(DF(), tables.weight_steps.data(), range);
+    return {step, real(1) / step, hn::GatherIndex(DF(), tables.last_levels.data(), range),
+            hn::GatherIndex(DF(), tables.shortfalls.data(), range)};
+  }
+
+  /// About one over the number of levels.
+  HWY_INLINE Real share() const { return step / (step + real(64)); }
+
+  HWY_INLINE Real round(Real weight) const {
+    const Real from_end = hn::Max(hn::Min(weight, real(64) - weight), real(0));
+    const Real level = hn::Min(nearest((from_end + shortfall) * inverse_step), last_level);
+    const Real value = nearest(level * step - real(0.49f));
+    return pick(weight > real(32), real(64) - value, value);
+  }
+};
+
+class GridFitter {
+ public:
+  GridFitter(Footprint& footprint, Extent size)
+      : block_(footprint.size()),
+        grid_(footprint.grid(size)),
+        across_(grid_axis(block_.width, size.width)),
+        down_(grid_axis(block_.height, size.height)) {}
+
+  int count() const { return static_cast<int>(grid_.size.area()); }
+  bool is_full() const { return grid_.size == block_; }
+
+  /// Least squares, with all texels counting the same.
+  HWY_INLINE void fit(const Field& targets, GridWeights& weights) const {
+    if (is_full()) {
+      for (int i = 0; i < count(); ++i) weights[i] = targets[i];
+      return;
+    }
+    Field columns;
+    transform(across_.fit.data(), grid_.size.width, block_.width, block_.height, targets.data(), columns.data());
+    transform(down_.fit.data(), grid_.size.height, block_.height, grid_.size.width, columns.data(), weights.data());
+  }
+
+  /// The texels' weights, exactly as a decoder finds them.
+  HWY_NOINLINE void infill(const GridWeights& weights, Field& field) const {
+    const int texels = static_cast<int>(block_.area());
+    if (is_full()) {
+      for (int i = 0; i < texels; ++i) field[i] = weights[i];
+    } else {
+      for (int i = 0; i < texels; ++i) field[i] = nearest(blend(weights, i) + real(1.0f / 32));
+    }
+  }
+
+  /// Moves one weight at a time to its best value given the others, so that each makes up for its neighbours' rounding.
+  /// `importance` weighs the texels, unless it is null.
+  HWY_NOINLINE void descend(const Field& targets, const Field* importance, const Ladders& ladders, int passes,
+                            GridWeights& weights) const {
+    Field misses;
+    for (size_t i = 0; i < block_.area(); ++i) misses[i] = targets[i] - blend(weights, i);
+    for (int pass = 0; pass < passes; ++pass) {
+      if (importance != nullptr) {
+        sweep<true>(importance, ladders, misses, weights);
+      } else {
+        sweep<false>(importance, ladders, misses, weights);
+      }
+    }
+  }
+
+ private:
+  HWY_INLINE Real blend(const GridWeights& weights, size_t texel) const {
+    const std::array<Tap, 4>& taps = grid_.infill[texel];
+    return (weights[taps[0].index] * real(taps[0].share) + weights[taps[1].index] * real(taps[1].share)) +
+           (weights[taps[2].index] * real(taps[2].share) + weights[taps[3].index] * real(taps[3].share));
+  }
+
+  template <bool kWeighted>
+  HWY_INLINE void sweep(const Field* importance, const Ladders& ladders, Field& misses, GridWeights& weights) const {
+    const Tap* first = grid_.reach.data();
+    for (const WeightGrid::Visit& visit : grid_.visits) {
+      const Tap* const end = grid_.reach.data() + visit.end;
+      Real pull = real(0);
+      Real stiffness = real(1e-6f);
+      for (const Tap* tap = first; tap != end; ++tap) {
+        const Real share = kWeighted ? real(tap->share) * (*importance)[tap->index] : real(tap->share);
+        pull += share * misses[tap->index];
+        stiffness += share * real(tap->share);
+      }
+      const Real wanted = weights[visit.weight] + pull / stiffness;
+      const Real chosen = ladders.round(wanted);
+      const Real change = chosen - weights[visit.weight];
+      weights[visit.weight] = chosen;
+      for (; first != end; ++first) misses[first->index] -= change * real(first->share);
+    }
+  }
+
+  Extent block_;
+  const WeightGrid& grid_;
+  const GridAxis& across_;
+  const GridAxis& down_;
+};
+
+}  // namespace texbake::HWY_NAMESPACE::ldr
+HWY_AFTER_NAMESPACE();
+
+#endif
