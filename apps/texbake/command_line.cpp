@@ -27,6 +27,7 @@ CLI::Option* add_option(CLI::App& app, const OptionSpec& spec) {
 
 [[noreturn]] void throw_unknown_option(const Command& command, const std::string& word) {
   std::vector<std::string> names;
+  names.reserve(command.options.size());
   for (const OptionSpec& spec : command.options) names.push_back(fmt::format("--{}", spec.name));
   throw UsageError(fmt::format("{} has no option {}; did you mean {}? See 'texbake {} --help'", command.name, word,
                                nearest_word(word, names), command.name));

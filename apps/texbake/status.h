@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <string_view>
 
@@ -7,7 +8,7 @@
 
 namespace texbake::cli {
 
-enum class ExitStatus : int { Done = 0, FileFailed = 1, BadUsage = 2, GateFailed = 3 };
+enum class ExitStatus : uint8_t { Done = 0, FileFailed = 1, BadUsage = 2, GateFailed = 3 };
 
 /// Prints a line to standard error.
 void complain(std::string_view message);

@@ -1,50 +1,66 @@
 #include "images/png_filters.h"
 
-#include <algorithm>
-#include <array>
-#include <cstdlib>
-#include <functional>
+#include <cstring>
 #include <vector>
 
-namespace texbake {
+#include "simd/dispatch.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "images/png_filters.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace texbake::HWY_NAMESPACE {
 namespace {
 
-int predict_left(int left, int /*above*/, int /*corner*/) { return left; }
-int predict_average(int left, int above, int /*corner*/) { return (left + above) >> 1; }
+namespace hn = hwy::HWY_NAMESPACE;
 
-/// Whichever neighbour is nearest to left + above - corner. Masks keep out branches, which noise would mispredict.
-int predict_paeth(int left, int above, int corner) {
-  const int from_left = std::abs(above - corner);
-  const int from_above = std::abs(left - corner);
-  const int from_corner = std::abs(left + above - 2 * corner);
-  const int other = above ^ ((above ^ corner) & (from_corner - from_above) >> 31);
-  return left ^ ((left ^ other) & (std::min(from_above, from_corner) - from_left) >> 31);
+// Each byte depends on the pixel before it, so a vector holds one pixel: up to eight bytes, widened.
+using DPixel = hn::Full128<int16_t>;
+using DBytes = hn::Rebind<uint8_t, DPixel>;
+using Pixel = hn::Vec<DPixel>;
+
+HWY_INLINE Pixel predict_left(Pixel left, Pixel /*above*/, Pixel /*corner*/) { return left; }
+HWY_INLINE Pixel predict_average(Pixel left, Pixel above, Pixel /*corner*/) { return hn::ShiftRight<1>(left + above); }
+
+/// Whichever neighbour is nearest to left + above - corner.
+HWY_INLINE Pixel predict_paeth(Pixel left, Pixel above, Pixel corner) {
+  const Pixel from_left = hn::Abs(above - corner);
+  const Pixel from_above = hn::Abs(left - corner);
+  const Pixel from_corner = hn::Abs(left + (above - corner - corner));
+  return hn::IfThenElse(hn::Min(from_above, from_corner) < from_left,
+                        hn::IfThenElse(from_corner < from_above, corner, above), left);
 }
 
-/// Each byte depends on the pixel before it, which is kept in registers.
-template <size_t kPixelBytes, int (*kPredict)(int, int, int)>
-void unfilter(uint8_t* __restrict row, const uint8_t* __restrict above, size_t size) {
-  std::array<int, kPixelBytes> left = {};
-  std::array<int, kPixelBytes> corner = {};
+template <size_t kPixelBytes, Pixel (*kPredict)(Pixel, Pixel, Pixel)>
+void unfilter(uint8_t* row, const uint8_t* row_above, size_t size) {
+  const auto load = [](const uint8_t* bytes) HWY_ATTR { return hn::PromoteTo(DPixel(), hn::LoadU(DBytes(), bytes)); };
+  Pixel left = hn::Zero(DPixel());
+  Pixel corner = left;
   for (size_t at = 0; at < size; at += kPixelBytes) {
-    for (size_t i = 0; i < kPixelBytes; ++i) {
-      left[i] = (row[at + i] + kPredict(left[i], above[at + i], corner[i])) & 0xFF;
-      row[at + i] = static_cast<uint8_t>(left[i]);
-      corner[i] = above[at + i];
-    }
+    const Pixel above = load(row_above + at);
+    left = (load(row + at) + kPredict(left, above, corner)) & hn::Set(DPixel(), 0xFF);
+    corner = above;
+    const uint64_t bytes = hn::GetLane(hn::BitCast(hn::Repartition<uint64_t, DBytes>(), hn::DemoteTo(DBytes(), left)));
+    std::memcpy(row + at, &bytes, kPixelBytes);
   }
+}
+
+void unfilter_up(uint8_t* HWY_RESTRICT row, const uint8_t* HWY_RESTRICT above, size_t size) {
+  for (size_t at = 0; at < size; ++at) row[at] += above[at];
 }
 
 template <size_t kPixelBytes>
 bool unfilter_rows(uint8_t* rows, size_t count, size_t size) {
-  const std::vector<uint8_t> zeros(size);
+  const std::vector<uint8_t> zeros(size + kPngRowSlack);
   const uint8_t* above = zeros.data();
   for (size_t y = 0; y < count; ++y, rows += size + 1) {
     uint8_t* row = rows + 1;
     switch (rows[0]) {
       case 0: break;
       case 1: unfilter<kPixelBytes, predict_left>(row, above, size); break;
-      case 2: std::transform(row, row + size, above, row, std::plus<>()); break;
+      case 2: unfilter_up(row, above, size); break;
       case 3: unfilter<kPixelBytes, predict_average>(row, above, size); break;
       case 4: unfilter<kPixelBytes, predict_paeth>(row, above, size); break;
       default: return false;
@@ -68,4 +84,15 @@ bool unfilter_png_rows(uint8_t* rows, size_t count, size_t row_bytes, int pixel_
   }
 }
 
+}  // namespace texbake::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace texbake {
+
+bool unfilter_png_rows(uint8_t* rows, size_t count, size_t row_bytes, int pixel_bytes) {
+  return TEXBAKE_DISPATCH(unfilter_png_rows)(rows, count, row_bytes, pixel_bytes);
+}
+
 }  // namespace texbake
+#endif

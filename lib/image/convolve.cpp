@@ -32,6 +32,14 @@ void weighted_sum(std::span<const float* const> rows, const float* weights, size
   for (; x < count; x += kPixelLanes) sum_vectors<1>(rows, weights, x, sum);
 }
 
+void average_squares(const float* upper, const float* lower, size_t count, float* means) {
+  for (size_t x = 0; x < count; x += kPixelLanes) {
+    const Floats first = load(upper + 2 * x) + load(lower + 2 * x);
+    const Floats second = load(upper + 2 * x + kPixelLanes) + load(lower + 2 * x + kPixelLanes);
+    store((hn::ConcatEven(DF(), second, first) + hn::ConcatOdd(DF(), second, first)) * floats(0.25f), means + x);
+  }
+}
+
 void split_even_odd(const float* values, size_t count, float* even, float* odd) {
   for (size_t x = 0; x < count; x += kPixelLanes) {
     const Floats first = load(values + 2 * x);
@@ -61,6 +69,10 @@ namespace texbake {
 
 void weighted_sum(std::span<const float* const> rows, const float* weights, size_t count, float* sum) {
   TEXBAKE_DISPATCH(weighted_sum)(rows, weights, count, sum);
+}
+
+void average_squares(const float* upper, const float* lower, size_t count, float* means) {
+  TEXBAKE_DISPATCH(average_squares)(upper, lower, count, means);
 }
 
 void split_even_odd(const float* values, size_t count, float* even, float* odd) {

@@ -46,7 +46,8 @@ class Preparer {
       if (source_.roughness_normals) widen(levels);
     }
     const std::vector<Image> companions = companion_levels();
-    for (size_t level = 0; level < levels.size(); ++level) {
+    // Smallest first, so that the deep levels are gone before the top one is copied.
+    for (size_t level = levels.size(); level-- > 0;) {
       for (Image& image : levels[level]) {
         if (is_deep) image = unscaled(image, deep.out);
         image = finished(image, companions.empty() ? nullptr : &companions[level], static_cast<int>(level));

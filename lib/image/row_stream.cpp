@@ -40,6 +40,11 @@ RowScaler::RowScaler(const Scaling& scaling, int planes, RowMaker source)
 void RowScaler::make_row(int y, float* row) {
   const AxisFilter& down = scaling_.down;
   const size_t source_width = padded_width(scaling_.across.source_size);
+  const size_t width = padded_width(scaling_.across.size);
+  if (down.halves() && down.taps == 2 && scaling_.across.halves() && source_width == 2 * width && down.first[0] == 0) {
+    const float* upper = source_.row(2 * y);
+    return average_squares(upper, source_.row(2 * y + 1), planes_ * width, row);
+  }
   const auto line = [&](int plane) { return lines_.data() + margin_ + plane * (source_width + 2 * margin_); };
   for (int first = 0; first < down.taps; first += kMaxTapsAtOnce) {
     // After the first batch of taps, the sum so far is one more term.
@@ -57,7 +62,7 @@ void RowScaler::make_row(int y, float* row) {
     }
   }
   for (int plane = 0; plane < planes_; ++plane) {
-    filter_across(line(plane), row + plane * padded_width(scaling_.across.size));
+    filter_across(line(plane), row + plane * width);
   }
 }
 

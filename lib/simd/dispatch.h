@@ -7,11 +7,12 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 
 namespace texbake::simd {
 
 /// Best first.
-enum class Target { Avx512, Avx2, Sse4, Neon, Portable };
+enum class Target : uint8_t { Avx512, Avx2, Sse4, Neon, Portable };
 
 /// The best target that the CPU has and TEXBAKE_SIMD allows. Throws UsageError for an unknown name there.
 Target active_target();
