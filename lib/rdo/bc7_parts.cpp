@@ -151,11 +151,11 @@ class Bc7Part : public Part {
     spread_pixels(bptc::pixels_of(bptc::unpack_bc7(bits.data()).value_or(Bc7Block{})), 0, texels);
   }
 
-  Bits with_selectors_of(const Bits& donor, const Bits& /*own*/, const Target& target) const override {
+  Bits with_selectors_of(const Bits& donor, const Target& target) const override {
     return Patch(donor, target).with_fitted_endpoints();
   }
 
-  Bits with_endpoints_of(const Bits& donor, const Bits& /*own*/, const Target& target) const override {
+  Bits with_endpoints_of(const Bits& donor, const Target& target) const override {
     return Patch(donor, target).with_nearest_indices();
   }
 

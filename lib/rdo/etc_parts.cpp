@@ -74,7 +74,7 @@ class ColorPart : public Part {
   }
 
   /// Always one of ETC1's two modes, and without holes.
-  Bits with_selectors_of(const Bits& donor, const Bits& /*own*/, const Target& target) const override {
+  Bits with_selectors_of(const Bits& donor, const Target& target) const override {
     const int high = donor[4] << 8 | donor[5];
     const int low = donor[6] << 8 | donor[7];
     std::array<int, 16> selectors;
@@ -85,7 +85,7 @@ class ColorPart : public Part {
     return with_halves(donor, flip ? stacked : beside, flip);
   }
 
-  Bits with_endpoints_of(const Bits& donor, const Bits& /*own*/, const Target& target) const override {
+  Bits with_endpoints_of(const Bits& donor, const Target& target) const override {
     const std::array<uint8_t, 16> selectors = best_of_four_selectors(
         *this, donor, target, {{{}, {0, 0, 0xFF, 0xFF}, {0xFF, 0xFF, 0, 0}, {0xFF, 0xFF, 0xFF, 0xFF}}});
     Bits bits = {donor[0], donor[1], donor[2], donor[3]};
@@ -130,7 +130,7 @@ class ChannelPart : public Part {
   }
 
   /// Keeps the donor's table too.
-  Bits with_selectors_of(const Bits& donor, const Bits& /*own*/, const Target& target) const override {
+  Bits with_selectors_of(const Bits& donor, const Target& target) const override {
     const int table = donor[1] & 15;
     uint64_t selectors = 0;
     for (size_t i = 2; i < 8; ++i) selectors = selectors << 8 | donor[i];

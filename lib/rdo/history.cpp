@@ -66,12 +66,13 @@ HWY_NOINLINE size_t rank_entries(const History::Entries& entries, const Query& q
       sum += multiply_pairs(theirs, hn::Set(D32(), wanted[pair]));
     }
     const auto dot = hn::ConvertTo(DF(), hn::Max(sum, least_dot));
-    const auto distance = hn::Set(D32(), query.block) - hn::LoadU(D32(), &entries.blocks[first]);
+    const auto blocks = hn::LoadU(D32(), &entries.blocks[first]);
+    const auto distance = hn::Set(D32(), query.block) - blocks;
     const auto score = hn::LoadU(DF(), &entries.norms[first]) * hn::Set(DF(), query.norm) +
                        dot * (hn::Set(DF(), query.linear) + dot * hn::Set(DF(), query.square)) +
                        rough_log2(distance) * hn::Set(DF(), query.far);
-    const auto is_of_kind = hn::LoadU(D32(), &entries.kinds[first]) == hn::Set(D32(), query.kind);
-    const auto is_better = hn::And(score < hn::Set(DF(), ranking.limit()), hn::RebindMask(DF(), is_of_kind));
+    const auto is_better =
+        hn::And(score < hn::Set(DF(), ranking.limit()), hn::RebindMask(DF(), blocks > hn::Set(D32(), -1)));
     if (HWY_LIKELY(hn::AllFalse(DF(), is_better))) continue;
     std::array<float, kEntryLanes> scores;
     hn::StoreU(score, DF(), scores.data());
@@ -105,12 +106,11 @@ rdo::History::History(int capacity, int feature_count, int block_count)
     : entries_{.pairs = feature_count / 2,
                .features = std::vector<int16_t>(static_cast<size_t>(capacity) * feature_count),
                .norms = std::vector<float>(capacity),
-               .blocks = std::vector<int32_t>(capacity),
-               .kinds = std::vector<int32_t>(capacity, -1)},
+               .blocks = std::vector<int32_t>(capacity, -1)},
       capacity_(capacity),
       serials_(block_count, -1) {}
 
-void rdo::History::add(int block, int kind, const Features& features) {
+void rdo::History::add(int block, const Features& features) {
   const int place = added_ % capacity_;
   const int in_group = place % kGroup;
   int norm = 0;
@@ -120,7 +120,6 @@ void rdo::History::add(int block, int kind, const Features& features) {
   }
   entries_.norms[place] = static_cast<float>(norm);
   entries_.blocks[place] = block;
-  entries_.kinds[place] = kind;
   serials_[block] = added_++;
   entries_.size = std::min(added_, capacity_);
 }

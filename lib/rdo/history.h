@@ -20,8 +20,6 @@ struct Query {
   bool needs_same_sign = false;
   float far = 0;
   int block = 0;
-  /// Only entries of this kind are found.
-  int kind = 0;
   /// Only scores below this.
   float limit = 0;
 };
@@ -44,15 +42,14 @@ class History {
     /// By group, then pair, then entry.
     std::vector<int16_t> features;
     std::vector<float> norms;
-    std::vector<int32_t> blocks;
     /// Negative in empty places.
-    std::vector<int32_t> kinds;
+    std::vector<int32_t> blocks;
   };
 
   /// `capacity` is a multiple of kGroup, `feature_count` is 10, 16 or 20, and blocks are numbered below `block_count`.
   History(int capacity, int feature_count, int block_count);
 
-  void add(int block, int kind, const Features& features);
+  void add(int block, const Features& features);
   /// Notes that `block` shares the donor's entry. False if that is gone.
   bool renew(int block, int donor);
   /// Fills the start of `best`, best first, and returns that part.

@@ -20,17 +20,20 @@ std::array<uint8_t, 16> best_of_four_selectors(const Part& part, Bits bits, cons
   return best;
 }
 
-LineFit::LineFit(const Target& target, size_t channel, const std::array<int16_t, 16>& positions, int length,
+LineFit::LineFit(const Target& target, size_t channel, std::span<const int16_t> positions, int length,
                  unsigned members) {
-  static constexpr std::array<uint16_t, 16> kBits = {1,   2,   4,    8,    16,   32,   64,    128,
-                                                     256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
+  // A table, unlike a shift, lets the compiler use vectors.
+  static constexpr auto kBits = [] {
+    std::array<uint16_t, kMaxTexels> bits = {};
+    for (size_t i = 0; i < bits.size(); ++i) bits[i] = 1 << i % 16;
+    return bits;
+  }();
   int count = 0;
   int position_sum = 0;
   int square_sum = 0;
   int value_sum = 0;
   int product_sum = 0;
-#pragma GCC unroll 1
-  for (size_t i = 0; i < 16; ++i) {
+  for (size_t i = 0; i < positions.size(); ++i) {
     const auto counts = static_cast<int16_t>(((members & kBits[i]) != 0 ? -1 : 0) & target.visible(channel)[i]);
     const auto position = static_cast<int16_t>(positions[i] & counts);
     const auto value = static_cast<int16_t>(target.source()[channel][i] & counts);
@@ -41,8 +44,8 @@ LineFit::LineFit(const Target& target, size_t channel, const std::array<int16_t,
     product_sum += position * value;
   }
   const int determinant = count * square_sum - position_sum * position_sum;
-  const float slope =
-      determinant == 0 ? 0 : static_cast<float>(count * product_sum - position_sum * value_sum) / determinant;
+  const int64_t covariance = int64_t{count} * product_sum - int64_t{position_sum} * value_sum;
+  const float slope = determinant == 0 ? 0 : static_cast<float>(covariance) / determinant;
   const float start = (value_sum - slope * position_sum) / std::max(count, 1);
   ends_ = {start / kStep, (start + slope * length) / kStep};
   second_squares_ = square_sum;

@@ -33,15 +33,10 @@ class Part {
 
   /// Fills the planes of the part's channels.
   virtual void decode(const Bits& bits, Texels& texels) const = 0;
-  /// Blocks of different kinds cannot be donors to each other, except of all their bytes.
-  virtual int kind_of(const Bits& /*bits*/) const { return 0; }
-  /// The donor's selectors, with endpoints to suit the target. `own` is the encoder's block.
-  virtual Bits with_selectors_of(const Bits& donor, const Bits& /*own*/, const Target& /*target*/) const {
-    return donor;
-  }
-  virtual Bits with_endpoints_of(const Bits& donor, const Bits& /*own*/, const Target& /*target*/) const {
-    return donor;
-  }
+  /// The donor's selectors, with endpoints to suit the target.
+  virtual Bits with_selectors_of(const Bits& donor, const Target& /*target*/) const { return donor; }
+  /// The donor's endpoints, with selectors to suit the target.
+  virtual Bits with_endpoints_of(const Bits& donor, const Target& /*target*/) const { return donor; }
   /// Adds encodings that need no donor, and that compress better than the encoder's or make better donors.
   virtual void add_plain_blocks(const Target& /*target*/, std::vector<Bits>& /*blocks*/) const {}
 
@@ -62,11 +57,11 @@ void spread_pixels(const Pixels& pixels, size_t first_channel, Texels& texels) {
 std::array<uint8_t, 16> best_of_four_selectors(const Part& part, Bits bits, const Target& target,
                                                const std::array<std::array<uint8_t, 4>, 4>& fills);
 
-/// The least-squares endpoints of one channel of a 4x4 block whose selectors are given.
+/// The least-squares endpoints of one channel of a block whose selectors are given.
 class LineFit {
  public:
-  /// Texel i lies `positions[i]` out of `length` towards the second endpoint. It counts if `members` has bit i.
-  LineFit(const Target& target, size_t channel, const std::array<int16_t, 16>& positions, int length,
+  /// Texel i lies `positions[i]` out of `length` towards the second endpoint. It counts if `members` has bit i % 16.
+  LineFit(const Target& target, size_t channel, std::span<const int16_t> positions, int length,
           unsigned members = 0xFFFF);
 
   /// In 8-bit steps.

@@ -21,7 +21,7 @@ class ColorPart : public Part {
     spread_pixels(bc::color_pixels(bits.data(), kind_), 0, texels);
   }
 
-  Bits with_selectors_of(const Bits& donor, const Bits& /*own*/, const Target& target) const override {
+  Bits with_selectors_of(const Bits& donor, const Target& target) const override {
     const bool has_three = kind_ == ColorBlockKind::Cutout && (donor[0] | donor[1] << 8) <= (donor[2] | donor[3] << 8);
     const std::array<int16_t, 4> sixths = {0, 6, static_cast<int16_t>(has_three ? 3 : 2), 4};
     std::array<int16_t, 16> positions;
@@ -41,7 +41,7 @@ class ColorPart : public Part {
     return bits;
   }
 
-  Bits with_endpoints_of(const Bits& donor, const Bits& /*own*/, const Target& target) const override {
+  Bits with_endpoints_of(const Bits& donor, const Target& target) const override {
     const std::array<uint8_t, 16> selectors = best_of_four_selectors(
         *this, donor, target, {{{}, {0x55, 0x55, 0x55, 0x55}, {0xAA, 0xAA, 0xAA, 0xAA}, {0xFF, 0xFF, 0xFF, 0xFF}}});
     Bits bits = {donor[0], donor[1], donor[2], donor[3]};
@@ -63,7 +63,7 @@ class ChannelPart : public Part {
     for (size_t i = 0; i < 16; ++i) texels[channel_][i] = sample_of(values[i]);
   }
 
-  Bits with_selectors_of(const Bits& donor, const Bits& /*own*/, const Target& target) const override {
+  Bits with_selectors_of(const Bits& donor, const Target& target) const override {
     const int sign_bit = is_signed_ ? 128 : 0;
     const int steps = (donor[0] ^ sign_bit) > (donor[1] ^ sign_bit) ? 7 : 5;
     const uint64_t selectors = std::bit_cast<std::array<uint64_t, 2>>(donor)[0] >> 16;

@@ -151,14 +151,12 @@ void PartSearch::offer_whole_blocks(Contest& contest, int block) const {
 void PartSearch::offer_endpoints(Contest& contest, int block) const {
   const float literal_bits = kSelectorBitsPerByte * part_bytes_;
   if (contest.headroom(literal_bits) <= 0) return;
-  const int kind = part_.kind_of(contest.own);
   const auto offer = [&](int donor) {
-    if (donor < 0 || part_.kind_of(contest.rate.bits_of(donor)) != kind) return;
-    contest.offer(part_.with_endpoints_of(contest.rate.bits_of(donor), contest.own, contest.target), donor);
+    if (donor < 0) return;
+    contest.offer(part_.with_endpoints_of(contest.rate.bits_of(donor), contest.target), donor);
   };
   offer(contest.rate.repeated_donor());
-  Query query = nearest(contest, contest.target.gamut_of(contest.target.source()), block, literal_bits);
-  query.kind = kind;
+  const Query query = nearest(contest, contest.target.gamut_of(contest.target.source()), block, literal_bits);
   std::array<Donor, kMostTrials> storage;
   for (const Donor& donor : gamuts_.find(query, std::span(storage).first(trials_))) offer(donor.block);
 }
@@ -172,11 +170,10 @@ void PartSearch::offer_selectors(Contest& contest, int block) const {
                        .needs_same_sign = !part_.traits().inverts_selectors,
                        .far = bit_price_,
                        .block = block,
-                       .kind = part_.kind_of(contest.own),
                        .limit = contest.headroom(kLeastBitsPerByte * part_bytes_) - scale * energy_of(relief)};
   std::array<Donor, kMostTrials> storage;
   for (const Donor& donor : reliefs_.find(query, std::span(storage).first(trials_))) {
-    contest.offer(part_.with_selectors_of(contest.rate.bits_of(donor.block), contest.own, contest.target), donor.block);
+    contest.offer(part_.with_selectors_of(contest.rate.bits_of(donor.block), contest.target), donor.block);
   }
 }
 
@@ -194,12 +191,11 @@ void PartSearch::remember(const Contest& contest, int block) {
 
   Texels chosen;
   part_.decode(contest.best, chosen);
-  const int kind = part_.kind_of(contest.best);
-  if (!has_look) looks_.add(block, 0, contest.target.look_of(chosen));
-  if (!has_gamut) gamuts_.add(block, kind, contest.target.gamut_of(chosen));
+  if (!has_look) looks_.add(block, contest.target.look_of(chosen));
+  if (!has_gamut) gamuts_.add(block, contest.target.gamut_of(chosen));
   if (!has_relief) {
     const std::array<float, 16> relief = contest.target.relief_of(chosen);
-    reliefs_.add(block, kind, scaled_relief(relief, kUnitRelief / std::max(std::sqrt(energy_of(relief)), 1.f)));
+    reliefs_.add(block, scaled_relief(relief, kUnitRelief / std::max(std::sqrt(energy_of(relief)), 1.f)));
   }
 }
 

@@ -127,7 +127,9 @@ def test_a_gradient_suffers_less_than_grain(codec):
 @pytest.mark.parametrize("codec", ["bc1", "bc5", "bc7"])
 def test_weights_decide_which_channel_pays(codec):
     picture = np.dstack([scene(128, 128, seed=seed)[..., seed] for seed in range(3)])
-    red, green = (baked(picture, codec, "--rdo", 4, "--channel-weighting", weights)[1] for weights in ("30,1,1,1", "1,30,1,1"))
+    red, green = (
+        baked(picture, codec, "--rdo", 4, "--channel-weighting", weights)[1] for weights in ("30,1,1,1", "1,30,1,1")
+    )
     assert psnr(picture[..., 0], red[..., 0]) > psnr(picture[..., 0], green[..., 0]) + 2
     assert psnr(picture[..., 1], green[..., 1]) > psnr(picture[..., 1], red[..., 1]) + 2
 
