@@ -29,7 +29,8 @@ void check_ranges(const Recipe& recipe) {
 }
 
 void check_rdo(const Recipe& recipe) {
-  if (!(recipe.rdo >= 0 && recipe.rdo <= 100)) throw UsageError("--rdo must be from 0 to 100; 1 is a moderate setting");
+  if (std::isnan(recipe.rdo) || recipe.rdo < 0 || recipe.rdo > 100)
+    throw UsageError("--rdo must be from 0 to 100; 1 is a moderate setting");
   if (recipe.rdo > 0 && recipe.codec != nullptr && !recipe.codec->has_rdo) {
     throw UsageError(fmt::format(
         "--rdo does not work with {}; leave it out, or choose BC1 to BC5, BC7, ETC, EAC or ASTC", recipe.codec->name));

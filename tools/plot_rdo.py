@@ -19,7 +19,7 @@ from statistics import mean
 from PIL import Image, ImageChops, ImageStat
 
 LAMBDAS = (0, 0.25, 0.5, 1, 2, 4)
-PEER_OPTIONS = {"bc1": ["-1", "-b"], "bc7": []}
+PEER_OPTIONS: dict[str, list[str]] = {"bc1": ["-1", "-b"], "bc7": []}
 COLORS = {"bc1": "#c2410c", "bc7": "#1d4ed8"}
 WIDTH, HEIGHT, MARGIN = 640, 400, 50
 

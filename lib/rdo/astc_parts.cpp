@@ -37,7 +37,7 @@ Bits with_weights(const Bits& donor, const BlockMode& mode, const std::array<flo
   const int last = astc::kRanges[mode.weight_range].levels() - 1;
   const float step = astc::quantization().weight_steps[mode.weight_range];
   for (int i = 0; i < mode.weight_count(); ++i) {
-    const auto level = static_cast<int>(std::clamp(weights[i], 0.f, 1.f) * last + 0.5f);
+    const int level = rounded(weights[i] * last, 0, last);
     const auto from_end = static_cast<int>(std::min(level, last - level) * step + 0.001f);
     block.weights[i] = 2 * level <= last ? from_end : 64 - from_end;
   }

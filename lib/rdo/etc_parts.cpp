@@ -1,7 +1,5 @@
 // ETC1, ETC2 and EAC.
 
-#include <cmath>
-
 #include "codecs/etc/etc.h"
 #include "rdo/part.h"
 
@@ -10,10 +8,6 @@ namespace {
 
 using etc::ChannelKind;
 using etc::ColorKind;
-
-int rounded(float value, int low, int high) {
-  return static_cast<int>(std::floor(std::clamp<float>(value, low, high) + 0.5f));
-}
 
 /// The best table and unrounded base colour for half a block whose selectors are given.
 struct HalfFit {

@@ -44,6 +44,12 @@ class Part {
   Traits traits_;
 };
 
+/// The nearest integer from `low` to `high`. Unlike std::lround, it calls no library.
+inline int rounded(float value, int low, int high) {
+  const float above_low = std::clamp<float>(value, low, high) - (low - 0.5f);
+  return low + static_cast<int>(above_low);
+}
+
 /// Copies a decoder's pixels to the planes from `first_channel` on.
 template <class Pixels>
 void spread_pixels(const Pixels& pixels, size_t first_channel, Texels& texels) {
@@ -73,7 +79,7 @@ class LineFit {
     std::array<int, 2> below;
     std::array<std::array<float, 2>, 2> misses;
     for (int end = 0; end < 2; ++end) {
-      const int guess = std::clamp(static_cast<int>(ends_[end] * max_code / 255 + 0.5f), 0, max_code);
+      const int guess = rounded(ends_[end] * max_code / 255, 0, max_code);
       below[end] = std::clamp(guess - (value_of(end, guess) > ends_[end] ? 1 : 0), 0, max_code - 1);
       for (int up = 0; up < 2; ++up) misses[end][up] = value_of(end, below[end] + up) - ends_[end];
     }
