@@ -21,7 +21,7 @@ from PIL import Image, ImageChops, ImageStat
 LAMBDAS = (0, 0.25, 0.5, 1, 2, 4)
 PEER_OPTIONS: dict[str, list[str]] = {"bc1": ["-1", "-b"], "bc7": []}
 COLORS = {"bc1": "#c2410c", "bc7": "#1d4ed8"}
-WIDTH, HEIGHT, MARGIN = 640, 400, 50
+WIDTH, HEIGHT, MARGIN = 420, 340, 56
 
 
 @dataclass(frozen=True)
@@ -56,10 +56,14 @@ def measure(label: str, images: Sequence[Path], before: Sequence[str], between: 
     return Point(label, 8 * size / sum(math.prod(Image.open(image).size) for image in images), mean(scores))
 
 
-def draw(curves: Sequence[Curve]) -> str:
+def ticks(values: Sequence[float]) -> list[float]:
+    step = next(step for step in (0.25, 0.5, 1, 2, 5, 10, 20) if max(values) - min(values) < 7 * step)
+    return [step * i for i in range(int(min(values) / step - 0.25), int(max(values) / step + 0.25) + 2)]
+
+
+def panel(curves: Sequence[Curve]) -> str:
     points = [point for curve in curves for point in curve.points]
-    sizes = range(int(min(p.bits_per_pixel for p in points)), int(max(p.bits_per_pixel for p in points)) + 2)
-    scores = range(int(min(p.psnr for p in points)) // 2 * 2, int(max(p.psnr for p in points)) + 3, 2)
+    sizes, scores = ticks([p.bits_per_pixel for p in points]), ticks([p.psnr for p in points])
 
     def x(size: float) -> int:
         return round(MARGIN + (WIDTH - 1.5 * MARGIN) * (size - sizes[0]) / (sizes[-1] - sizes[0]))
@@ -73,11 +77,11 @@ def draw(curves: Sequence[Curve]) -> str:
     shapes = [f'<rect width="{WIDTH}" height="{HEIGHT}" fill="#fff"/>']
     for size in sizes:
         shapes.append(f'<path d="M{x(size)} {y(scores[0])}V{y(scores[-1])}" stroke="#ddd"/>')
-        shapes.append(text(x(size), HEIGHT - MARGIN + 16, size))
+        shapes.append(text(x(size), HEIGHT - MARGIN + 16, f"{size:g}"))
     for score in scores:
         shapes.append(f'<path d="M{MARGIN} {y(score)}H{x(sizes[-1])}" stroke="#ddd"/>')
-        shapes.append(text(MARGIN - 6, y(score) + 4, f"{score} dB", anchor="end"))
-    shapes.append(text(WIDTH / 2, HEIGHT - 12, "Bits per pixel under LZMA. Each point is labelled with its lambda."))
+        shapes.append(text(MARGIN - 6, y(score) + 4, f"{score:g} dB", anchor="end"))
+    shapes.append(text(WIDTH / 2, HEIGHT - 12, "Bits per pixel under LZMA; labels are lambdas"))
     for row, curve in enumerate(curves):
         color, is_ours = COLORS[curve.codec], curve.program == "texbake"
         places = [(x(point.bits_per_pixel), y(point.psnr)) for point in curve.points]
@@ -89,8 +93,19 @@ def draw(curves: Sequence[Curve]) -> str:
             shapes.append(text(left, top + (-8 if is_ours else 17), point.label, color))
         shapes.append(f'<circle cx="{MARGIN + 16}" cy="{41 + 18 * row}" {dot}/>')
         shapes.append(text(MARGIN + 26, 45 + 18 * row, f"{curve.program}, {curve.codec.upper()}", color, "start"))
-    start = f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{HEIGHT}" style="font:12px sans-serif">'
-    return "\n".join([start, *shapes, "</svg>\n"])
+    return "\n".join(shapes)
+
+
+def draw(curves: Sequence[Curve]) -> str:
+    size = f'width="{WIDTH * len(COLORS)}" height="{HEIGHT}"'
+    lines = [f'<svg xmlns="http://www.w3.org/2000/svg" {size} style="font:12px sans-serif">']
+    for column, codec in enumerate(COLORS):
+        lines += [
+            f'<g transform="translate({column * WIDTH})">',
+            panel([c for c in curves if c.codec == codec]),
+            "</g>",
+        ]
+    return "\n".join([*lines, "</svg>\n"])
 
 
 def main() -> None:
