@@ -21,7 +21,7 @@ from PIL import Image, ImageChops, ImageStat
 LAMBDAS = (0, 0.25, 0.5, 1, 2, 4)
 PEER_OPTIONS: dict[str, list[str]] = {"bc1": ["-1", "-b"], "bc7": []}
 COLORS = {"bc1": "#c2410c", "bc7": "#1d4ed8"}
-WIDTH, HEIGHT, MARGIN = 420, 340, 56
+WIDTH, HEIGHT, MARGIN = 430, 350, 68
 
 
 @dataclass(frozen=True)
@@ -91,8 +91,8 @@ def panel(curves: Sequence[Curve]) -> str:
         for (left, top), point in zip(places, curve.points, strict=True):
             shapes.append(f'<circle cx="{left}" cy="{top}" {dot}/>')
             shapes.append(text(left, top + (-8 if is_ours else 17), point.label, color))
-        shapes.append(f'<circle cx="{MARGIN + 16}" cy="{41 + 18 * row}" {dot}/>')
-        shapes.append(text(MARGIN + 26, 45 + 18 * row, f"{curve.program}, {curve.codec.upper()}", color, "start"))
+        shapes.append(f'<circle cx="{MARGIN + 16}" cy="{48 + 18 * row}" {dot}/>')
+        shapes.append(text(MARGIN + 26, 52 + 18 * row, f"{curve.program}, {curve.codec.upper()}", color, "start"))
     return "\n".join(shapes)
 
 
