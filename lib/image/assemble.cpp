@@ -25,6 +25,7 @@ struct Named {
 
 std::vector<Named> with_names(const Inputs& inputs) {
   std::vector<Named> all;
+  all.reserve(inputs.images.size());
   for (size_t i = 0; i < inputs.images.size(); ++i) {
     all.push_back({i < inputs.names.size() ? inputs.names[i] : fmt::format("input {}", i + 1), inputs.images[i]});
   }

@@ -22,7 +22,7 @@ class Bleeder {
   void fill_row(int y, Image& result) const {
     const int width = image_.width();
     const Rows rows = {row_at(y - 1), row_at(y), row_at(y + 1)};
-    const Pixel* coarse_row = coarse_.row<Pixel>(std::min(y / 2, coarse_.height() - 1));
+    const auto* coarse_row = coarse_.row<Pixel>(std::min(y / 2, coarse_.height() - 1));
     const int coarse_last = coarse_.width() - 1;
     auto* output = result.mutable_row<Pixel>(y);
     std::copy_n(rows[1], width, output);

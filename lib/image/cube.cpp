@@ -84,8 +84,8 @@ void sample_panorama(const Image& panorama, double across, double down, Sample* 
   const int left = column % panorama.width() * channels;
   const int right = (column + 1) % panorama.width() * channels;
   const auto blend = [&](const Sample* row) { return row[left] * (column + 1 - u) + row[right] * (u - column); };
-  const Sample* upper = panorama.row<Sample>(top);
-  const Sample* lower = panorama.row<Sample>(std::min(top + 1, panorama.height() - 1));
+  const auto* upper = panorama.row<Sample>(top);
+  const auto* lower = panorama.row<Sample>(std::min(top + 1, panorama.height() - 1));
   for (int c = 0; c < channels; ++c) {
     const double value = blend(upper + c) * (top + 1 - v) + blend(lower + c) * (v - top);
     pixel[c] = static_cast<Sample>(std::is_integral_v<Sample> ? value + 0.5 : value);

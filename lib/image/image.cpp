@@ -133,7 +133,7 @@ Image for_display(const Image& image, float stops) {
 }
 
 Image convert(const Image& image, int channels, SampleType type) {
-  const Image retyped = type == image.type() ? image : reinterpret_values(image, {}, {}, type);
+  Image retyped = type == image.type() ? image : reinterpret_values(image, {}, {}, type);
   if (channels == image.channels()) return retyped;
   return select_channels(retyped, channels, kSameChannels);
 }

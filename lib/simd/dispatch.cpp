@@ -16,7 +16,7 @@ constexpr std::array<std::string_view, 5> kNames = {"avx512", "avx2", "sse4", "n
 
 /// Each test covers the features that Highway compiles that target with.
 bool cpu_has(Target target) {
-#if defined(__x86_64__)
+#ifdef __x86_64__
   const bool sse4 = __builtin_cpu_supports("sse4.1") && __builtin_cpu_supports("sse4.2");
   const bool avx2 = sse4 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
                     __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("fma");
