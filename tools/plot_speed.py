@@ -70,7 +70,13 @@ class Panel:
 def main(table: str, picture: str) -> None:
     with open(table) as rows:
         points = [
-            Point(f"{r['codec']}, {r['set']}", r["encoder"], r["setting"], float(r["psnr"]), math.log10(float(r["mpx_per_s"])))
+            Point(
+                f"{r['codec']}, {r['set']}",
+                r["encoder"],
+                r["setting"],
+                float(r["psnr"]),
+                math.log10(float(r["mpx_per_s"])),
+            )
             for r in csv.DictReader(rows, delimiter="\t")
         ]
     panels = [Panel(list(group)) for _, group in groupby(points, lambda point: point.panel)]

@@ -1,6 +1,7 @@
 #include <cstring>
 
 #include "images/readers.h"
+#include "texbake/error.h"
 
 namespace texbake {
 namespace {
@@ -21,6 +22,8 @@ uint8_t next_marker(Bytes file, ByteReader& reader) {
     if (marker > 1 && (marker < 0xD0 || marker > 0xD8)) return marker;
   }
 }
+
+Bytes take_segment(ByteReader& reader) { return reader.take(std::max<uint16_t>(reader.u16(), 2) - 2); }
 
 Extent read_frame_header(uint8_t marker, Bytes segment) {
   if (marker >= 0xC9) throw_unsupported("JPEG", "arithmetic coding");
@@ -45,12 +48,24 @@ void check_huffman_tables(Bytes segment) {
 
 }  // namespace
 
+std::optional<ImageSize> peek_jpeg_size(Bytes start) {
+  try {
+    for (ByteReader reader(start, "JPEG", Endian::Big);;) {
+      const uint8_t marker = next_marker(start, reader);
+      const Bytes segment = take_segment(reader);
+      if (is_frame_header(marker)) return ImageSize{read_frame_header(marker, segment)};
+    }
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
 Image read_jpeg(Bytes file) {
   ByteReader reader(file, "JPEG", Endian::Big);
   Extent extent;
   bool has_scan = false;
   for (uint8_t marker = next_marker(file, reader); marker != kEndOfImage; marker = next_marker(file, reader)) {
-    const Bytes segment = reader.take(std::max<uint16_t>(reader.u16(), 2) - 2);
+    const Bytes segment = take_segment(reader);
     if (is_frame_header(marker)) extent = read_frame_header(marker, segment);
     if (marker == kHuffmanTables) check_huffman_tables(segment);
     has_scan = has_scan || marker == kStartOfScan;

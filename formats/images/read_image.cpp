@@ -9,8 +9,10 @@ constexpr std::string_view kExrMagic = "v/1\x01";
 bool is_premultiplied_image(Bytes file) { return starts_with(file, kExrMagic); }
 
 std::optional<ImageSize> peek_image_size(Bytes start) {
-  const std::optional<ImageSize> size =
-      starts_with(start, kExrMagic) ? peek_exr_size(start) : peek_size_with_stb(start);
+  auto* peek = peek_size_with_stb;
+  if (starts_with(start, kExrMagic)) peek = peek_exr_size;
+  if (starts_with(start, "\xFF")) peek = peek_jpeg_size;
+  const std::optional<ImageSize> size = peek(start);
   const auto is_valid = [](int side) { return side >= 1 && side <= kMaxSide; };
   return size && is_valid(size->extent.width) && is_valid(size->extent.height) ? size : std::nullopt;
 }

@@ -18,6 +18,8 @@ bool looks_like_tga(Bytes file);
 Image read_tga(Bytes file);
 
 std::optional<ImageSize> peek_exr_size(Bytes start);
+std::optional<ImageSize> peek_jpeg_size(Bytes start);
+/// Not for JPEG, whose tables stb_image would read unchecked.
 std::optional<ImageSize> peek_size_with_stb(Bytes start);
 
 /// The rows in a PNG's inflated data: one run of them, or one for each pass of an interlaced file.

@@ -98,6 +98,7 @@ BAD_FILES = {
     "half-rle-tga": (half("TGA", compression="tga_rle"), "truncated"),
     "half-bmp": (half("BMP"), "truncated"),
     "flipped-bit": (with_flipped_bit(encoded(noise(64, 64), "PNG")), "checksum"),
+    "long-huffman-table": (b"\xff\xd8\xff\xc4\x10\x03\0" + b"\xff" * 4096, "Huffman"),
     "empty": (b"", "empty"),
     "lfs": (b"version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 1\n", "git lfs pull"),
     "text": (b"This is no image, whatever its name says.", "no PNG"),
@@ -114,6 +115,7 @@ def test_bad_sources_are_refused_with_the_cause(name):
     message = run(write(data, "bad.png"), "-o", write(b"old", "out.dds"), status=1).stderr
     assert "bad.png" in message and cause in message
     assert Path("out.dds").read_bytes() == b"old"
+    assert cause in run("bad.png", "-f", "dds", "-o", "folder/", status=1).stderr
 
 
 @needs_shared

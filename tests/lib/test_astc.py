@@ -115,7 +115,9 @@ def test_hidden_colour_costs_nothing():
     picture = np.dstack([scene(96, 96), solid(96, 96, [255])])
     hidden = noise(96, 96, 1)[..., 0] < 80
     picture[hidden] = noise(96, 96, 4, seed=1)[hidden] * [1, 1, 1, 0]
-    scores = [psnr(through_mesa(picture, "4x4", "--alpha", mode)[~hidden], picture[~hidden]) for mode in ("opacity", "data")]
+    scores = [
+        psnr(through_mesa(picture, "4x4", "--alpha", mode)[~hidden], picture[~hidden]) for mode in ("opacity", "data")
+    ]
     assert scores[0] > scores[1] + 6
 
 
@@ -139,7 +141,9 @@ def test_our_decoder_matches_mesa_on_random_blocks(footprint):
     heads = np.where(heads >> 11 & 3 == 0, heads & 0xFFFE1FFF | modes << 13, heads & 0xE07FFFFF | modes << 25)
     heads[heads & 0x1FF == 0x1FC] = 0
     blocks[:, :4] = heads.astype("<u4").view(np.uint8).reshape(-1, 4)
-    texture = mesa.write_ktx("in.ktx", GL_LINEAR + FOOTPRINTS.index(footprint), 64 * width, 64 * height, blocks.tobytes())
+    texture = mesa.write_ktx(
+        "in.ktx", GL_LINEAR + FOOTPRINTS.index(footprint), 64 * width, 64 * height, blocks.tobytes()
+    )
     expected = np.rint(mesa.pixels(texture))
     assert 0.02 < error_blocks(expected, footprint).mean() < 0.98
     assert largest_difference(decode(texture), expected) <= 1

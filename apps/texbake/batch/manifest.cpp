@@ -1,12 +1,12 @@
-// The only file that includes toml++.
+// Reads a manifest, and checks each key and value by itself.
 
 #include "batch/manifest.h"
 
 #include <fmt/core.h>
-#include <toml++/toml.h>
 
 #include <algorithm>
 
+#include "batch/toml.h"
 #include "files.h"
 #include "texbake/text.h"
 
