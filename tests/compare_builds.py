@@ -15,6 +15,7 @@ import numpy as np
 from PIL import Image
 from support.pictures import as_normal_map, bumps, noise, scene
 
+RDO_CODECS = ("bc1", "bc3", "bc5", "bc7", "etc1", "etc2", "etc2-rgba", "astc-4x4")
 FILTERS = ("box", "triangle", "mitchell", "kaiser", "lanczos")
 PIXEL_CASES = [
     *({"source": "odd.png", "filter": name, "wrap": wrap} for name in FILTERS for wrap in ("clamp", "repeat")),
@@ -54,6 +55,8 @@ def codec_cases(row):
         for quality in (1, 2, 3, 5, 7, 9) if row["block_width"] > 1 else (5,):
             yield {"source": source, "encoder": name, "quality": quality}
         yield {"source": source, "encoder": name, "channel-weighting": "perceptual"}
+        if name in RDO_CODECS and source != "light.hdr":
+            yield {"source": source, "encoder": name, "rdo": 2}
 
 
 def write_manifest(folder, cases):

@@ -36,8 +36,8 @@ std::vector<ManifestTarget> chosen_targets(const Manifest& manifest, const std::
           fmt::format("{}: there is no [target.{}], and no built-in target of that name; 'texbake formats' lists those",
                       manifest.path, name));
     }
-    targets.push_back(own != manifest.targets.end() ? *own
-                                                    : ManifestTarget{name, {{{"target", name}, "the command line"}}});
+    const ManifestTarget built_in = {name, {{{"target", name}, "the command line"}}};
+    targets.push_back(own != manifest.targets.end() ? *own : built_in);
   }
   return targets;
 }
