@@ -5,7 +5,11 @@ namespace {
 
 // Each list of searches is in the order of Layout.
 constexpr std::array<Effort, kMaxQuality> kEfforts = {{
-    {.searches = {{{.modes = 4}}}, .measures_noise = false, .first_fit = {.rounds = 1, .tries_variants = false}},
+    {.searches = {{{.modes = 5}}},
+     .tolerance = 2,
+     .measures_noise = false,
+     .tries_rays = false,
+     .first_fit = {.rounds = 1, .tries_variants = false, .measures_error = false}},
     {.searches = {{{.modes = 8},
                    {.modes = 3, .variants = 1, .gate = 3},
                    {.modes = 4, .variants = 1, .gate = 4, .patterns = 32}}},

@@ -40,6 +40,8 @@ struct Fit {
   int nudges = 0;
   /// Offsets and blue contraction.
   bool tries_variants = true;
+  /// Without this the result is taken on trust, which suits only a block's one and only try.
+  bool measures_error = true;
 };
 
 inline constexpr int kAllModes = 2048, kAllPatterns = 1024;
@@ -74,8 +76,12 @@ struct Effort {
   float spread = 1;
   /// The gain that a candidate must promise.
   float price = 0;
+  /// A further gain that it must promise, as a squared error for each texel.
+  float tolerance = 0;
   /// Tries each weight range on the texels, instead of taking them to be evenly spread.
   bool measures_noise = true;
+  /// Considers luma and scaled endpoints for pictures that are not wholly grey.
+  bool tries_rays = true;
   Fit first_fit;
   /// For candidates that came within `final_spread` of the best, in blocks above `final_gate`.
   Fit final_fit;

@@ -65,7 +65,9 @@ class TileEncoder {
   void update_mean_error() { mean_error_ = std::accumulate(errors_.begin(), errors_.end(), 0.0f) / tile_.count; }
 
   /// The error that a block's candidate must be expected to beat.
-  float limit(int block) const { return errors_[block] - effort_.price * mean_error_; }
+  float limit(int block) const {
+    return errors_[block] - effort_.price * mean_error_ - effort_.tolerance * pixels_.texels();
+  }
 
   /// The blocks that are bad enough for a layout, each with its most promising variants.
   std::vector<Subject> propose(Layout layout) {
@@ -118,12 +120,12 @@ class TileEncoder {
     const size_t first_new = candidates_.size();
     candidates_.reserve(first_new + subjects.size() * search.ranks);
     ends_.reserve(ends_.size() + (subjects.size() + kBatch) * 2 * partitions_of(layout));
-    Predictor predictor(batch_);
+    Predictor predictor(batch_, effort_);
     for (size_t first = 0; first < subjects.size(); first += kBatch) {
       const auto some = std::span(subjects).subspan(first, std::min<size_t>(kBatch, subjects.size() - first));
       batch_.load(batch_of(some), layout);
       Shortlist best(search.ranks);
-      predictor.rank(menu, effort_.measures_noise, best);
+      predictor.rank(menu, best);
       if (layout == kOneLine) start_with_means(some, predictor.moments());
       add_candidates(some, menu, predictor, best);
     }
@@ -164,7 +166,8 @@ class TileEncoder {
       hn::StoreU(pack_color(end), D32(), &ends_[ends_.size() - kBatch]);
     }
     std::array<LaneValues<int32_t>, kMaxPairs + 1> modes;
-    for (int pairs = partitions; pairs <= predictor.most_pairs(); ++pairs) modes[pairs].store(predictor.modes(pairs));
+    for (int pairs = predictor.fewest_pairs(); pairs <= predictor.most_pairs(); ++pairs)
+      modes[pairs].store(predictor.modes(pairs));
     std::array<LaneValues<float>, Shortlist::kLongest> errors;
     std::array<LaneValues<int32_t>, Shortlist::kLongest> numbers;
     for (int rank = 0; rank < best.length(); ++rank) {

@@ -40,7 +40,9 @@ class TilePixels {
   const PackedColor* block(int index) const { return pixels_ + index * texels_; }
   bool is_solid(int index) const {
     const PackedColor* texels = block(index);
-    return std::all_of(texels + 1, texels + texels_, [&](PackedColor color) { return color == texels[0]; });
+    PackedColor differences = 0;
+    for (int i = 0; i < texels_; ++i) differences |= texels[i] ^ texels[0];
+    return differences == 0;
   }
   bool is_grey() const { return is_grey_; }
   bool has_alpha() const { return has_alpha_; }

@@ -61,16 +61,16 @@ HWY_INLINE void add_row_products(const Real* HWY_RESTRICT values, int columns, R
 
 class Predictor {
  public:
-  explicit Predictor(const Batch& batch) : batch_(batch) {}
+  Predictor(const Batch& batch, const Effort& effort) : batch_(batch), effort_(effort) {}
 
   /// Fits lines to the batch, and lists the menu's best configurations.
-  HWY_NOINLINE void rank(const Menu& menu, bool measures_noise, Shortlist& best) {
+  HWY_NOINLINE void rank(const Menu& menu, Shortlist& best) {
     squared_lengths_ = real(0);
     for (int line = 0; line < batch_.lines(); ++line) fit_line(batch_.shares[line]);
     for (int p = 0; p < batch_.partitions(); ++p) price_modes(p);
     measure_grids(menu);
-    measure_weight_noise(menu, measures_noise);
-    for (int pairs = batch_.partitions(); pairs <= most_pairs(); ++pairs) {
+    measure_weight_noise(menu);
+    for (int pairs = fewest_pairs(); pairs <= most_pairs(); ++pairs) {
       combine_modes(pairs);
       const Real residual = combined_[pairs].residual;
       const Real sensitivity = combined_[pairs].sensitivity;
@@ -84,6 +84,7 @@ class Predictor {
     }
   }
 
+  int fewest_pairs() const { return batch_.partitions() * (effort_.tries_rays || batch_.pixels().is_grey() ? 1 : 3); }
   int most_pairs() const { return std::min(batch_.partitions() * batch_.pixels().channels(), kMaxPairs); }
   const Moments& moments() const { return moments_; }
   const Ends& ends(int partition) const { return ends_[partition]; }
@@ -167,9 +168,9 @@ class Predictor {
       opaque = pick(cloud.mean[3] < real(250), real(kNever), lack * batch_.weights[3] + cloud.scatter[3][3]);
       opaque += only_if(equals(batch_.second_plane, 3), real(kNever));
     }
-    Real luma = residuals_[partition];
+    Real luma = batch_.pixels().is_grey() ? residuals_[partition] : real(kNever);
     Real scaled = real(kNever);
-    if (!batch_.pixels().is_grey()) {
+    if (effort_.tries_rays && !batch_.pixels().is_grey()) {
       const Real split = only_if(hn::Abs(to_real(batch_.second_plane) - real(1)) < real(2), real(kNever));
       luma = ray_residual(cloud, {cloud.scales[0], cloud.scales[1], cloud.scales[2], real(0)}) + split;
       Color centre = times(cloud.mean, cloud.scales);
@@ -254,13 +255,13 @@ class Predictor {
 
   /// Weights are taken to be spread evenly. With one for each texel, text and the like do far better, so they are
   /// tried.
-  HWY_NOINLINE void measure_weight_noise(const Menu& menu, bool measures) {
+  HWY_NOINLINE void measure_weight_noise(const Menu& menu) {
     HWY_UNROLL(12)
     for (int range = 0; range < kWeightRanges; ++range) {
       const int levels = kRanges[range].levels();
       noise_[0][range] = noise_[1][range] = squared_lengths_ * real(1.0f / (12 * levels * levels));
     }
-    for (unsigned ranges = measures ? menu.full_grid_ranges : 0; ranges != 0; ranges &= ranges - 1) {
+    for (unsigned ranges = effort_.measures_noise ? menu.full_grid_ranges : 0; ranges != 0; ranges &= ranges - 1) {
       const int range = std::countr_zero(ranges);
       Real measured = real(0);
       for (int line = 0; line < batch_.lines(); ++line) measured += rounding_error(line, kRanges[range].levels());
@@ -315,6 +316,7 @@ class Predictor {
   /// Of all texels' lines.
   Real squared_lengths_;
   const Batch& batch_;
+  const Effort& effort_;
   int full_grid_ = -1;
 };
 

@@ -65,7 +65,7 @@ HWY_INLINE Int pack_color(const Color& color) {
 
 /// A vector's values, for scalar code to read or fill.
 template <class T>
-struct alignas(64) LaneValues : std::array<T, kBatch> {
+struct alignas(sizeof(Real)) LaneValues : std::array<T, kBatch> {
   HWY_INLINE auto load() const { return hn::Load(hn::ScalableTag<T>(), this->data()); }
   HWY_INLINE void store(hn::Vec<hn::ScalableTag<T>> v) { hn::Store(v, hn::ScalableTag<T>(), this->data()); }
 };

@@ -320,7 +320,7 @@ class Trial {
 
   HWY_NOINLINE void keep_if_better() {
     Real error = real(0);
-    for (int line = 0; line < batch_.lines(); ++line) {
+    for (int line = 0; fit_.measures_error && line < batch_.lines(); ++line) {
       const Share& share = batch_.shares[line];
       const Ramp ramp(ends_[share.partition], srgb_);
       if (batch_.pixels().has_opacity()) excuse_clear_texels(batch_, share, ramp, fields_[share.plane]);
