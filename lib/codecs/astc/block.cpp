@@ -47,7 +47,10 @@ constexpr std::array<uint8_t, 243> invert(int (*unpack)(int), int packings) {
   return table;
 }
 
-constexpr int group_size(IntegerRange range) { return range.radix == 5 ? 3 : range.radix == 3 ? 5 : 4; }
+constexpr int group_size(IntegerRange range) {
+  if (range.radix == 1) return 4;
+  return range.radix == 3 ? 5 : 3;
+}
 
 /// For each number that a group's digits make: their packed bits, a piece of which follows each value's plain bits.
 template <size_t kRange>

@@ -183,7 +183,8 @@ inline HWY_NOINLINE void rank_variants(const Batch& batch, Layout layout, const 
   const int partitions = partitions_of(layout);
   std::span<const Pattern> patterns = batch.footprint().patterns(partitions);
   patterns = patterns.first(std::min<size_t>(patterns.size(), effort.searches[layout].patterns));
-  const int axes = two_tones ? std::min(batch.pixels().channels(), 2) + 1 : batch.pixels().is_grey() ? 2 : effort.axes;
+  const int plain_axes = batch.pixels().is_grey() ? 2 : effort.axes;
+  const int axes = two_tones ? std::min(batch.pixels().channels(), 2) + 1 : plain_axes;
   Coordinates coordinates;
   const Real scatter = find_coordinates(batch, moments, two_tones ? axes - 1 : axes, coordinates);
   if (two_tones) split_tones(batch.texels(), axes - 1, coordinates);
