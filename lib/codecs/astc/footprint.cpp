@@ -12,6 +12,10 @@
 namespace texbake::astc {
 namespace {
 
+/// 4x4 weights of 16 levels, which leave room for fine endpoints. The ranking follows the blocks with the most error,
+/// so without this a short menu would make smooth areas blotchy.
+constexpr uint16_t kSmoothMode = 0x242;
+
 struct NumberedMode : BlockMode {
   uint16_t bits;
 };
@@ -28,6 +32,7 @@ std::vector<NumberedMode> modes_for(size_t footprint, Layout layout, size_t coun
   };
   if (count <= ranking.size()) {
     std::for_each_n(ranking.begin(), count, add);
+    if (layout == kOneLine) add(kSmoothMode);
   } else {
     for (uint16_t bits = 0; bits < 2048; ++bits) add(bits);
   }
