@@ -211,7 +211,7 @@ def test_colliding_outputs_are_refused_before_any_work():
         ('output = "a\\normal"', "forward slashes"),
         ("quality = ", "not valid TOML"),
         ("[[?]]", "not valid TOML"),
-("\u0444\u0195 = 1", "not valid TOML"),
+        ("\u0444\u0195 = 1", "not valid TOML"),
     ],
 )
 def test_mistakes_name_their_line(project, addition, words):

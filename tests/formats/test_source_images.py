@@ -99,6 +99,7 @@ BAD_FILES = {
     "half-bmp": (half("BMP"), "truncated"),
     "flipped-bit": (with_flipped_bit(encoded(noise(64, 64), "PNG")), "checksum"),
     "long-huffman-table": (b"\xff\xd8\xff\xc4\x10\x03\0" + b"\xff" * 4096, "Huffman"),
+    "no-huffman-table": (encoded(noise(8, 8), "JPEG").replace(b"\xff\xc4", b"\xff\xfe"), "table is missing"),
     "empty": (b"", "empty"),
     "lfs": (b"version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 1\n", "git lfs pull"),
     "text": (b"This is no image, whatever its name says.", "no PNG"),
