@@ -16,3 +16,6 @@ add_custom_target(texbake_source_hash COMMAND ${hash_command} BYPRODUCTS ${hash_
 add_dependencies(texbake_formats texbake_source_hash)
 set_source_files_properties(versions.cpp PROPERTIES
   INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/generated COMPILE_DEFINITIONS TEXBAKE_ASTCENC_VERSION="${astcenc_VERSION}")
+
+# Corrupt JPEG data makes stb_image overflow and over-shift sample values, which never index memory.
+set_source_files_properties(images/stb_decode.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=shift,signed-integer-overflow)
