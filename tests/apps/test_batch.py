@@ -211,6 +211,8 @@ def test_colliding_outputs_are_refused_before_any_work():
         ('output = "a\\normal"', "forward slashes"),
         ("quality = ", "not valid TOML"),
         ("[[?]]", "not valid TOML"),
+        pytest.param("a." * 500000 + "a = 1", "over 16 KiB", id="deep"),
+        pytest.param("a." * 8000 + "a = 1", "no key", id="nested"),
         ("\u0444\u0195 = 1", "not valid TOML"),
     ],
 )

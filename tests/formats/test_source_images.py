@@ -61,6 +61,15 @@ def test_png_variants(data, expected):
     assert read(write(data))[0].tolist() == list(map(list, expected))
 
 
+def test_colour_tags_and_labels_change_no_value():
+    tags = [b"", chunk(b"gAMA", struct.pack(">I", 45455)), chunk(b"sRGB", b"\0")]
+    normals = [read(write(png(1, 1, 2, [[127, 127, 255]], extra=tag)), "--normal", "rgb").tolist() for tag in tags]
+    assert normals == [[[[127, 127, 255, 255]]]] * 3
+    for label in ("--srgb", "--linear"):
+        run(write(png(1, 1, 2, [[128] * 3], extra=tags[2])), "-e", "bc7", label, "-o", "out.dds")
+        assert decode("out.dds").tolist() == [[[128, 128, 128, 255]]]
+
+
 def test_16_bit_samples_are_kept():
     run(write(png(2, 1, 0, [[0x12, 0x34, 0xAB, 0xCD]], depth=16)), "-e", "r16", "-o", "out.raw")
     assert struct.unpack("<2H", Path("out.raw").read_bytes()) == (0x1234, 0xABCD)

@@ -76,11 +76,10 @@ std::optional<CacheEntry> Cache::load(const std::string& key) const {
   const std::vector<std::string_view> fields = fields_of(text.substr(kHashLength));
   if (fields.size() < 4 || fields[0] != key) return std::nullopt;
   CacheEntry entry = {parse_record(fields[1]), std::string(fields[2])};
-  for (const std::string_view content : std::span(fields).subspan(3))
-    {
- const Bytes bytes = as_bytes(content);
- entry.files.emplace_back(bytes.begin(), bytes.end());
-}
+  for (const std::string_view content : std::span(fields).subspan(3)) {
+    const Bytes bytes = as_bytes(content);
+    entry.files.emplace_back(bytes.begin(), bytes.end());
+  }
   std::error_code read_only_cache;
   fs::last_write_time(path, fs::file_time_type::clock::now(), read_only_cache);
   return entry;

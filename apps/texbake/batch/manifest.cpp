@@ -181,6 +181,13 @@ class Reader {
 Manifest parse_manifest(std::string_view text, const std::string& path) {
   if (text.find('\0') != std::string_view::npos)
     throw UsageError(path + ":1: this is not UTF-8 text, which TOML must be; save it as UTF-8");
+  // toml++ recurses once for each dot in a key, so the length of a line must bound that.
+  constexpr size_t kLongestLine = 16 << 10;
+  const std::vector<std::string_view> lines = split(text, '\n');
+  for (size_t i = 0; i < lines.size(); ++i) {
+    if (lines[i].size() > kLongestLine)
+      throw UsageError(fmt::format("{}:{}: the line is over 16 KiB; split it", path, i + 1));
+  }
   try {
     return Reader(path).read(toml::parse(text));
   } catch (const toml::parse_error& error) {
