@@ -7,6 +7,8 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <algorithm>
+#include <filesystem>
 #include <map>
 
 #include "files.h"
@@ -19,9 +21,18 @@
 namespace texbake::cli {
 namespace {
 
+/// CLI11 compares each new option with all the others. Declaring every one would take longer than baking an icon.
+bool may_be_used(const OptionSpec& spec, const std::vector<std::string>& words) {
+  return std::any_of(words.begin(), words.end(), [&](std::string_view word) {
+    if (word.starts_with("--")) return word.substr(2).starts_with(spec.name);
+    return word.starts_with('-') && word.find(spec.letter) != std::string_view::npos;
+  });
+}
+
 CLI::Option* add_option(CLI::App& app, const OptionSpec& spec) {
   const std::string names = fmt::format("{}--{}", spec.letter != 0 ? fmt::format("-{},", spec.letter) : "", spec.name);
-  CLI::Option* option = spec.value_name.empty() ? app.add_flag(names) : app.add_option(names)->expected(1);
+  CLI::Option* option =
+      spec.value_name.empty() ? app.add_flag(names) : app.add_option(names)->expected(1)->type_name("value");
   return option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)->allow_extra_args(false);
 }
 
@@ -31,6 +42,17 @@ CLI::Option* add_option(CLI::App& app, const OptionSpec& spec) {
   for (const OptionSpec& spec : command.options) names.push_back(fmt::format("--{}", spec.name));
   throw UsageError(fmt::format("{} has no option {}; did you mean {}? See 'texbake {} --help'", command.name, word,
                                nearest_word(word, names), command.name));
+}
+
+/// A plain word in front of a file's name, which is no file itself, was meant as a command.
+void check_is_no_mistyped_command(const std::vector<Command>& commands, const std::vector<std::string>& words) {
+  const bool is_plain_word = words[0].find_first_not_of("abcdefghijklmnopqrstuvwxyz") == std::string::npos;
+  if (!is_plain_word || (words.size() > 1 && words[1].starts_with('-')) || std::filesystem::exists(words[0])) return;
+  std::vector<std::string> names;
+  names.reserve(commands.size());
+  for (const Command& command : commands) names.emplace_back(command.name);
+  throw UsageError(
+      fmt::format("'{}' is neither a command nor a file; did you mean {}?", words[0], nearest_word(words[0], names)));
 }
 
 void check_input_count(const Command& command, const Arguments& arguments) {
@@ -46,7 +68,9 @@ std::optional<Arguments> parse_arguments(const Command& command, const std::vect
   CLI::App app;
   app.allow_extras();
   std::map<const CLI::Option*, const OptionSpec*> specs;
-  for (const OptionSpec& spec : command.options) specs[add_option(app, spec)] = &spec;
+  for (const OptionSpec& spec : command.options) {
+    if (may_be_used(spec, words)) specs[add_option(app, spec)] = &spec;
+  }
   const CLI::Option* inputs = app.add_option("inputs")->expected(0, kAnyNumber)->allow_extra_args();
   try {
     app.parse(std::vector<std::string>(words.rbegin(), words.rend()));
@@ -82,7 +106,11 @@ ExitStatus run_command_line(std::vector<std::string> words) {
   }
   const auto named =
       std::find_if(commands.begin(), commands.end(), [&](const Command& c) { return c.name == words[0]; });
-  if (named != commands.end()) words.erase(words.begin());
+  if (named != commands.end()) {
+    words.erase(words.begin());
+  } else {
+    check_is_no_mistyped_command(commands, words);
+  }
   const Command& command = named != commands.end() ? *named : commands.front();
   const std::optional<Arguments> arguments = parse_arguments(command, words);
   ExitStatus status = ExitStatus::Done;

@@ -14,8 +14,9 @@ void require(const Container& container, std::string_view what, const std::funct
   for (const Container& other : all_containers()) {
     if (test(other)) others += fmt::format("{}{}", others.empty() ? "" : ", ", other.name);
   }
-  throw UsageError(fmt::format("{} cannot hold {}; choose one of these with -f or the output's extension: {}",
-                               container.name, what, others));
+  throw UsageError(
+      fmt::format("{} cannot hold {}; change that, or choose one of these with -f or the output's extension: {}",
+                  container.name, what, others));
 }
 
 }  // namespace

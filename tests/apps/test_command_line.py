@@ -32,6 +32,7 @@ def test_standard_streams():
         (["in.png", "-e", "bc1", "--bits-per-pixel", "2", "-o", "out.dds"], 2, ["4 bits per pixel"]),
         (["in.png", "-o", "out.what"], 2, ["add -f"]),
         (["in.png"], 2, ["--output"]),
+        (["decod", "out.dds", "-o", "out.png"], 2, ["did you mean decode?"]),
         (["in.png", "-f", "dds", "-o", "./in.png"], 2, ["replace an input"]),
         (["in.png", "-o", "out.dds", "-p", "in.png"], 2, ["replace an input"]),
         (["missing.png", "-o", "out.dds"], 1, ["missing.png", "No such file"]),

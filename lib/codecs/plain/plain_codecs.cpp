@@ -3,6 +3,7 @@
 #include "codecs/families.h"
 #include "codecs/plain/plain.h"
 #include "image/channels.h"
+#include "texbake/threads.h"
 
 namespace texbake {
 namespace {
@@ -81,12 +82,17 @@ int channel_of_field(const BitField& field, const Image& stored) {
 
 void encode(const PixelFormat& format, const Image& image, const EncodeSettings& settings, MutableBytes pixels) {
   if (has_whole_samples(format) && (image.is_grey() || !format.is_luminance())) {
-    Image stored = as_image(format, pixels.data(), image.extent());
+    const Image stored = as_image(format, pixels.data(), image.extent());
     Picks picks = {};
     for (int c = 0; c < 4; ++c) {
       if (format.layout[c].bits > 0) picks[channel_of_field(format.layout[c], stored)] = static_cast<Pick>(c);
     }
-    copy_channels(convert(image, image.channels(), stored.type()), picks, stored);
+    // Band by band, a change of sample type stays in the cache.
+    parallel_rows(image.width(), image.height(), [&](int first, int end) {
+      const Extent band = {image.width(), end - first};
+      Image output = stored.crop(0, first, band);
+      copy_channels(convert(image.crop(0, first, band), image.channels(), stored.type()), picks, output);
+    });
   } else {
     plain::pack(format, image, settings.dither && widest_field(format.layout) < 8, pixels);
   }
