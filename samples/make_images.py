@@ -14,7 +14,8 @@ SIZE = 512
 
 def noise(seed: int, roughness: float) -> Field:
     """Fractal noise from 0 to 1 that tiles."""
-    frequencies = np.hypot(*np.meshgrid(np.fft.fftfreq(SIZE), np.fft.fftfreq(SIZE))) + 1 / SIZE
+    axis = np.fft.fftfreq(SIZE, 1.0)
+    frequencies = np.hypot(*np.meshgrid(axis, axis)) + 1 / SIZE
     white = np.random.default_rng(seed).standard_normal((SIZE, SIZE))
     field: Field = np.fft.ifft2(np.fft.fft2(white) / frequencies ** (2 - roughness)).real
     return np.asarray((field - field.min()) / np.ptp(field))

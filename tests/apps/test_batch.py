@@ -240,7 +240,8 @@ def test_inputs_and_skips():
         add(f"sky_{face}.png", scene(4, 4))
     add("draft.png", scene(4, 4))
     faces = [f"{{stem}}_{face}.png" for face in "abcdef"]
-    rules = f'[[rule]]\nmatch = "*_?.png"\ncube = true\ninputs = {faces}\noutput = "{{stem}}"\n[[rule]]\nmatch = "draft*"\nskip = true'
+    rules = f'[[rule]]\nmatch = "*_?.png"\ncube = true\ninputs = {faces}\noutput = "{{stem}}"\n'
+    rules += '[[rule]]\nmatch = "draft*"\nskip = true'
     Path("m.toml").write_text(f'source = "art"\n[defaults]\nformat = "dds"\n{rules}')
     assert list(batch()) == ["baked/sky.dds"] and info("baked/sky.dds")["faces"] == 6
 
@@ -306,7 +307,8 @@ def test_kills_and_rival_runs_leave_only_whole_outputs(interruption):
 PAGE_PROBE = """<script>onload = () => { document.body.textContent = JSON.stringify({
   names: [...document.querySelectorAll('summary span b')].map(name => name.textContent),
   pictures: [...document.images].map(image => image.naturalWidth),
-  table: document.querySelector('table').innerText, injected: document.querySelectorAll('marquee').length}) }</script>"""
+  table: document.querySelector('table').innerText,
+  injected: document.querySelectorAll('marquee').length}) }</script>"""
 
 
 @needs_extra(shutil.which("chromium"))
