@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import time
 from pathlib import Path
 
 import pytest
@@ -29,6 +30,11 @@ def paint(name, grey):
     save([[grey] * 16] * 16, name)
 
 
+def let_the_clock_move():
+    """File times advance in ticks of a few milliseconds, and build tools miss an edit in the tick of their output."""
+    time.sleep(0.03)
+
+
 def changed_by(build):
     """Runs a build, and returns the textures and reports that it wrote."""
 
@@ -40,8 +46,10 @@ def changed_by(build):
         }
 
     before = timestamps()
+    let_the_clock_move()
     build()
-    return {name for name, time in timestamps().items() if before.get(name) != time}
+    let_the_clock_move()
+    return {name for name, stamp in timestamps().items() if before.get(name) != stamp}
 
 
 def on_every_platform(folder, name):
@@ -127,6 +135,7 @@ def test_the_cmake_function_bakes_only_what_changed(material, generator):
 def test_make_bakes_again_after_a_source_is_deleted(material):
     Path("Makefile").write_text("all.jsonl:\n\ttexbake art -f dds -o out --report $@ --depfile all.d\n-include all.d\n")
     run_sample("make")
+    let_the_clock_move()
     os.remove("art/leaves.png")
     run_sample("make")
     assert len(Path("all.jsonl").read_text().splitlines()) == 4
