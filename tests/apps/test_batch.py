@@ -124,6 +124,11 @@ def test_a_cache_serves_another_checkout_and_repairs_outputs(project):
     assert tree("elsewhere/baked") == expected
 
 
+def test_identical_files_both_count_as_encoded(project):
+    shutil.copy("art/rock/rock.png", "art/twin.png")
+    assert len(encoded(batch("--threads", 1))) == 10
+
+
 def test_damaged_cache_entries_are_not_used(project):
     batch("--cache", "cache")
     expected, entries = tree(), sorted(Path("cache").rglob("*.entry"))

@@ -85,7 +85,16 @@ std::optional<CacheEntry> Cache::load(const std::string& key) const {
   return entry;
 }
 
+bool Cache::is_new(const std::string& key) const {
+  const std::scoped_lock lock(mutex_);
+  return new_keys_.contains(key);
+}
+
 void Cache::store(const std::string& key, const CacheEntry& entry) {
+  {
+    const std::scoped_lock lock(mutex_);
+    new_keys_.insert(key);
+  }
   std::string text;
   for (const std::string& field : {key, json_line(entry.facts), entry.summary}) add_field(text, field);
   for (const std::vector<uint8_t>& file : entry.files) add_field(text, as_text(file));

@@ -4,7 +4,9 @@
 // number of runs and machines can share the folder without locks.
 
 #include <atomic>
+#include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -34,6 +36,8 @@ class Cache {
   std::optional<CacheEntry> load(const std::string& key) const;
   /// A bake does not depend on its cache, so a failure only gives a warning, once.
   void store(const std::string& key, const CacheEntry& entry);
+  /// Whether this very run stored the entry, for another file with the same content.
+  bool is_new(const std::string& key) const;
   /// Removes the entries unused for longest until the folder is within its limit. Leaves other files alone.
   void trim() const;
 
@@ -43,6 +47,8 @@ class Cache {
   std::string folder_;
   uint64_t size_limit_;
   std::atomic<bool> has_warned_ = false;
+  mutable std::mutex mutex_;
+  std::set<std::string> new_keys_;
 };
 
 }  // namespace texbake::cli

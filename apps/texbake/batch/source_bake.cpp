@@ -23,7 +23,9 @@ void SourceBake::bake(const BatchJob& job, bool needs_pictures, Result& result) 
   Outcome& outcome = result.outcome;
   const std::string key = cache_ != nullptr ? key_for(job) : "";
   std::optional<CacheEntry> entry = cache_ != nullptr ? cache_->load(key) : std::nullopt;
-  outcome.cached = entry.has_value();
+  const bool has_files = entry.has_value();
+  // Otherwise the report would depend on which of two identical files a thread reached first.
+  outcome.cached = has_files && !cache_->is_new(key);
   if (!entry) {
     result.baked = baker_.bake(job.job, [](const Prepared& prepared, size_t /*part*/) { return encode(prepared); });
     entry.emplace();
@@ -32,7 +34,7 @@ void SourceBake::bake(const BatchJob& job, bool needs_pictures, Result& result) 
   }
   outcome.facts = entry->facts = result.baked ? result.baked->facts() : entry->facts;
   outcome.summary = entry->summary = result.baked ? result.baked->summary() : entry->summary;
-  if (!outcome.cached) {
+  if (!has_files) {
     if (result.baked->gate_failure) {
       outcome.status = ExitStatus::GateFailed;
       outcome.error = *result.baked->gate_failure;
