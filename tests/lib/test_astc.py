@@ -5,12 +5,12 @@ import subprocess
 import mesa
 import numpy as np
 import pytest
-from pictures import as_normal_map, bumps, largest_difference, noise, psnr, scene, solid
+from pictures import as_normal_map, bumps, noise, psnr, scene, solid
 from program import bake, decode, load, run, save
 
 FOOTPRINTS = ["4x4", "5x4", "5x5", "6x5", "6x6", "8x5", "8x6", "8x8", "10x5", "10x6", "10x8", "10x10", "12x10", "12x12"]
 LEVELS = range(1, 10)
-GL_LINEAR = 0x93B0
+GL_LINEAR, GL_SRGB = 0x93B0, 0x93D0
 MAGENTA = (255, 0, 255, 255)
 
 
@@ -49,7 +49,7 @@ def test_mesa_and_libastcenc_agree_on_our_blocks(footprint):
     picture, scores = medley(), []
     for quality, label in ((1, "--linear"), (3, "--srgb"), (6, "--linear")):
         decoded = through_mesa(picture, footprint, "-q", quality, label, "--role", "data")
-        assert largest_difference(decoded, decode("out.ktx")) <= 1
+        assert np.array_equal(decoded, decode("out.ktx"))
         assert not error_blocks(decoded, footprint).any()
         scores.append(psnr(decoded, picture))
     assert scores == sorted(scores)
@@ -94,7 +94,7 @@ def test_a_picture_without_alpha_stays_opaque(quality):
 
 def test_blocks_are_fitted_to_their_label():
     picture = scene(96, 96) // 6
-    for label, other_format in (("--linear", 0x93D0), ("--srgb", GL_LINEAR)):
+    for label, other_format in (("--linear", GL_SRGB), ("--srgb", GL_LINEAR)):
         right = through_mesa(picture, "4x4", label)
         blocks = mesa.read_ktx("out.ktx")[1][0][0]
         wrong = np.rint(mesa.pixels(mesa.write_ktx("other.ktx", other_format, 96, 96, blocks)))
@@ -131,8 +131,9 @@ def test_normal_maps_are_as_good_as_astcenc_medium():
     assert psnr(ours[..., [1, 3]], stored[..., [1, 3]]) > psnr(peer[..., :2], stored[..., [1, 3]])
 
 
+@pytest.mark.parametrize("first_format", [GL_LINEAR, GL_SRGB], ids=["linear", "srgb"])
 @pytest.mark.parametrize("footprint", FOOTPRINTS)
-def test_our_decoder_matches_mesa_on_random_blocks(footprint):
+def test_our_decoder_matches_mesa_on_random_blocks(footprint, first_format):
     width, height = map(int, footprint.split("x"))
     blocks = noise(16, 4096, 1)[..., 0]
     # One partition and an LDR endpoint mode, or several that share one. A single HDR block would make the texture HDR.
@@ -142,8 +143,8 @@ def test_our_decoder_matches_mesa_on_random_blocks(footprint):
     heads[heads & 0x1FF == 0x1FC] = 0
     blocks[:, :4] = heads.astype("<u4").view(np.uint8).reshape(-1, 4)
     texture = mesa.write_ktx(
-        "in.ktx", GL_LINEAR + FOOTPRINTS.index(footprint), 64 * width, 64 * height, blocks.tobytes()
+        "in.ktx", first_format + FOOTPRINTS.index(footprint), 64 * width, 64 * height, blocks.tobytes()
     )
     expected = np.rint(mesa.pixels(texture))
     assert 0.02 < error_blocks(expected, footprint).mean() < 0.98
-    assert largest_difference(decode(texture), expected) <= 1
+    assert np.array_equal(decode(texture), expected)

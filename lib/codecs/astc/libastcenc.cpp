@@ -4,6 +4,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
+#include <cstring>
 #include <list>
 #include <memory>
 #include <mutex>
@@ -19,6 +21,13 @@ constexpr astcenc_swizzle kRgbaOrder = {ASTCENC_SWZ_R, ASTCENC_SWZ_G, ASTCENC_SW
 void check(astcenc_error status) {
   if (status == ASTCENC_ERR_OUT_OF_MEM) throw std::bad_alloc();
   if (status != ASTCENC_SUCCESS) throw Error(fmt::format("libastcenc failed: {}", astcenc_get_error_string(status)));
+}
+
+/// Recent versions take a further argument, a parent context, for which null means none.
+template <class... Parent>
+astcenc_error allocate(astcenc_error (*function)(const astcenc_config*, unsigned, astcenc_context**, Parent...),
+                       const astcenc_config& config, astcenc_context*& context) {
+  return function(&config, 1, &context, Parent()...);
 }
 
 struct Configuration {
@@ -68,7 +77,7 @@ class ContextLoan {
     config.cw_b_weight = wanted.weights[2];
     config.cw_a_weight = wanted.weights[3];
     astcenc_context* context = nullptr;
-    check(astcenc_context_alloc(&config, 1, &context));
+    check(allocate(astcenc_context_alloc, config, context));
     return {context, astcenc_context_free};
   }
 
@@ -95,6 +104,23 @@ void decompress(const ContextLoan& context, Bytes blocks, Image rgba) {
   void* pixels = rgba.mutable_row(0);
   astcenc_image output = describe(rgba, pixels);
   check(astcenc_decompress_image(context.get(), blocks.data(), blocks.size(), &output, &kRgbaOrder, 0));
+}
+
+/// The specification's decode_unorm8: the top eight bits of each 16-bit result. libastcenc 4.2 makes bytes by rounding
+/// half floats instead. Those are the results over 65536, truncated to eleven bits, so they still hold the top eight.
+void decompress_top_bits(const ContextLoan& context, Bytes blocks, Image rgba) {
+  const Image halves(rgba.extent(), 4, SampleType::F32);
+  decompress(context, blocks, halves);
+  const float* values = halves.row<float>(0);
+  uint8_t* bytes = rgba.mutable_row(0);
+  constexpr std::array<uint8_t, 4> kErrorColor = {255, 0, 255, 255};
+  for (size_t i = 0, count = 4 * rgba.extent().area(); i < count; i += 4) {
+    std::array<uint8_t, 4> pixel = kErrorColor;
+    if (!std::isnan(values[i])) {
+      for (size_t c = 0; c < 4; ++c) pixel[c] = std::min(static_cast<int>(values[i + c] * 256), 255);
+    }
+    std::memcpy(bytes + i, pixel.data(), 4);
+  }
 }
 
 bool has_only_alpha(const Image& pixels, float alpha) {
@@ -155,10 +181,13 @@ Image decode(Bytes blocks, Extent footprint, Extent extent, bool srgb) {
   const size_t row_bytes = static_cast<size_t>((extent.width + footprint.width - 1) / footprint.width) * kBlockBytes;
   const int rows = (extent.height + footprint.height - 1) / footprint.height;
   parallel_rows(extent.width * footprint.height, rows, [&](int first, int end) {
-    const int top = first * footprint.height;
-    const Image band = image.crop(0, top, {extent.width, std::min(end * footprint.height, extent.height) - top});
     const ContextLoan context({hdr ? ASTCENC_PRF_HDR : ldr_profile(srgb), footprint, ASTCENC_FLG_DECOMPRESS_ONLY});
-    decompress(context, blocks.subspan(first * row_bytes, (end - first) * row_bytes), band);
+    for (int row = first; row < end; ++row) {
+      const int top = row * footprint.height;
+      const Image band = image.crop(0, top, {extent.width, std::min(footprint.height, extent.height - top)});
+      const auto decompress_band = hdr || srgb ? decompress : decompress_top_bits;
+      decompress_band(context, blocks.subspan(row * row_bytes, row_bytes), band);
+    }
   });
   return image;
 }
