@@ -89,12 +89,16 @@ void match_coverage(Image& image, float cutoff, double coverage) {
 
 Image cut_out(const Image& image, float cutoff) {
   const int lowest = passing_alpha(cutoff);
-  Image result = select_channels(convert(image, image.channels(), SampleType::U8), 4,
-                                 {Pick::Red, Pick::Green, Pick::Blue, Pick::One});
+  Image result(image.extent(), 4, SampleType::U8);
+  // Band by band, the steps stay in the cache.
   parallel_rows(image.width(), image.height(), [&](int first, int end) {
-    for (int y = first; y < end; ++y) {
-      auto* pixels = result.mutable_row<uint32_t>(y);
-      for_each_alpha(image, y, [pixels, lowest](int x, int alpha) { pixels[x] &= alpha >= lowest ? ~0U : 0; });
+    const Image band = image.crop(0, first, {image.width(), end - first});
+    Image output = result.crop(0, first, band.extent());
+    copy_channels(convert(band, band.channels(), SampleType::U8), {Pick::Red, Pick::Green, Pick::Blue, Pick::One},
+                  output);
+    for (int y = 0; y < band.height(); ++y) {
+      auto* pixels = output.mutable_row<uint32_t>(y);
+      for_each_alpha(band, y, [pixels, lowest](int x, int alpha) { pixels[x] &= alpha >= lowest ? ~0U : 0; });
     }
   });
   return result;

@@ -23,6 +23,26 @@ HWY_INLINE void sum_vectors(std::span<const float* const> rows, const float* wei
   for (size_t v = 0; v < kVectors; ++v) store(sums[v], sum + x + v * kPixelLanes);
 }
 
+/// Fills the 128-bit parts of a vector from source + starts[0], source + starts[4] and so on.
+template <class D>
+HWY_INLINE hn::Vec<D> load_runs(D d, const float* source, const int32_t* starts) {
+  if constexpr (hn::MaxLanes(D()) == 4) {
+    return hn::LoadU(d, source + starts[0]);
+  } else {
+    const hn::Half<D> half;
+    return hn::Combine(d, load_runs(half, source, starts + hn::MaxLanes(half)), load_runs(half, source, starts));
+  }
+}
+
+/// Lane i of each 128-bit part becomes the total of that part in v[i].
+HWY_INLINE Floats part_totals(const std::array<Floats, 4>& v) {
+  const hn::Repartition<uint64_t, DF> pairs;
+  const auto low = hn::BitCast(pairs, hn::InterleaveLower(DF(), v[0], v[1]) + hn::InterleaveUpper(DF(), v[0], v[1]));
+  const auto high = hn::BitCast(pairs, hn::InterleaveLower(DF(), v[2], v[3]) + hn::InterleaveUpper(DF(), v[2], v[3]));
+  return hn::BitCast(DF(), hn::InterleaveLower(pairs, low, high)) +
+         hn::BitCast(DF(), hn::InterleaveUpper(pairs, low, high));
+}
+
 }  // namespace
 
 void weighted_sum(std::span<const float* const> rows, const float* weights, size_t count, float* sum) {
@@ -49,15 +69,21 @@ void split_even_odd(const float* values, size_t count, float* even, float* odd) 
   }
 }
 
-void filter_by_gathering(const AxisFilter& filter, const float* source, float* output) {
-  const size_t count = filter.first.size();
-  for (size_t x = 0; x < count; x += kPixelLanes) {
-    const Ints first = hn::LoadU(D32(), &filter.first[x]);
-    Floats sum = floats(0);
-    for (int tap = 0; tap < filter.taps; ++tap) {
-      sum += hn::GatherIndex(DF(), source + tap, first) * load(&filter.weights[tap * count + x]);
+void filter_line(const AxisFilter& filter, const float* source, float* output) {
+  constexpr size_t kRun = AxisFilter::kTapsPerRun;
+  for (size_t x = 0; x < filter.first.size(); x += kPixelLanes) {
+    // Each 128-bit part of a sum belongs to one output. Loading runs of its taps is several times faster than gathers.
+    std::array<Floats, kRun> sums;
+    sums.fill(floats(0));
+    const float* weights = &filter.weights[filter.weight_index(x, 0)];
+    for (int tap = 0; tap < filter.taps; tap += kRun, weights += kRun * AxisFilter::kOutputsPerGroup) {
+      HWY_UNROLL(4)
+      for (size_t i = 0; i < kRun; ++i) {
+        sums[i] +=
+            load_runs(DF(), source + tap, &filter.first[x + i]) * load(weights + i * AxisFilter::kOutputsPerGroup);
+      }
     }
-    store(sum, output + x);
+    store(part_totals(sums), output + x);
   }
 }
 
@@ -79,8 +105,8 @@ void split_even_odd(const float* values, size_t count, float* even, float* odd) 
   TEXBAKE_DISPATCH(split_even_odd)(values, count, even, odd);
 }
 
-void filter_by_gathering(const AxisFilter& filter, const float* source, float* output) {
-  TEXBAKE_DISPATCH(filter_by_gathering)(filter, source, output);
+void filter_line(const AxisFilter& filter, const float* source, float* output) {
+  TEXBAKE_DISPATCH(filter_line)(filter, source, output);
 }
 
 }  // namespace texbake

@@ -18,7 +18,7 @@ void average_squares(const float* upper, const float* lower, size_t count, float
 /// Deals 2 * count values out to two arrays.
 void split_even_odd(const float* values, size_t count, float* even, float* odd);
 
-/// Applies a filter of any ratio to one plane. `source` must be readable wherever the filter's taps reach.
-void filter_by_gathering(const AxisFilter& filter, const float* source, float* output);
+/// Applies a filter of any ratio to one plane. `source` must hold finite values wherever runs of taps reach.
+void filter_line(const AxisFilter& filter, const float* source, float* output);
 
 }  // namespace texbake

@@ -5,8 +5,6 @@
 #include <numbers>
 #include <numeric>
 
-#include "image/rows.h"
-
 namespace texbake {
 namespace {
 
@@ -90,14 +88,13 @@ AxisFilter::AxisFilter(int from_size, int to_size, Filter filter, int border)
     first[i] = footprint.first() + border;
     taps = std::max(taps, footprint.end() - footprint.first());
   }
-  const size_t stride = halves() ? 1 : first.size();
-  weights.resize(taps * stride);
+  weights.resize(runs() * kTapsPerRun * (halves() ? 1 : first.size()));
   std::vector<double> raw(taps);
   for (int i = 0; i < (halves() ? 1 : size); ++i) {
     const Footprint footprint(picture_size, size, filter, i);
     for (int tap = 0; tap < taps; ++tap) raw[tap] = footprint.weight(first[i] - border + tap);
     const double total = std::accumulate(raw.begin(), raw.end(), 0.0);
-    for (int tap = 0; tap < taps; ++tap) weights[tap * stride + i] = static_cast<float>(raw[tap] / total);
+    for (int tap = 0; tap < taps; ++tap) weights[weight_index(i, tap)] = static_cast<float>(raw[tap] / total);
   }
 }
 

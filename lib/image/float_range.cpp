@@ -1,6 +1,9 @@
 #include "image/float_range.h"
 
+#include <atomic>
 #include <bit>
+
+#include "texbake/threads.h"
 
 namespace texbake {
 
@@ -9,16 +12,22 @@ FloatRange find_float_range(const Image& image) {
   // Bit patterns order magnitudes as the floats do, NaN last. Gathering sign bits lets the loop be vectorised.
   constexpr auto kLimit = std::bit_cast<uint32_t>(kLargestHalf);
   constexpr uint32_t kSign = 0x80000000;
-  uint32_t negative = 0;
-  uint32_t excessive = 0;
+  std::atomic<uint32_t> negative = 0;
+  std::atomic<uint32_t> excessive = 0;
   const int count = image.width() * image.channels();
-  for (int y = 0; y < image.height(); ++y) {
-    const auto* samples = image.row<uint32_t>(y);
-    for (int i = 0; i < count; ++i) {
-      negative |= samples[i] & (samples[i] - 1);  // Zero with a sign is not negative.
-      excessive |= kLimit - (samples[i] & ~kSign);
+  parallel_rows(image.width(), image.height(), [&, count](int first, int end) {
+    uint32_t signs = 0;
+    uint32_t overshoots = 0;
+    for (int y = first; y < end; ++y) {
+      const auto* samples = image.row<uint32_t>(y);
+      for (int i = 0; i < count; ++i) {
+        signs |= samples[i] & (samples[i] - 1);  // Zero with a sign is not negative.
+        overshoots |= kLimit - (samples[i] & ~kSign);
+      }
     }
-  }
+    negative |= signs;
+    excessive |= overshoots;
+  });
   return {(negative & kSign) != 0, (excessive & kSign) != 0};
 }
 

@@ -44,12 +44,4 @@ Image pad(const Image& image, Extent extent, const std::array<Wrap, 3>& wrap) {
   });
 }
 
-Image stack(const Image& upper, const Image& lower, int height) {
-  const int lower_start = std::max(upper.height(), height - lower.height());
-  return from_rows(upper, {upper.width(), height}, [&](int y, uint8_t* row) {
-    std::copy_n(y < lower_start ? upper.row(std::min(y, upper.height() - 1)) : lower.row(y - lower_start),
-                upper.row_bytes(), row);
-  });
-}
-
 }  // namespace texbake

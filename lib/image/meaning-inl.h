@@ -14,14 +14,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace texbake::HWY_NAMESPACE {
 
-/// Coefficients run from the highest power down.
-template <size_t kCount>
-HWY_INLINE Floats polynomial(Floats x, const std::array<float, kCount>& coefficients) {
-  Floats sum = floats(coefficients[0]);
-  for (size_t i = 1; i < kCount; ++i) sum = sum * x + floats(coefficients[i]);
-  return sum;
-}
-
 // The curved parts of the sRGB function are minimax rational fits, each within a quarter of a 16-bit step.
 
 HWY_INLINE Floats srgb_to_linear(Floats v) {
@@ -43,9 +35,6 @@ HWY_INLINE Floats linear_to_srgb(Floats v) {
   const Floats curve = polynomial(root, kNumerator) / polynomial(root, kDenominator);
   return hn::IfThenElse(v > floats(0.0031308f), curve, v * floats(12.92f));
 }
-
-/// Added to alpha when it weights colour. Too small to tint a visible pixel, it lets hidden ones keep their colour.
-inline constexpr float kHiddenWeight = 1.0f / (1 << 24);
 
 HWY_INLINE Floats weigh(Floats color, Floats alpha) { return color * (alpha + floats(kHiddenWeight)); }
 

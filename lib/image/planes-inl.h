@@ -21,6 +21,14 @@ HWY_INLINE Floats load(const float* from) { return hn::LoadU(DF(), from); }
 HWY_INLINE void store(Floats values, float* to) { hn::StoreU(values, DF(), to); }
 HWY_INLINE Floats clamp_unit(Floats v) { return hn::Min(hn::Max(v, floats(0)), floats(1)); }
 
+/// Coefficients run from the highest power down.
+template <size_t kCount>
+HWY_INLINE Floats polynomial(Floats x, const std::array<float, kCount>& coefficients) {
+  Floats sum = floats(coefficients[0]);
+  for (size_t i = 1; i < kCount; ++i) sum = sum * x + floats(coefficients[i]);
+  return sum;
+}
+
 /// A stretch of pixels. As in an Image, two or four planes end with alpha.
 struct Planes {
   float* data;

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "image/alpha.h"
+#include "image/alpha_part.h"
 #include "image/bleed.h"
-#include "image/channels.h"
 #include "image/geometry.h"
 #include "image/levels.h"
 #include "image/normals.h"
@@ -126,12 +126,7 @@ class Preparer {
   Image finished(Image image, const Image* companion, int level) const {
     if (recipe_.normal) image = pack_normals(image, companion, *recipe_.normal, *recipe_.codec);
     if (recipe_.codec->one_bit_alpha && recipe_.alpha_cutoff) return cut_out(image, *recipe_.alpha_cutoff);
-    if (recipe_.alpha_part == AlphaPart::Together) return image;
-    const int channels = image.is_grey() ? 1 : 3;
-    if (recipe_.alpha_part == AlphaPart::ColorOnly) return select_channels(image, channels, kSameChannels);
-    Image alpha = select_channels(image, channels, {Pick::Alpha, Pick::Alpha, Pick::Alpha});
-    if (recipe_.alpha_part == AlphaPart::AlphaOnly) return alpha;
-    return stack(select_channels(image, channels, kSameChannels), alpha, plan_.shape.level_extent(level).height);
+    return alpha_part(image, recipe_.alpha_part, plan_.shape.level_extent(level).height);
   }
 
   const Source& source_;

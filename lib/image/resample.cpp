@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "image/convolve.h"
+#include "image/halve.h"
 #include "image/row_stream.h"
 #include "texbake/threads.h"
 
@@ -21,10 +22,22 @@ int band_count(Extent source, Extent result) {
   return std::min({static_cast<int>(worthwhile), 2 * thread_count(), result.height});
 }
 
+/// Where a pass gets its rows.
+struct RowSource {
+  RowMaker rows;
+  /// If set, the rows of the source at half its size, for less than it costs to make the whole ones.
+  RowMaker halved_rows;
+};
+
+RowMaker scaled_rows(const Scaling& scaling, int planes, const RowSource& source) {
+  if (source.halved_rows && scaling.averages_squares()) return source.halved_rows;
+  return [scaler = RowScaler(scaling, planes, source.rows)](int y, float* row) mutable { scaler.make_row(y, row); };
+}
+
 /// Consecutive steps that are made together, a band of rows at a time.
 class Pass {
  public:
-  Pass(RowMaker source, std::span<const Scaling> scalings, const Meaning& meaning, std::span<Image> results)
+  Pass(RowSource source, std::span<const Scaling> scalings, const Meaning& meaning, std::span<Image> results)
       : source_(std::move(source)), scalings_(scalings), meaning_(meaning), results_(results) {}
 
   /// Fills the results. If `kept` is given, it also receives the last step's working rows.
@@ -37,13 +50,13 @@ class Pass {
  private:
   /// One step within one band, which stores the rows that fall to that band as they go by.
   struct Stage {
-    RowScaler scaler;
+    RowMaker rows;
     Image& result;
     int first;
     std::vector<bool> stored;
 
     void make_row(int y, float* row, const Meaning& meaning) {
-      scaler.make_row(y, row);
+      rows(y, row);
       if (y < first || y - first >= std::ssize(stored) || stored[y - first]) return;
       pack_row(row, meaning, result, y);
       stored[y - first] = true;
@@ -53,12 +66,13 @@ class Pass {
   void run_band(int band, int bands, float* kept) const {
     const int planes = results_.front().channels();
     std::deque<Stage> stages;
-    RowMaker upstream = source_;
+    RowSource upstream = source_;
     for (size_t i = 0; i < scalings_.size(); ++i) {
       const int first = results_[i].height() * band / bands;
       const int end = results_[i].height() * (band + 1) / bands;
-      stages.push_back({RowScaler(scalings_[i], planes, upstream), results_[i], first, std::vector<bool>(end - first)});
-      upstream = [this, &stage = stages.back()](int y, float* row) { stage.make_row(y, row, meaning_); };
+      stages.push_back(
+          {scaled_rows(scalings_[i], planes, upstream), results_[i], first, std::vector<bool>(end - first)});
+      upstream = {[this, &stage = stages.back()](int y, float* row) { stage.make_row(y, row, meaning_); }};
     }
     // The last stage draws nearly every row of the others through them.
     for (auto stage = stages.rbegin(); stage != stages.rend(); ++stage) {
@@ -72,23 +86,29 @@ class Pass {
     }
   }
 
-  RowMaker source_;
+  RowSource source_;
   std::span<const Scaling> scalings_;
   Meaning meaning_;
   std::span<Image> results_;
 };
 
-RowMaker rows_of(std::span<const WeightedImage> terms, const Meaning& meaning, int planes) {
-  if (terms.size() == 1) return [=](int y, float* row) { unpack_row(terms[0].image, y, meaning, planes, row); };
+RowSource rows_of(std::span<const WeightedImage> terms, const Meaning& meaning, int planes) {
+  if (terms.size() == 1) {
+    const Image& image = terms[0].image;
+    RowSource source = {[=](int y, float* row) { unpack_row(image, y, meaning, planes, row); }};
+    if (can_halve_bytes(image, meaning))
+      source.halved_rows = [=](int y, float* row) { halve_bytes(image, y, meaning, planes, row); };
+    return source;
+  }
   const size_t count = planes * padded_width(terms[0].image.width());
   // Each band works with its own copy of this function, and so of its scratch row.
-  return [=, scratch = FloatArray(count)](int y, float* row) mutable {
+  return {[=, scratch = FloatArray(count)](int y, float* row) mutable {
     std::fill_n(row, count, 0.0f);
     for (const WeightedImage& term : terms) {
       unpack_row(term.image, y, meaning, planes, scratch.data());
       weighted_sum(std::array<const float*, 2>{row, scratch.data()}, std::array{1.0f, term.weight}.data(), count, row);
     }
-  };
+  }};
 }
 
 }  // namespace
@@ -111,7 +131,7 @@ std::vector<Image> resample(std::span<const WeightedImage> terms, const Conversi
   }
   Meaning from = conversion.from;
   from.is_rough = from.srgb && source.type() == SampleType::U8 && conversion.type == SampleType::U8;
-  RowMaker rows = rows_of(terms, from, planes);
+  RowSource rows = rows_of(terms, from, planes);
   for (size_t first = 0; first < steps.size(); first += kStepsPerPass) {
     const size_t count = std::min(kStepsPerPass, steps.size() - first);
     const Pass pass(rows, std::span(scalings).subspan(first, count), conversion.to,
@@ -120,9 +140,9 @@ std::vector<Image> resample(std::span<const WeightedImage> terms, const Conversi
     const size_t row_floats = planes * padded_width(last.width);
     const Buffer kept = first + count < steps.size() ? Buffer(row_floats * last.height * sizeof(float)) : Buffer();
     pass.run(reinterpret_cast<float*>(kept.data()));
-    rows = [kept, row_floats](int y, float* row) {
+    rows = {[kept, row_floats](int y, float* row) {
       std::copy_n(reinterpret_cast<const float*>(kept.data()) + y * row_floats, row_floats, row);
-    };
+    }};
   }
   return results;
 }
@@ -130,13 +150,10 @@ std::vector<Image> resample(std::span<const WeightedImage> terms, const Conversi
 Image reinterpret_values(const Image& source, const Meaning& from, const Meaning& to, SampleType type) {
   Image result(source.extent(), source.channels(), type);
   Meaning read_as = from;
-  read_as.is_rough = from.normal != NormalCoding::None && to.normal != NormalCoding::None;
+  read_as.is_rough = (from.normal != NormalCoding::None && to.normal != NormalCoding::None) ||
+                     (from.srgb && source.type() == SampleType::U8 && type == SampleType::U8);
   parallel_rows(source.width(), source.height(), [&](int first, int end) {
-    FloatArray row(source.channels() * padded_width(source.width()));
-    for (int y = first; y < end; ++y) {
-      unpack_row(source, y, read_as, source.channels(), row.data());
-      pack_row(row.data(), to, result, y);
-    }
+    for (int y = first; y < end; ++y) convert_row(source, y, read_as, to, result);
   });
   return result;
 }

@@ -10,10 +10,13 @@ namespace {
 /// A steep reduction has thousands of taps. They are summed this many at a time, which bounds the cache.
 constexpr int kMaxTapsAtOnce = 32;
 
+/// Rows a power of two apart would compete for the same few lines of the processor's cache.
+constexpr size_t kRowGap = 5 * padded_width(1);
+
 }  // namespace
 
 RowCache::RowCache(size_t row_floats, int capacity, RowMaker make)
-    : row_floats_(row_floats), make_(std::move(make)), slots_(capacity), rows_(row_floats * capacity) {}
+    : pitch_(row_floats + kRowGap), make_(std::move(make)), slots_(capacity), rows_(pitch_ * capacity) {}
 
 const float* RowCache::row(int y) {
   auto slot = std::find_if(slots_.begin(), slots_.end(), [y](const Slot& s) { return s.y == y; });
@@ -23,7 +26,7 @@ const float* RowCache::row(int y) {
                             [](const Slot& a, const Slot& b) { return a.last_use < b.last_use; });
   }
   *slot = {y, ++uses_};
-  float* values = rows_.data() + (slot - slots_.begin()) * row_floats_;
+  float* values = rows_.data() + (slot - slots_.begin()) * pitch_;
   if (!cached) make_(y, values);
   return values;
 }
@@ -41,7 +44,7 @@ void RowScaler::make_row(int y, float* row) {
   const AxisFilter& down = scaling_.down;
   const size_t source_width = padded_width(scaling_.across.source_size);
   const size_t width = padded_width(scaling_.across.size);
-  if (down.halves() && down.taps == 2 && scaling_.across.halves() && source_width == 2 * width && down.first[0] == 0) {
+  if (scaling_.averages_squares() && source_width == 2 * width) {
     const float* upper = source_.row(2 * y);
     return average_squares(upper, source_.row(2 * y + 1), planes_ * width, row);
   }
@@ -78,7 +81,7 @@ void RowScaler::filter_across(float* line, float* output) {
   for (int x = width; x < across.first.back() + across.taps; ++x) {
     line[x] = line[wrap_position(x, width, scaling_.wrap[0])];
   }
-  if (!across.halves()) return filter_by_gathering(across, line, output);
+  if (!across.halves()) return filter_line(across, line, output);
 
   // With even and odd pixels apart, halving is a weighted sum of shifted rows and needs no gathers.
   const size_t half_count = count + padded_width(across.taps / 2 - 1);

@@ -11,20 +11,6 @@
 
 namespace texbake {
 
-/// Floats aligned for vectors, zero at first.
-class FloatArray {
- public:
-  explicit FloatArray(size_t count) : storage_(count + kAlignment) {}
-  float* data() {
-    const auto address = reinterpret_cast<uintptr_t>(storage_.data());
-    return storage_.data() + (kAlignment - address / sizeof(float) % kAlignment);
-  }
-
- private:
-  static constexpr size_t kAlignment = 16;
-  std::vector<float> storage_;
-};
-
 /// Fills one working row, in the layout of rows.h.
 using RowMaker = std::function<void(int y, float* row)>;
 
@@ -42,7 +28,7 @@ class RowCache {
     size_t last_use = 0;
   };
 
-  size_t row_floats_;
+  size_t pitch_;
   RowMaker make_;
   std::vector<Slot> slots_;
   FloatArray rows_;
@@ -55,6 +41,8 @@ struct Scaling {
       : across(from.width, to.width, filter, border), down(from.height, to.height, filter, border), wrap(edges) {}
 
   Extent extent() const { return {across.size, down.size}; }
+  /// Whether each result is the mean of a 2x2 square.
+  bool averages_squares() const { return across.averages_pairs() && down.averages_pairs(); }
 
   AxisFilter across;
   AxisFilter down;

@@ -1,8 +1,6 @@
 #include "image/rows.h"
 
 #include <algorithm>
-#include <cstring>
-#include <limits>
 
 #include "simd/dispatch.h"
 
@@ -16,8 +14,10 @@
 HWY_BEFORE_NAMESPACE();
 namespace texbake::HWY_NAMESPACE {
 
-/// Rows go through in pieces that stay in the first-level cache between steps.
-constexpr int kPiecePixels = 1024;
+/// Rows go through in pieces that stay in the first-level cache between steps. Short loops over such pieces overlap
+/// their iterations better than one loop with all the steps does.
+constexpr int kPiecePixels = 512;
+using PieceFloats = std::array<float, 4 * kPiecePixels>;
 
 void unpack_pieces(const Image& image, int y, const Meaning& meaning, int planes, float* row) {
   for (int x = 0; x < image.width(); x += kPiecePixels) {
@@ -29,7 +29,7 @@ void unpack_pieces(const Image& image, int y, const Meaning& meaning, int planes
 }
 
 void pack_pieces(const float* row, const Meaning& meaning, Image& image, int y) {
-  alignas(64) std::array<float, 4 * kPiecePixels> copy;
+  alignas(64) PieceFloats copy;
   for (int x = 0; x < image.width(); x += kPiecePixels) {
     const int count = std::min(kPiecePixels, image.width() - x);
     const Planes piece = {copy.data(), kPiecePixels, image.channels(), padded_width(count)};
@@ -38,6 +38,18 @@ void pack_pieces(const float* row, const Meaning& meaning, Image& image, int y) 
     }
     from_working_space(piece, meaning);
     store_samples(piece, count, image, x, y);
+  }
+}
+
+void convert_pieces(const Image& source, int y, const Meaning& from, const Meaning& to, Image& result) {
+  alignas(64) PieceFloats values;
+  for (int x = 0; x < source.width(); x += kPiecePixels) {
+    const int count = std::min(kPiecePixels, source.width() - x);
+    const Planes piece = {values.data(), kPiecePixels, source.channels(), padded_width(count)};
+    load_samples(source, x, y, count, piece);
+    to_working_space(piece, from);
+    from_working_space(piece, to);
+    store_samples(piece, count, result, x, y);
   }
 }
 
@@ -53,6 +65,10 @@ void unpack_row(const Image& image, int y, const Meaning& meaning, int planes, f
 
 void pack_row(const float* row, const Meaning& meaning, Image& image, int y) {
   TEXBAKE_DISPATCH(pack_pieces)(row, meaning, image, y);
+}
+
+void convert_row(const Image& source, int y, const Meaning& from, const Meaning& to, Image& result) {
+  TEXBAKE_DISPATCH(convert_pieces)(source, y, from, to, result);
 }
 
 }  // namespace texbake

@@ -3,7 +3,9 @@
 // Filters work on rows of floats, one plane for each channel, in a space where averaging is right: linear light,
 // with colour weighted by alpha. These functions carry rows between an image and that space.
 
+#include <array>
 #include <cstddef>
+#include <vector>
 
 #include "texbake/image.h"
 
@@ -11,6 +13,22 @@ namespace texbake {
 
 /// A plane has room for whole vectors on every target, so kernels need no special case for its end.
 constexpr size_t padded_width(size_t width) { return (width + 15) / 16 * 16; }
+
+/// Floats aligned for vectors, zero at first.
+class FloatArray {
+ public:
+  explicit FloatArray(size_t count) : groups_(padded_width(count) / padded_width(1)) {}
+  float* data() { return reinterpret_cast<float*>(groups_.data()); }
+
+ private:
+  struct alignas(sizeof(float) * padded_width(1)) Group {
+    std::array<float, padded_width(1)> values;
+  };
+  std::vector<Group> groups_;
+};
+
+/// Added to alpha when it weights colour. Too small to tint a visible pixel, it lets hidden ones keep their colour.
+inline constexpr float kHiddenWeight = 1.0f / (1 << 24);
 
 /// How stored colour relates to alpha.
 enum class AlphaUse : uint8_t {
@@ -61,5 +79,8 @@ void unpack_row(const Image& image, int y, const Meaning& meaning, int planes, f
 
 /// Writes a row from one plane for each of the image's channels.
 void pack_row(const float* row, const Meaning& meaning, Image& image, int y);
+
+/// Both at once, between images of one size and number of channels.
+void convert_row(const Image& source, int y, const Meaning& from, const Meaning& to, Image& result);
 
 }  // namespace texbake

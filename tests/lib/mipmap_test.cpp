@@ -1,6 +1,8 @@
+#include <algorithm>
 #include <cmath>
 
 #include "support/test.h"
+#include "texbake/metrics.h"
 
 namespace texbake::test {
 namespace {
@@ -41,6 +43,31 @@ TEST_CASE("A solid colour is the same in every level, at any size and under any 
       }
     }
   }
+}
+
+TEST_CASE("Halving 8-bit pixels agrees with halving the same pixels in 16 bits") {
+  for (const int channels : {1, 2, 3, 4}) {
+    for (const int width : {2, 62, 70, 330}) {
+      const Image image = noise({width, 6}, channels, SampleType::U8, width);
+      for (const Role role : {Role::Color, Role::Data}) {
+        Recipe recipe = mipmapped();
+        recipe.role = role;
+        const Image half = level_of(image, recipe, 1);
+        recipe.codec = &codec_named("rgba16");
+        const ErrorStats error = measure_error(level_of(convert(image, channels, SampleType::U16), recipe, 1), half);
+        CHECK(*std::max_element(error.largest.begin(), error.largest.end()) < 0.6 / 255);
+      }
+    }
+  }
+}
+
+TEST_CASE("Every 8-bit colour value survives halving") {
+  const auto ramp = [](int size) {
+    return draw({256 * size, size}, [size](int x, int /*y*/) {
+      return Rgba{x / size, 255 - x / size, 9, x / size % 3};
+    });
+  };
+  CHECK(largest_difference(level_of(ramp(2), mipmapped(), 1), ramp(1)) == 0);
 }
 
 TEST_CASE("Every 16-bit colour value survives the trip through linear light") {
