@@ -1,17 +1,15 @@
-
-
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numeric>
 #include <vector>
 
 #include "image/resample.h"
+#include "metrics/image_pair.h"
 #include "metrics/plane_error.h"
-#include "metrics/rgba_row.h"
 #include "texbake/metrics.h"
 
 namespace texbake {
-
 namespace {
 
 /// Where alpha is opacity, colour counts only as far as it shows.
@@ -53,6 +51,16 @@ ErrorStats measure_error(const Image& reference, const Image& other) {
   ErrorStats total;
   for (const ErrorStats& row : rows) total.add(row);
   return total;
+}
+
+double multi_exposure_error(const Image& reference, const Image& other) {
+  check_same_size(reference, other);
+  std::vector<double> rows(reference.height());
+  for_each_plane_pair(reference, other, kRgb, [&](int y, int /*channel*/, const float* a, const float* b) {
+    rows[y] += exposures_error(a, b, padded_width(reference.width()));
+  });
+  return std::accumulate(rows.begin(), rows.end(), 0.0) /
+         (3.0 * kExposures * static_cast<double>(reference.extent().area()));
 }
 
 ChannelMask scored_channels(const Texture& texture) {

@@ -1,11 +1,10 @@
-// Measures of where two images differ.
+// Structural similarity, and the block that differs most.
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 #include <numeric>
 
-#include "metrics/rgba_row.h"
+#include "metrics/image_pair.h"
 #include "texbake/metrics.h"
 #include "texbake/threads.h"
 
@@ -30,35 +29,74 @@ struct Sums {
   /// Wang, Bovik, Sheikh and Simoncelli's structural similarity, with their constants.
   double similarity() const {
     constexpr double kC1 = 0.01 * 0.01, kC2 = 0.03 * 0.03;
-    const double mean_product = a * b / (count * count);
-    const double mean_squares = (a * a + b * b) / (count * count);
-    return (2 * mean_product + kC1) * (2 * (products / count - mean_product) + kC2) /
-           ((mean_squares + kC1) * (squares / count - mean_squares + kC2));
+    // The means' and variances' divisions by the count cancel, once the constants are scaled by its square.
+    const double scale = count * count;
+    const double product = a * b;
+    const double square = a * a + b * b;
+    return (2 * product + kC1 * scale) * (2 * (products * count - product) + kC2 * scale) /
+           ((square + kC1 * scale) * (squares * count - square + kC2 * scale));
   }
 };
 
 using CellRow = std::vector<std::array<Sums, 4>>;
 
-/// The sums for one row of 4x4 cells. One cell more at the end, and any row past the last, stay empty.
-CellRow sum_cells(const Image& reference, const Image& other, int row) {
-  CellRow cells((reference.width() + kCell - 1) / kCell + 1);
-  RgbaRow row_a(reference);
-  RgbaRow row_b(other);
-  for (int y = row * kCell; y < std::min(reference.height(), (row + 1) * kCell); ++y) {
-    row_a.load(y);
-    row_b.load(y);
+/// Sums rows of 4x4 cells.
+class CellSummer {
+ public:
+  CellSummer(const Image& reference, const Image& other, ChannelMask channels)
+      : extent_(reference.extent()),
+        channels_(channels),
+        rows_a_(kCell, RgbaRow(reference)),
+        rows_b_(kCell, RgbaRow(other)) {}
+
+  /// One cell more at the end, and any row past the last, stay empty.
+  CellRow operator()(int row) {
+    CellRow cells((extent_.width + kCell - 1) / kCell + 1);
+    const int height = std::min(kCell, extent_.height - row * kCell);
+    for (int y = 0; y < height; ++y) {
+      rows_a_[y].load(row * kCell + y);
+      rows_b_[y].load(row * kCell + y);
+    }
     for (int c = 0; c < 4; ++c) {
-      const float* plane_a = row_a.plane(c);
-      const float* plane_b = row_b.plane(c);
-      for (int x = 0; x < reference.width(); ++x) {
-        const double a = plane_a[x];
-        const double b = plane_b[x];
-        cells[x / kCell][c] = cells[x / kCell][c] + Sums{1, a, b, a * a + b * b, a * b};
+      if ((channels_ >> c & 1) != 0 && height > 0) sum_channel(c, height, cells);
+    }
+    return cells;
+  }
+
+ private:
+  /// Columns are summed apart, which the compiler vectorises. The planes' padding adds nothing.
+  void sum_channel(int channel, int height, CellRow& cells) {
+    constexpr int kColumns = padded_width(1);
+    for (int left = 0; left < extent_.width; left += kColumns) {
+      std::array<double, kColumns> a = {};
+      std::array<double, kColumns> b = {};
+      std::array<double, kColumns> squares = {};
+      std::array<double, kColumns> products = {};
+      for (int y = 0; y < height; ++y) {
+        const float* row_a = rows_a_[y].plane(channel) + left;
+        const float* row_b = rows_b_[y].plane(channel) + left;
+        for (int x = 0; x < kColumns; ++x) {
+          const double value_a = row_a[x];
+          const double value_b = row_b[x];
+          a[x] += value_a;
+          b[x] += value_b;
+          squares[x] += value_a * value_a + value_b * value_b;
+          products[x] += value_a * value_b;
+        }
+      }
+      for (int x = 0; x < kColumns && left + x < extent_.width; x += kCell) {
+        const auto total = [x](const auto& sums) { return (sums[x] + sums[x + 1]) + (sums[x + 2] + sums[x + 3]); };
+        const double count = height * std::min(kCell, extent_.width - left - x);
+        cells[(left + x) / kCell][channel] = {count, total(a), total(b), total(squares), total(products)};
       }
     }
   }
-  return cells;
-}
+
+  Extent extent_;
+  ChannelMask channels_;
+  std::vector<RgbaRow> rows_a_;
+  std::vector<RgbaRow> rows_b_;
+};
 
 }  // namespace
 
@@ -70,10 +108,12 @@ Structure measure_structure(const Image& reference, const Image& other, ChannelM
   const Extent windows = {std::max(1, columns - 1), std::max(1, rows - 1)};
   const int channel_count = std::popcount(channels);
   std::vector<Structure> by_row(rows);
-  parallel_rows(reference.width() * kCell, rows, [&](int first, int end) {
-    CellRow upper = sum_cells(reference, other, first);
+  // Each band sums one row of cells twice, so bands are made tall.
+  parallel_rows(columns, rows, [&](int first, int end) {
+    CellSummer sum_cells(reference, other, channels);
+    CellRow upper = sum_cells(first);
     for (int row = first; row < end; ++row) {
-      CellRow lower = sum_cells(reference, other, row + 1);
+      CellRow lower = sum_cells(row + 1);
       Structure& result = by_row[row];
       for (int x = 0; x < columns; ++x) {
         double error = 0;
@@ -95,22 +135,6 @@ Structure measure_structure(const Image& reference, const Image& other, ChannelM
                                [](double sum, const Structure& row) { return sum + row.ssim; }) /
                static_cast<double>(windows.area() * channel_count);
   return whole;
-}
-
-Image difference_picture(const Image& reference, const Image& other, ChannelMask channels) {
-  check_same_size(reference, other);
-  Image picture(reference.extent(), 3, SampleType::U8);
-  std::fill_n(picture.mutable_row(0), picture.pitch() * picture.height(), 0);
-  for_each_plane_pair(reference, other, channels, [&](int y, int channel, const float* a, const float* b) {
-    uint8_t* row = picture.mutable_row(y);
-    const bool as_grey = channel == 3 || channels == kRed;
-    for (int x = 0; x < picture.width(); ++x) {
-      const auto shade = static_cast<uint8_t>(std::min(255.0f, std::abs(a[x] - b[x]) * (255 * kDifferenceGain) + 0.5f));
-      for (int c = as_grey ? 0 : channel; c <= (as_grey ? 2 : channel); ++c)
-        row[3 * x + c] = std::max(row[3 * x + c], shade);
-    }
-  });
-  return picture;
 }
 
 }  // namespace texbake
