@@ -1,7 +1,7 @@
 #include <cstring>
 
 #include "codecs/plain/plain.h"
-#include "image/row_stream.h"
+#include "image/rgba_row.h"
 #include "simd/dispatch.h"
 #include "texbake/threads.h"
 
@@ -35,28 +35,29 @@ HWY_INLINE Words quantize(Floats value, uint32_t largest_code, Words offset) {
   return hn::ShiftRight<16>(scaled + hn::ShiftRight<16>(scaled) + words(1));
 }
 
-HWY_INLINE Words code_of(Floats value, Numeric numeric, uint32_t max_code, Words offset) {
-  if (numeric == Numeric::Unsigned) return quantize(value, max_code, offset);
-  if (numeric == Numeric::Signed)
+template <Numeric kNumeric>
+HWY_INLINE Words code_of(Floats value, uint32_t max_code, Words offset) {
+  if constexpr (kNumeric == Numeric::Unsigned) return quantize(value, max_code, offset);
+  if constexpr (kNumeric == Numeric::Signed)
     return (quantize(value, max_code - 1, offset) - words(max_code / 2)) & words(max_code);
   return hn::BitCast(DU32(), half_bits(value));
 }
 
-/// Stores Rec. 709 luma in the first plane.
-HWY_INLINE void to_luminance(const Planes& planes) {
-  for (size_t x = 0; x < planes.width; x += kPixelLanes) {
-    store(load(planes.plane(0) + x) * floats(0.2126f) + load(planes.plane(1) + x) * floats(0.7152f) +
-              load(planes.plane(2) + x) * floats(0.0722f),
-          planes.plane(0) + x);
+/// Stores Rec. 709 luma in the red plane.
+HWY_INLINE void to_luminance(RgbaRow& row, size_t width) {
+  const std::array planes = {row.plane(0), row.plane(1), row.plane(2)};
+  for (size_t x = 0; x < width; x += kPixelLanes) {
+    store(load(planes[0] + x) * floats(0.2126f) + load(planes[1] + x) * floats(0.7152f) +
+              load(planes[2] + x) * floats(0.0722f),
+          planes[0] + x);
   }
 }
 
 /// Sets one field in each pixel's low or high 32 bits.
-HWY_INLINE void add_field(const float* plane, size_t width, BitField field, Numeric numeric, Words offset,
-                          uint32_t* pixels) {
+template <Numeric kNumeric>
+HWY_NOINLINE void add_field(const float* plane, size_t width, BitField field, Words offset, uint32_t* pixels) {
   for (size_t x = 0; x < width; x += kPixelLanes) {
-    const Floats value = plane != nullptr ? load(plane + x) : floats(1);
-    const Words code = code_of(value, numeric, field.max_code(), offset);
+    const Words code = code_of<kNumeric>(load(plane + x), field.max_code(), offset);
     hn::StoreU(hn::LoadU(DU32(), pixels + x) | hn::ShiftLeftSame(code, field.shift % 32), DU32(), pixels + x);
   }
 }
@@ -73,19 +74,19 @@ HWY_INLINE void store_pixels(const uint32_t* low, const uint32_t* high, int widt
 
 void pack_rows(const plain::PixelFormat& format, const Image& image, bool dither, uint8_t* output, int first, int end) {
   const size_t width = padded_width(image.width());
-  FloatArray row(image.channels() * width);
-  const Planes planes = {row.data(), width, image.channels(), width};
+  const auto add = format.is_float()                   ? add_field<Numeric::SignedFloat>
+                   : format.numeric == Numeric::Signed ? add_field<Numeric::Signed>
+                                                       : add_field<Numeric::Unsigned>;
+  RgbaRow row(image);
   std::vector<uint32_t> halves(2 * width);
   for (int y = first; y < end; ++y) {
-    unpack_row(image, y, {}, planes.count, row.data());
-    if (format.is_luminance() && !image.is_grey()) to_luminance(planes);
+    row.load(y);
+    if (format.is_luminance() && !image.is_grey()) to_luminance(row, width);
     std::fill_n(halves.begin(), format.bytes > 4 ? 2 * width : width, 0);
     for (int c = 0; c < 4; ++c) {
       const BitField field = format.layout[c];
       if (field.bits == 0 || (c > 0 && field == format.layout[0])) continue;
-      const float* alpha = planes.has_alpha() ? planes.plane(planes.count - 1) : nullptr;
-      const float* plane = c == 3 ? alpha : planes.plane(std::min(c, planes.colors() - 1));
-      add_field(plane, width, field, format.numeric, rounding_offsets(dither, y), &halves[field.shift / 32 * width]);
+      add(row.plane(c), width, field, rounding_offsets(dither, y), &halves[field.shift / 32 * width]);
     }
     uint8_t* pixels = output + static_cast<size_t>(y) * image.width() * format.bytes;
     if (format.bytes == 1) store_pixels<uint8_t>(halves.data(), &halves[width], image.width(), pixels);

@@ -99,6 +99,17 @@ void encode(const PixelFormat& format, const Image& image, const EncodeSettings&
   if (settings.progress) settings.progress(image.extent().area());
 }
 
+Image decode(const PixelFormat& format, Bytes pixels, Extent extent) {
+  if (!has_whole_samples(format)) return plain::unpack(format, pixels, extent);
+  // An Image has no read-only form. This one is only read.
+  const Image stored = as_image(format, const_cast<uint8_t*>(pixels.data()), extent);
+  Picks picks = {};
+  for (size_t c = 0; c < 4; ++c) {
+    picks[c] = format.layout[c].bits > 0 ? static_cast<Pick>(channel_of_field(format.layout[c], stored)) : Pick::Zero;
+  }
+  return select_channels(stored, format.decoded_channels(), picks);
+}
+
 Codec codec_for(const Row& row) {
   int bits = 0;
   ChannelMask channels = 0;
@@ -123,7 +134,7 @@ Codec codec_for(const Row& row) {
       .input = format.is_float() ? SampleType::F32 : integer_input,
       .encode = [format](const Image& image, const EncodeSettings& settings,
                          MutableBytes pixels) { encode(format, image, settings, pixels); },
-      .decode = [format](Bytes pixels, Extent extent, bool /*srgb*/) { return plain::unpack(format, pixels, extent); },
+      .decode = [format](Bytes pixels, Extent extent, bool /*srgb*/) { return decode(format, pixels, extent); },
   };
 }
 

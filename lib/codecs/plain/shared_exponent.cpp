@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "codecs/plain/plain.h"
+#include "image/rgba_row.h"
 #include "texbake/threads.h"
 
 namespace texbake::plain {
@@ -14,27 +15,39 @@ using Rgb = std::array<float, 3>;
 constexpr int kMantissaBits = 9;
 
 /// The value of a mantissa's lowest bit.
-float unit_of(int exponent) { return std::bit_cast<float>((exponent - 15 - kMantissaBits + 127) << 23); }
+constexpr float unit_of(int exponent) { return std::bit_cast<float>((exponent - 15 - kMantissaBits + 127) << 23); }
 
-uint32_t pack_pixel(Rgb color) {
-  for (float& value : color) value = value > 0 ? std::min(value, 511 * unit_of(31)) : 0;
-  const float largest = std::max({color[0], color[1], color[2]});
-  int exponent = std::max(0, (std::bit_cast<int>(largest) >> 23) - 127 + 16);
-  if (largest / unit_of(exponent) >= 511.5f) ++exponent;
-  uint32_t pixel = static_cast<uint32_t>(exponent) << 3 * kMantissaBits;
-  for (size_t c = 0; c < 3; ++c)
-    pixel |= (static_cast<uint32_t>(2 * color[c] / unit_of(exponent)) + 1) / 2 << c * kMantissaBits;
-  return pixel;
+/// Works on bit patterns, which order non-negative floats as their values do, so that the compiler can vectorise it.
+uint32_t pack_pixel(float red, float green, float blue) {
+  const auto clamped = [](float value) {
+    constexpr auto kLargest = std::bit_cast<int32_t>(511 * unit_of(31));
+    return std::min(std::max(std::bit_cast<int32_t>(value), 0), kLargest);
+  };
+  const std::array<int32_t, 3> bits = {clamped(red), clamped(green), clamped(blue)};
+  // The largest value's exponent, once it is rounded to nine bits.
+  const int32_t rounded = std::max(bits[0], std::max(bits[1], bits[2])) + (1 << (23 - kMantissaBits));
+  const int exponent = std::max(0, (rounded >> 23) - 127 + 16);
+  const float halves_per_one = 2 / unit_of(exponent);
+  const auto mantissa = [&](size_t c) -> uint32_t {
+    return (static_cast<int32_t>(std::bit_cast<float>(bits[c]) * halves_per_one) + 1) >> 1;
+  };
+  return mantissa(0) | mantissa(1) << kMantissaBits | mantissa(2) << 2 * kMantissaBits |
+         static_cast<uint32_t>(exponent) << 3 * kMantissaBits;
 }
 
 void encode(const Image& image, const EncodeSettings& settings, MutableBytes pixels) {
-  const Image rgb = convert(image, 3, SampleType::F32);
-  parallel_rows(rgb.width(), rgb.height(), [&](int first, int end) {
-    for (size_t y = first; y < static_cast<size_t>(end); ++y) {
-      for (int x = 0; x < rgb.width(); ++x) {
-        const uint32_t pixel = pack_pixel(rgb.row<Rgb>(y)[x]);
-        std::memcpy(&pixels[4 * (y * rgb.width() + x)], &pixel, 4);
-      }
+  const size_t width = image.width();
+  parallel_rows(image.width(), image.height(), [&](int first, int end) {
+    RgbaRow row(image);
+    std::vector<uint32_t> packed(width);
+    const float* red = row.plane(0);
+    const float* green = row.plane(1);
+    const float* blue = row.plane(2);
+    for (int y = first; y < end; ++y) {
+      row.load(y);
+      uint32_t* output = packed.data();
+      for (size_t x = 0, count = width; x < count; ++x) output[x] = pack_pixel(red[x], green[x], blue[x]);
+      std::memcpy(&pixels[4 * width * y], output, 4 * width);
     }
   });
   if (settings.progress) settings.progress(image.extent().area());

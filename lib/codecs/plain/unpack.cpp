@@ -14,7 +14,7 @@ namespace {
 template <class Sample>
 Sample sample_of(uint32_t code, BitField field, Numeric numeric) {
   if constexpr (std::is_floating_point_v<Sample>) {
-    return field.bits == 16 ? half_to_float(code) : std::bit_cast<float>(code);
+    return half_to_float(code);
   } else {
     uint64_t largest = field.max_code();
     if (numeric == Numeric::Signed) {
@@ -25,37 +25,53 @@ Sample sample_of(uint32_t code, BitField field, Numeric numeric) {
   }
 }
 
-/// Reads one field of every pixel into one channel of the image.
+/// Reads one field of at most 16 bits. An absent one reads as 0.
 template <class Sample>
-void unpack_field(const PixelFormat& format, BitField field, Bytes pixels, int channel, Image& image) {
-  // A table pays as soon as there are more pixels than codes.
-  std::vector<Sample> table(field.bits <= 16 && field.max_code() < image.extent().area() ? field.max_code() + 1 : 0);
-  for (uint32_t code = 0; code < table.size(); ++code) table[code] = sample_of<Sample>(code, field, format.numeric);
-  const int byte_count = (field.shift % 8 + field.bits + 7) / 8;
-  parallel_rows(image.width(), image.height(), [&, width = image.width(), step = image.channels()](int first, int end) {
-    for (int y = first; y < end; ++y) {
-      const uint8_t* bytes = &pixels[static_cast<size_t>(y) * width * format.bytes + field.shift / 8];
-      Sample* samples = image.mutable_row<Sample>(y) + channel;
-      for (int x = 0; x < width; ++x, bytes += format.bytes) {
-        uint32_t code = bytes[0];
-        for (int i = 1; i < byte_count; ++i) code |= uint32_t{bytes[i]} << 8 * i;
-        code = code >> field.shift % 8 & field.max_code();
-        samples[x * step] = table.empty() ? sample_of<Sample>(code, field, format.numeric) : table[code];
-      }
+class FieldReader {
+ public:
+  /// A table pays as soon as there are more pixels than codes.
+  FieldReader(BitField field, Numeric numeric, size_t pixel_count)
+      : field_(field), numeric_(numeric), table_(field.max_code() < pixel_count ? field.max_code() + 1 : 0) {
+    for (uint32_t code = 0; field.bits > 0 && code < table_.size(); ++code)
+      table_[code] = sample_of<Sample>(code, field, numeric);
+  }
+
+  template <class Pixel>
+  void read_row(const uint8_t* pixels, size_t width, Sample* output, size_t step) const {
+    const Sample* table = table_.empty() ? nullptr : table_.data();
+    const BitField field = field_;
+    for (size_t x = 0; x < width; ++x) {
+      Pixel pixel;
+      std::memcpy(&pixel, pixels + x * sizeof(Pixel), sizeof(Pixel));
+      const uint32_t code = pixel >> field.shift & field.max_code();
+      output[x * step] = table != nullptr ? table[code] : sample_of<Sample>(code, field, numeric_);
     }
-  });
-}
+  }
+
+ private:
+  BitField field_;
+  Numeric numeric_;
+  std::vector<Sample> table_;
+};
 
 template <class Sample>
 Image unpack_as(const PixelFormat& format, Bytes pixels, Extent extent) {
-  const BitLayout& layout = format.layout;
-  const int colors = layout[1].bits == 0 || format.is_luminance() ? 1 : 3;
-  Image image(extent, colors + (layout[3].bits > 0 ? 1 : 0), static_cast<SampleType>(sizeof(Sample) / 2));
-  if (layout[colors - 1].bits == 0) std::memset(image.mutable_row(0), 0, image.pitch() * extent.height);
-  for (int channel = 0; channel < image.channels(); ++channel) {
-    const BitField field = layout[channel < colors ? channel : 3];
-    if (field.bits > 0) unpack_field<Sample>(format, field, pixels, channel, image);
-  }
+  using Reader = FieldReader<Sample>;
+  Image image(extent, format.decoded_channels(), static_cast<SampleType>(sizeof(Sample) / 2));
+  std::vector<Reader> readers;
+  readers.reserve(image.channels());
+  for (int c = 0; c < image.channels(); ++c)
+    readers.emplace_back(format.layout[image.is_grey() ? 3 * c : c], format.numeric, extent.area());
+  constexpr std::array kBySize = {&Reader::template read_row<uint8_t>, &Reader::template read_row<uint16_t>,
+                                  &Reader::template read_row<uint32_t>, &Reader::template read_row<uint64_t>};
+  const auto read_row = kBySize[std::countr_zero(static_cast<unsigned>(format.bytes))];
+  parallel_rows(extent.width, extent.height, [&](int first, int end) {
+    for (int y = first; y < end; ++y) {
+      const uint8_t* row = &pixels[static_cast<size_t>(y) * extent.width * format.bytes];
+      for (size_t c = 0; c < readers.size(); ++c)
+        (readers[c].*read_row)(row, extent.width, image.mutable_row<Sample>(y) + c, readers.size());
+    }
+  });
   return image;
 }
 
