@@ -4,6 +4,7 @@
 #include <climits>
 #include <cstdint>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "texbake/buffer.h"
@@ -12,15 +13,16 @@ namespace texbake {
 
 enum class Endian : uint8_t { Little, Big };
 
-inline bool starts_with(Bytes bytes, std::string_view prefix) {
-  return std::string_view(reinterpret_cast<const char*>(bytes.data()), bytes.size()).starts_with(prefix);
-}
+inline Bytes as_bytes(std::string_view text) { return {reinterpret_cast<const uint8_t*>(text.data()), text.size()}; }
+inline std::string_view as_text(Bytes bytes) { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
+inline bool starts_with(Bytes bytes, std::string_view prefix) { return as_text(bytes).starts_with(prefix); }
 
 constexpr size_t round_up(size_t size, size_t multiple) { return (size + multiple - 1) / multiple * multiple; }
 
 /// Throw Errors that end with the remedy. `kind` names the format, such as "PNG".
 [[noreturn]] void throw_truncated(std::string_view kind);
 [[noreturn]] void throw_damaged(std::string_view kind, std::string_view cause);
+[[noreturn]] void throw_too_little_data(std::string_view kind);
 [[noreturn]] void throw_unsupported(std::string_view kind, std::string_view feature);
 
 /// Reads fields in order. Reading past the end throws.
@@ -31,7 +33,6 @@ class ByteReader {
 
   size_t position() const { return position_; }
   size_t remaining() const { return bytes_.size() - position_; }
-  std::string_view kind() const { return kind_; }
   void require(uint64_t count) const {
     if (count > remaining()) throw_truncated(kind_);
   }
@@ -44,6 +45,13 @@ class ByteReader {
     position_ += count;
     return bytes_.subspan(position_ - count, count);
   }
+  /// Takes the terminator too, but leaves it out of the text.
+  std::string_view text_until(char terminator) {
+    const size_t length = as_text(bytes_.subspan(position_)).find(terminator);
+    const Bytes text = take(length);
+    take(1);
+    return as_text(text);
+  }
 
   uint64_t number(int size) {
     const Bytes bytes = take(size);
@@ -54,6 +62,7 @@ class ByteReader {
   uint8_t u8() { return static_cast<uint8_t>(number(1)); }
   uint16_t u16() { return static_cast<uint16_t>(number(2)); }
   uint32_t u32() { return static_cast<uint32_t>(number(4)); }
+  int32_t i32() { return static_cast<int32_t>(u32()); }
   uint64_t u64() { return number(8); }
   /// A 32-bit size or count. Values past INT_MAX become INT_MAX, which every limit then refuses.
   int count() { return static_cast<int>(std::min<uint32_t>(u32(), INT_MAX)); }
@@ -65,13 +74,15 @@ class ByteReader {
   size_t position_ = 0;
 };
 
-/// Builds a header field by field.
+/// Builds a file or its header field by field.
 class ByteWriter {
  public:
   explicit ByteWriter(Endian endian = Endian::Little) : endian_(endian) {}
 
   Bytes bytes() const { return bytes_; }
   size_t size() const { return bytes_.size(); }
+  void reserve(size_t size) { bytes_.reserve(size); }
+  std::vector<uint8_t> release() { return std::exchange(bytes_, {}); }
 
   ByteWriter& number(uint64_t value, int size) {
     for (int i = 0; i < size; ++i) {
@@ -83,13 +94,8 @@ class ByteWriter {
   ByteWriter& u16(uint64_t value) { return number(value, 2); }
   ByteWriter& u32(uint64_t value) { return number(value, 4); }
   ByteWriter& u64(uint64_t value) { return number(value, 8); }
-  ByteWriter& text(std::string_view letters) {
-    return append({reinterpret_cast<const uint8_t*>(letters.data()), letters.size()});
-  }
-  ByteWriter& append(Bytes more) {
-    for (const uint8_t byte : more) bytes_.push_back(byte);
-    return *this;
-  }
+  ByteWriter& text(std::string_view letters) { return append(as_bytes(letters)); }
+  ByteWriter& append(Bytes more);
   ByteWriter& zeros(size_t count) {
     bytes_.resize(size() + count);
     return *this;

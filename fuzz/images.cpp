@@ -24,8 +24,6 @@ void repair_png_checksums(std::vector<uint8_t>& file) {
 }  // namespace
 
 void consume(Bytes input) {
-  // Decoding EXR is all tinyexr's work, in a library that is not instrumented here.
-  if (is_premultiplied_image(input)) return;
   std::vector<uint8_t> file(input.begin(), input.end());
   if (starts_with(file, "\x89PNG")) repair_png_checksums(file);
   const std::optional<ImageSize> size = peek_image_size(file);

@@ -16,9 +16,10 @@ Container astc_container();
 Container pkm_container();
 Container raw_container();
 
-/// Allocates a texture for a reader, once sure that the rest of the file is long enough to fill it.
-Texture texture_to_fill(const ByteReader& reader, const FormatIds& ids, const Shape& shape, Labels labels,
-                        size_t best_compression_ratio = 1);
+/// Allocates a texture for a reader, with the labels that its codec implies.
+Texture texture_to_fill(const FormatIds& ids, const Shape& shape, Labels labels);
+/// The same, once sure that the rest of the file is long enough to fill it.
+Texture texture_to_fill(const ByteReader& reader, const FormatIds& ids, const Shape& shape, Labels labels);
 
 /// Copies the reader's next bytes.
 void fill(MutableBytes destination, ByteReader& reader);

@@ -1,16 +1,14 @@
 // KTX version 2, which describes its data in Vulkan's terms and can compress each level further.
 
 #include <fmt/core.h>
-#include <libdeflate.h>
-#include <zstd.h>
 
-#include <memory>
 #include <numeric>
 
 #include "containers/containers.h"
 #include "containers/ktx2_descriptor.h"
 #include "containers/ktx_common.h"
-#include "texbake/error.h"
+#include "containers/zstd_frames.h"
+#include "deflate.h"
 #include "texbake/threads.h"
 #include "texbake/version.h"
 
@@ -77,27 +75,24 @@ void write(const Texture& texture, const WriteOptions& options, const ByteSink& 
   }
 }
 
-/// Returns false unless the data fills the level exactly.
-bool expand(uint32_t scheme, Bytes stored, MutableBytes level) {
-  if (scheme == kZstd) return ZSTD_decompress(level.data(), level.size(), stored.data(), stored.size()) == level.size();
-  if (scheme == kZlib) {
-    const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> inflater(
-        libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
-    if (inflater == nullptr) throw std::bad_alloc();
-    return libdeflate_zlib_decompress(inflater.get(), stored.data(), stored.size(), level.data(), level.size(),
-                                      nullptr) == LIBDEFLATE_SUCCESS;
-  }
-  if (stored.size() == level.size()) std::copy(stored.begin(), stored.end(), level.begin());
-  return stored.size() == level.size();
+/// Whether stored data can be a level of this size, as far as that shows without expanding it.
+bool may_fill(uint32_t scheme, Bytes stored, size_t size) {
+  if (scheme == kZstd) return zstd_may_fill(stored, size);
+  if (scheme == kZlib) return size <= stored.size() * kBestDeflateRatio;
+  if (scheme != kPlain) throw_unsupported(kKind, fmt::format("supercompression scheme {}", scheme));
+  return stored.size() == size;
 }
 
-/// The most bytes that one stored byte can stand for.
-size_t best_ratio_of(uint32_t scheme) {
-  constexpr size_t kZstdRatio = 1 << 15, kDeflateRatio = 1032;
-  if (scheme == kZstd) return kZstdRatio;
-  if (scheme == kZlib) return kDeflateRatio;
-  if (scheme != kPlain) throw_unsupported(kKind, fmt::format("supercompression scheme {}", scheme));
-  return 1;
+/// Returns false unless the data fills the level exactly.
+bool expand(uint32_t scheme, Bytes stored, MutableBytes level) {
+  if (scheme == kZstd) return zstd_expand_exactly(stored, level);
+  if (scheme == kZlib) return inflate_exactly(stored, level);
+  std::copy(stored.begin(), stored.end(), level.begin());
+  return true;
+}
+
+[[noreturn]] void throw_corrupt_level(int level) {
+  throw_damaged(kKind, fmt::format("level {} is corrupt, or not of the size that its format needs", level));
 }
 
 const FormatIds& ids_for(uint32_t format, std::string_view swizzle) {
@@ -131,24 +126,23 @@ Texture read(Bytes file) {
                          .premultiplied = premultiplied,
                          .bottom_up = read_ktx_key(keys, "KTXorientation").starts_with("ru"),
                          .hdr = format == ids.vulkan_hdr};
-  Texture texture = texture_to_fill(reader, ids, shape, labels, best_ratio_of(scheme));
+  const Codec& codec = codec_named(ids.codec);
+  Texture::byte_size(codec, shape);  // It refuses an impossible shape.
+  // A small file must not claim much memory, so all levels are found first.
+  std::vector<Bytes> stored;
   for (int level = 0; level < shape.levels; ++level) {
-    if (!expand(scheme, section(8), texture.level(level))) {
-      throw_damaged(kKind, fmt::format("level {} is corrupt, or not of the size that its format needs", level));
-    }
+    const size_t size = codec.surface_bytes(shape.level_extent(level)) * shape.surfaces_in_level(level);
+    if (!may_fill(scheme, stored.emplace_back(section(8)), size)) throw_corrupt_level(level);
     reader.u64();
+  }
+  Texture texture = texture_to_fill(ids, shape, labels);
+  for (int level = 0; level < shape.levels; ++level) {
+    if (!expand(scheme, stored[level], texture.level(level))) throw_corrupt_level(level);
   }
   return texture;
 }
 
 }  // namespace
-
-Buffer compress_with_zstd(Bytes bytes, int level) {
-  const Buffer output(ZSTD_compressBound(bytes.size()));
-  const size_t size = ZSTD_compress(output.data(), output.size(), bytes.data(), bytes.size(), level);
-  if (ZSTD_isError(size) != 0) throw Error(fmt::format("zstd failed: {}", ZSTD_getErrorName(size)));
-  return output.first(size);
-}
 
 Container ktx2_container() {
   return {

@@ -16,15 +16,18 @@ bool has_hole(Bytes bc1_block) {
 
 }  // namespace
 
-Texture texture_to_fill(const ByteReader& reader, const FormatIds& ids, const Shape& shape, Labels labels,
-                        size_t best_compression_ratio) {
+Texture texture_to_fill(const FormatIds& ids, const Shape& shape, Labels labels) {
   const Codec* codec = &codec_named(ids.codec);
   if (labels.premultiplied && !codec->premultiplied_variant.empty()) codec = &codec_named(codec->premultiplied_variant);
   labels.srgb = labels.srgb && codec->has_srgb;
   labels.premultiplied = labels.premultiplied || codec->premultiplied;
   labels.opaque = labels.opaque || ids.opaque_only || !codec->has_alpha();
-  reader.require(Texture::byte_size(*codec, shape) / best_compression_ratio);
   return {*codec, shape, labels};
+}
+
+Texture texture_to_fill(const ByteReader& reader, const FormatIds& ids, const Shape& shape, Labels labels) {
+  reader.require(Texture::byte_size(codec_named(ids.codec), shape));
+  return texture_to_fill(ids, shape, labels);
 }
 
 void fill(MutableBytes destination, ByteReader& reader) {

@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "deflate.h"
 #include "images/readers.h"
 
 namespace texbake {
@@ -55,9 +56,20 @@ PngRows rows_of(const Header& header) {
 
 }  // namespace
 
+ImageSize peek_png_size(Bytes start) {
+  ByteReader reader(start, "PNG", Endian::Big);
+  // The header is the first chunk, except in Xcode's files.
+  for (reader.seek(kPngMagic.size());; reader.u32()) {
+    const Bytes chunk = reader.take(uint64_t{reader.u32()} + 4);
+    if (!starts_with(chunk, "IHDR")) continue;
+    const Header header = read_header(chunk.subspan(4));
+    return {header.extent, header.type()};
+  }
+}
+
 Image read_png(Bytes file) {
   ByteReader reader(file, "PNG", Endian::Big);
-  reader.seek(8);
+  reader.seek(kPngMagic.size());
   Header header;
   size_t compressed_size = 0;
   for (bool ended = false; !ended;) {
@@ -74,11 +86,8 @@ Image read_png(Bytes file) {
     ended = starts_with(chunk, "IEND");
   }
   if (header.channels == 0 || compressed_size == 0) throw_damaged("PNG", "it has no header or no image data");
-  constexpr size_t kBestDeflateRatio = 1032;
   const PngRows rows = rows_of(header);
-  if (rows.inflated_size() > compressed_size * kBestDeflateRatio) {
-    throw_damaged("PNG", "it has too little image data for its size");
-  }
+  if (rows.inflated_size() > compressed_size * kBestDeflateRatio) throw_too_little_data("PNG");
   return decode_with_stb(file, "PNG", header.type(), rows);
 }
 

@@ -1,25 +1,23 @@
+// Radiance HDR: three 8-bit mantissas and a shared exponent for each pixel, plain or in runs.
+
+#include <array>
 #include <charconv>
+#include <cmath>
 
 #include "images/readers.h"
 #include "texbake/text.h"
+#include "texbake/threads.h"
 
 namespace texbake {
 namespace {
 
 constexpr std::string_view kKind = "Radiance HDR";
 
-std::string read_line(ByteReader& reader) {
-  std::string line;
-  for (uint8_t byte = reader.u8(); byte != '\n'; byte = reader.u8()) line += static_cast<char>(byte);
-  return line;
-}
-
 Extent read_header(ByteReader& reader) {
-  for (std::string line = read_line(reader); !line.empty(); line = read_line(reader)) {
+  for (std::string_view line = reader.text_until('\n'); !line.empty(); line = reader.text_until('\n')) {
     if (line == "FORMAT=32-bit_rle_xyze") throw_unsupported(kKind, "XYZ colour");
   }
-  const std::string resolution = read_line(reader);
-  const std::vector<std::string_view> words = split(resolution, ' ');
+  const std::vector<std::string_view> words = split(reader.text_until('\n'), ' ');
   if (words.size() != 4) throw_damaged(kKind, "its size is missing");
   if (words[0] != "-Y" || words[2] != "+X") throw_unsupported(kKind, "a rotated or mirrored pixel order");
   Extent extent;
@@ -29,31 +27,74 @@ Extent read_header(ByteReader& reader) {
   return extent;
 }
 
-void check_run_length_row(ByteReader& reader, int width) {
+/// A row in runs has one component after another. Calls visit(position, count, bytes) for each run, where `bytes` are
+/// `count` values, or one to repeat.
+template <class Visit>
+void walk_runs(ByteReader& reader, int width, Visit visit) {
   if (reader.u16() != 0x0202 || reader.u16() != width) throw_damaged(kKind, "a row has the wrong length");
-  for (int component = 0; component < 4; ++component) {
-    for (int left = width; left > 0;) {
+  for (int position = 0, end = width; end <= 4 * width; end += width) {
+    while (position < end) {
       const int code = reader.u8();
       const int count = code > 128 ? code - 128 : code;
-      if (count == 0 || count > left) throw_damaged(kKind, "a run has the wrong length");
-      reader.take(code > 128 ? 1 : count);
-      left -= count;
+      if (count == 0 || count > end - position) throw_damaged(kKind, "a run has the wrong length");
+      visit(position, count, reader.take(code > 128 ? 1 : count));
+      position += count;
     }
   }
 }
 
+/// The steps are from one pixel to the next, and from one component to the next.
+void to_floats(const uint8_t* rgbe, size_t pixel_step, size_t component_step, std::span<float> row) {
+  static const std::array<float, 256> scales = [] {
+    std::array<float, 256> table = {};
+    for (int exponent = 1; exponent < 256; ++exponent) table[exponent] = std::ldexp(1.0f, exponent - 128 - 8);
+    return table;
+  }();
+  for (size_t at = 0; at < row.size(); at += 3, rgbe += pixel_step) {
+    const float scale = scales[rgbe[3 * component_step]];
+    for (size_t c = 0; c < 3; ++c) row[at + c] = rgbe[c * component_step] * scale;
+  }
+}
+
+void decode_runs(ByteReader reader, int width, std::span<float> row) {
+  std::vector<uint8_t> components(4 * width);
+  walk_runs(reader, width, [&](int position, int count, Bytes bytes) {
+    uint8_t* run = &components[position];
+    bytes.size() == 1 ? std::fill_n(run, count, bytes[0]) : std::copy_n(bytes.data(), count, run);
+  });
+  to_floats(components.data(), 1, width, row);
+}
+
 }  // namespace
+
+ImageSize peek_radiance_size(Bytes start) {
+  ByteReader reader(start, kKind);
+  return {read_header(reader), SampleType::F32};
+}
 
 Image read_radiance(Bytes file) {
   ByteReader reader(file, kKind, Endian::Big);
   const Extent extent = read_header(reader);
-  const bool may_have_runs = extent.width >= 8 && extent.width < 32768;
-  if (may_have_runs && ByteReader(reader).u32() >> 15 == 0x0202 << 1) {
-    for (int y = 0; y < extent.height; ++y) check_run_length_row(reader, extent.width);
-  } else {
-    reader.require(4 * extent.area());
+  const int width = extent.width;
+  const bool has_runs = width >= 8 && width < 32768 && ByteReader(reader).u32() >> 15 == 0x0202 << 1;
+  // Finding the rows first shows that they are all there, and lets threads share them.
+  std::vector<ByteReader> rows;
+  for (int y = 0; y < extent.height; ++y) {
+    rows.push_back(reader);
+    if (has_runs) {
+      walk_runs(reader, width, [](int /*position*/, int /*count*/, Bytes /*bytes*/) {});
+    } else {
+      reader.take(4 * width);
+    }
   }
-  return decode_with_stb(file, kKind, SampleType::F32);
+  Image image(extent, 3, SampleType::F32);
+  parallel_rows(width, extent.height, [&](int first, int end) {
+    for (int y = first; y < end; ++y) {
+      const std::span row(image.mutable_row<float>(y), 3 * width);
+      has_runs ? decode_runs(rows[y], width, row) : to_floats(rows[y].take(4 * width).data(), 4, 1, row);
+    }
+  });
+  return image;
 }
 
 }  // namespace texbake

@@ -1,12 +1,14 @@
 #pragma once
 
-// stb_image decodes the pixels. It trusts its input, so each reader first checks that the file is whole and within
-// our limits.
+// stb_image decodes the pixels of PNG, JPEG and TGA. It trusts its input, so each of those readers first checks that
+// the file is whole and within our limits.
 
 #include "byte_io.h"
 #include "texbake/formats/image_file.h"
 
 namespace texbake {
+
+inline constexpr std::string_view kPngMagic = "\x89PNG\r\n\x1A\n", kExrMagic = "v/1\x01";
 
 Image read_png(Bytes file);
 Image read_jpeg(Bytes file);
@@ -17,10 +19,17 @@ Image read_exr(Bytes file);
 bool looks_like_tga(Bytes file);
 Image read_tga(Bytes file);
 
-std::optional<ImageSize> peek_exr_size(Bytes start);
-std::optional<ImageSize> peek_jpeg_size(Bytes start);
-/// Not for JPEG, whose tables stb_image would read unchecked.
-std::optional<ImageSize> peek_size_with_stb(Bytes start);
+/// Each throws Error unless `start` holds a whole and valid header.
+ImageSize peek_png_size(Bytes start);
+ImageSize peek_jpeg_size(Bytes start);
+ImageSize peek_bmp_size(Bytes start);
+ImageSize peek_radiance_size(Bytes start);
+ImageSize peek_exr_size(Bytes start);
+ImageSize peek_tga_size(Bytes start);
+
+/// For files that do not declare alpha. Many programs save it there all the same, but a fourth byte that is 0 in every
+/// pixel is only padding.
+Image without_padding_for_alpha(const Image& image);
 
 /// The rows in a PNG's inflated data: one run of them, or one for each pass of an interlaced file.
 struct PngRows {

@@ -64,15 +64,6 @@ void mirror_rows(Image& image) {
   }
 }
 
-bool is_wholly_clear(const Image& rgba) {
-  for (int y = 0; y < rgba.height(); ++y) {
-    for (int x = 0; x < rgba.width(); ++x) {
-      if (rgba.row(y)[x * 4 + 3] != 0) return false;
-    }
-  }
-  return true;
-}
-
 }  // namespace
 
 bool looks_like_tga(Bytes file) {
@@ -85,6 +76,13 @@ bool looks_like_tga(Bytes file) {
          (bits == 15 || (bits % 8 == 0 && bits >= 8 && bits <= 32));
 }
 
+ImageSize peek_tga_size(Bytes start) {
+  ByteReader reader(start, "TGA");
+  const Extent extent = Header(reader).extent;
+  check_size_limits(extent.width, extent.height, SampleType::U8);
+  return {extent};
+}
+
 Image read_tga(Bytes file) {
   ByteReader reader(file, "TGA");
   const Header header(reader);
@@ -94,10 +92,7 @@ Image read_tga(Bytes file) {
   check_pixels(reader, header);
   Image image = decode_with_stb(file, "TGA", SampleType::U8);
   if (header.is_right_to_left()) mirror_rows(image);
-  // Many programs save real alpha without declaring it, but a fourth byte that is undeclared and 0 is only padding.
-  if (image.channels() == 4 && header.alpha_bits() == 0 && is_wholly_clear(image))
-    return convert(image, 3, image.type());
-  return image;
+  return header.alpha_bits() == 0 ? without_padding_for_alpha(image) : image;
 }
 
 }  // namespace texbake

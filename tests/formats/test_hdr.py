@@ -1,11 +1,13 @@
+import shutil
+import subprocess
 from pathlib import Path
 
 import mesa
 import numpy as np
 import pytest
 from image_files import exr, radiance
-from pictures import noise, solid
-from program import SHARED, bake, decode, info, json_lines, needs_shared, run
+from pictures import noise, scene, solid
+from program import SHARED, bake, decode, info, json_lines, needs_shared, run, write
 
 
 def save_exr(pixels, name="in.exr"):
@@ -38,6 +40,53 @@ def test_exr_files_in_and_out():
     for name in ("in.exr", "again.exr"):
         Path(name).write_bytes(Path(name).read_bytes()[:-99])
         assert name in run(name, "-o", "out.dds", status=1).stderr
+
+
+def test_exr_rows_in_either_order_and_at_any_origin():
+    plane = np.arange(12.0).reshape(4, 3)
+    for options in ({"bottom_up": True}, {"left": -7, "top": -2}):
+        assert np.array_equal(floats(write(exr(Y=plane, **options)))[..., 0], plane)
+
+
+def test_exr_channels_are_found_among_others():
+    ones = np.ones((2, 2))
+    source = write(exr(Depth=ones.astype("<u4"), G=2 * ones.astype("<f2"), R=3 * ones, Z=4 * ones))
+    assert np.all(floats(source) == (3, 2, 0, 1))
+
+
+needs_openexr = pytest.mark.skipif(not shutil.which("exrmaketiled"), reason="needs OpenEXR's own tools")
+
+
+def with_openexr(source, compression, *options):
+    subprocess.run(["exrmaketiled", "-z", compression, *map(str, options), source, "tiled.exr"], check=True)
+    return "tiled.exr"
+
+
+@needs_openexr
+@pytest.mark.parametrize("compression", ["none", "rle", "zip", "piz"])
+@pytest.mark.parametrize("tiles", [("-t", 45, 22, "-m"), ("-t", 512, 512)], ids=["small-tiles", "one-tile"])
+def test_exr_as_openexr_compresses_it(compression, tiles):
+    # In one tile, green has so many different words that PIZ needs its wider wavelet.
+    picture = scene(301, 187).astype(float)
+    green = picture[..., 1] + np.random.default_rng(0).uniform(0, 1, picture.shape[:2])
+    planes = {"R": picture[..., 0].astype("<f2"), "G": green.astype("<f4"), "B": (picture[..., 2] // 64).astype("<f2")}
+    source = with_openexr(write(exr(**planes)), compression, *tiles)
+    assert np.array_equal(floats(source)[..., :3], np.dstack(list(planes.values())))
+    assert "truncated" in run(write(Path(source).read_bytes()[:-1]), "-o", "out.dds", status=1).stderr
+
+
+@needs_openexr
+def test_openexr_reads_our_exr():
+    pixels = scene(40, 37, alpha=True) / 256
+    expected = floats(save_exr(pixels))
+    run("decode", "out.ktx", "-o", "ours.exr")
+    assert np.array_equal(floats(with_openexr("ours.exr", "none")), expected)
+
+
+@needs_openexr
+def test_corrupt_piz_data_is_refused():
+    data = Path(with_openexr(save_exr(scene(64, 64)), "piz")).read_bytes()
+    assert "corrupt" in run(write(data[:-900] + bytes(900)), "-o", "out.dds", status=1).stderr
 
 
 def test_exr_alpha_is_premultiplied():

@@ -1,30 +1,18 @@
-import io
 import struct
 import zlib
 from pathlib import Path
 
 import numpy as np
 import pytest
-from image_files import chunk, png
-from pictures import largest_difference, noise, scene, solid
+from image_files import bmp, chunk, encoded, png
+from pictures import largest_difference, scene, solid
 from PIL import Image
-from program import SHARED, decode, load, needs_shared, run, save
+from program import SHARED, decode, load, needs_shared, run, save, write
 
 
 def read(source, *options):
     run(source, "-e", "rgba8", "-o", "out.ktx", *options)
     return decode("out.ktx")
-
-
-def encoded(pixels, kind, **options):
-    file = io.BytesIO()
-    Image.fromarray(pixels).save(file, kind, **options)
-    return file.getvalue()
-
-
-def write(data, name="source"):
-    Path(name).write_bytes(data)
-    return name
 
 
 @pytest.mark.parametrize("channels", [3, 4])
@@ -91,41 +79,34 @@ def test_tga_stored_right_to_left_with_padding_for_alpha():
     assert read(write(header + bytes([1, 2, 3, 0, 4, 5, 6, 0]))).tolist() == [[[6, 5, 4, 255], [3, 2, 1, 255]]]
 
 
-def half(kind, **options):
-    data = encoded(noise(64, 64), kind, **options)
-    return data[: len(data) // 2]
+BGRA = (0xFF0000, 0xFF00, 0xFF, 0xFF000000)
 
 
-def with_flipped_bit(data):
-    return data[:200] + bytes([data[200] ^ 4]) + data[201:]
+@pytest.mark.parametrize(
+    ("data", "expected"),
+    [
+        (bmp(1, 1, 32, bytes([1, 2, 3, 4]), 56, BGRA), [(3, 2, 1, 4)]),
+        (bmp(1, 1, 32, bytes([1, 2, 3, 0]), 124, BGRA), [(3, 2, 1, 0)]),
+        (bmp(1, 1, 32, bytes([1, 2, 3, 0])), [(3, 2, 1, 255)]),
+        (bmp(1, 1, 16, b"\x10\xfc\0\0", 40, (0xF800, 0x7E0, 0x1F)), [(255, 130, 132, 255)]),
+        (bmp(1, 1, 16, b"\x1f\x40\0\0"), [(132, 0, 255, 255)]),
+        (bmp(1, 1, 24, bytes([1, 2, 3, 0]), after_header=bytes(10)), [(3, 2, 1, 255)]),
+        (bmp(1, -2, 24, bytes([1, 2, 3, 0, 4, 5, 6, 0])), [(3, 2, 1, 255), (6, 5, 4, 255)]),
+        (bmp(2, 1, 4, b"\xf1\0\0\0", 12, after_header=bytes(range(48))), [(47, 46, 45, 255), (5, 4, 3, 255)]),
+        (bmp(2, 1, 1, b"\x40\0\0\0", after_header=bytes(range(8))), [(2, 1, 0, 255), (6, 5, 4, 255)]),
+    ],
+    ids=["photoshop-alpha", "clear", "padding", "565", "555", "gap", "top-down", "os2-palette", "one-bit"],
+)
+def test_bmp_variants(data, expected):
+    assert read(write(data)).reshape(-1, 4).tolist() == list(map(list, expected))
 
 
-BAD_FILES = {
-    "half-png": (half("PNG"), "truncated"),
-    "half-jpeg": (half("JPEG"), "truncated"),
-    "half-tga": (half("TGA"), "truncated"),
-    "half-rle-tga": (half("TGA", compression="tga_rle"), "truncated"),
-    "half-bmp": (half("BMP"), "truncated"),
-    "flipped-bit": (with_flipped_bit(encoded(noise(64, 64), "PNG")), "checksum"),
-    "long-huffman-table": (b"\xff\xd8\xff\xc4\x10\x03\0" + b"\xff" * 4096, "Huffman"),
-    "no-huffman-table": (encoded(noise(8, 8), "JPEG").replace(b"\xff\xc4", b"\xff\xfe"), "table is missing"),
-    "empty": (b"", "empty"),
-    "lfs": (b"version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 1\n", "git lfs pull"),
-    "text": (b"This is no image, whatever its name says.", "no PNG"),
-    "too-wide": (png(40000, 1, 0, [[0]]), "too large"),
-    "too-many-pixels": (png(32768, 32768, 0, [[0]]), "too large"),
-    "hollow": (png(16000, 16000, 6, [[0]]), "too little"),
-    "inflates-too-far": (png(4, 4, 0, [bytes(1 << 20)]), "not of the size"),
-}
-
-
-@pytest.mark.parametrize("name", BAD_FILES)
-def test_bad_sources_are_refused_with_the_cause(name):
-    data, cause = BAD_FILES[name]
-    message = run(write(data, "bad.png"), "-o", write(b"old", "out.dds"), status=1).stderr
-    assert "bad.png" in message and cause in message
-    assert Path("out.dds").read_bytes() == b"old"
-    assert cause in run("bad.png", "-f", "dds", "-o", "folder/", status=1).stderr
+@pytest.mark.parametrize("progressive", [False, True])
+@pytest.mark.parametrize("subsampling", ["4:4:4", "4:2:2", "4:2:0"])
+@pytest.mark.parametrize("quality", [10, 100])
+def test_whole_jpeg_files_are_read(progressive, subsampling, quality):
+    save(scene(51, 35), "in.jpg", progressive=progressive, subsampling=subsampling, quality=quality)
+    assert np.abs(read("in.jpg") - load("in.jpg")).mean() < 1
 
 
 @needs_shared

@@ -1,9 +1,11 @@
-"""Writes image files field by field, for the kinds that Pillow does not."""
+"""Writes image files, field by field for the kinds that Pillow does not."""
 
+import io
 import struct
 import zlib
 
 import numpy as np
+from PIL import Image
 
 
 def chunk(kind, data):
@@ -16,26 +18,59 @@ def png(width, height, color_type, rows, depth=8, before=b"", extra=b"", deflate
     return b"\x89PNG\r\n\x1a\n" + before + header + extra + chunk(b"IDAT", data) + chunk(b"IEND", b"")
 
 
-def exr(**planes):
-    """An uncompressed OpenEXR file of 32-bit floats, with a plane for each named channel."""
-    height, width = next(iter(planes.values())).shape
-    window = struct.pack("<4i", 0, 0, width - 1, height - 1)
-    channels = b"".join(name.encode() + struct.pack("<x4i", 2, 0, 1, 1) for name in sorted(planes)) + b"\0"
+def exr_header(width, height, channels, compression=0, line_order=0, left=0, top=0):
+    """`channels` gives each name's NumPy type."""
+    window = struct.pack("<4i", left, top, left + width - 1, top + height - 1)
+    types = {name: ["<u4", "<f2", "<f4"].index(kind) for name, kind in sorted(channels.items())}
+    listed = b"".join(name.encode() + struct.pack("<x4i", kind, 0, 1, 1) for name, kind in types.items())
     attributes = [
-        ("channels", "chlist", channels),
-        ("compression", "compression", b"\0"),
+        ("channels", "chlist", listed + b"\0"),
+        ("compression", "compression", bytes([compression])),
         ("dataWindow", "box2i", window),
         ("displayWindow", "box2i", window),
-        ("lineOrder", "lineOrder", b"\0"),
+        ("lineOrder", "lineOrder", bytes([line_order])),
         ("pixelAspectRatio", "float", struct.pack("<f", 1)),
         ("screenWindowCenter", "v2f", bytes(8)),
         ("screenWindowWidth", "float", struct.pack("<f", 1)),
     ]
     fields = b"".join(f"{name}\0{kind}\0".encode() + struct.pack("<i", len(v)) + v for name, kind, v in attributes)
-    header = b"v/1\x01\x02\0\0\0" + fields + b"\0"
-    rows = [b"".join(planes[name][y].astype("<f4").tobytes() for name in sorted(planes)) for y in range(height)]
-    offsets = len(header) + 8 * height + (8 + len(rows[0])) * np.arange(height, dtype="<u8")
-    return header + offsets.tobytes() + b"".join(struct.pack("<2i", y, len(row)) + row for y, row in enumerate(rows))
+    return b"v/1\x01\x02\0\0\0" + fields + b"\0"
+
+
+def exr_file(header, chunks):
+    """`chunks` gives the data by the number of its first row, in the order of storage."""
+    offsets, body = {}, b""
+    for y, data in chunks.items():
+        offsets[y] = len(header) + 8 * len(chunks) + len(body)
+        body += struct.pack("<2i", y, len(data)) + data
+    return header + b"".join(struct.pack("<Q", offsets[y]) for y in sorted(offsets)) + body
+
+
+def exr(bottom_up=False, left=0, top=0, **planes):
+    """An uncompressed OpenEXR file with a plane for each named channel. Doubles become floats."""
+    planes = {name: plane.astype("<f4") if plane.dtype == float else plane for name, plane in sorted(planes.items())}
+    height, width = next(iter(planes.values())).shape
+    types = {name: plane.dtype.str for name, plane in planes.items()}
+    rows = range(height)[:: -1 if bottom_up else 1]
+    chunks = {top + y: b"".join(plane[y].tobytes() for plane in planes.values()) for y in rows}
+    return exr_file(exr_header(width, height, types, 0, bottom_up, left, top), chunks)
+
+
+def bmp(width, height, bits, pixels, header_size=40, masks=(), after_header=b""):
+    """`pixels` are the padded rows. Masks follow a 40-byte header, and are part of a longer one."""
+    if header_size == 12:
+        header = struct.pack("<I4H", 12, width, height, 1, bits)
+    else:
+        header = struct.pack(f"<I2i2HI20x{len(masks)}I", header_size, width, height, 1, bits, 3 * bool(masks), *masks)
+    start = header.ljust(header_size, b"\0") + after_header
+    return b"BM" + struct.pack("<I4xI", 14 + len(start) + len(pixels), 14 + len(start)) + start + pixels
+
+
+def encoded(pixels, kind, **options):
+    """By Pillow."""
+    file = io.BytesIO()
+    Image.fromarray(pixels).save(file, kind, **options)
+    return file.getvalue()
 
 
 def radiance(rgbe):

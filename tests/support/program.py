@@ -49,6 +49,11 @@ def save(pixels, name="in.png", **options):
     return name
 
 
+def write(data, name="source"):
+    Path(name).write_bytes(data)
+    return name
+
+
 def load(name):
     """Returns height x width x RGBA integers."""
     return np.asarray(Image.open(name).convert("RGBA")).astype(int)

@@ -1,0 +1,35 @@
+#include "images/prefix_code.h"
+
+#include "byte_io.h"
+
+namespace texbake {
+
+bool PrefixCode::add(uint32_t symbol, int length) {
+  constexpr int kLongest = BitReader::kMostBits;
+  if (length < 1 || length > kLongest) return false;
+  const uint64_t share = uint64_t{1} << (kLongest - length);
+  const uint64_t start = round_up(used_, share);
+  if (start + share > uint64_t{1} << kLongest) return false;
+  used_ = start + share;
+
+  const uint64_t first = start << (64 - kLongest);
+  const uint64_t last = first | ~uint64_t{0} >> length;
+  Match entry = {symbol, static_cast<uint32_t>(length)};
+  if (length > 64 - shift_) {
+    long_words_.push_back({last, entry});
+    entry = {static_cast<uint32_t>(long_words_.size()), 0};
+  }
+  std::fill(&table_[first >> shift_], &table_[last >> shift_] + 1, entry);
+  return true;
+}
+
+PrefixCode::Match PrefixCode::search(uint64_t bits, size_t end) const {
+  if (end == 0) return {};
+  const size_t index = bits >> shift_;
+  const size_t begin = index > 0 && table_[index - 1].length == 0 ? table_[index - 1].symbol : 0;
+  const auto word = std::partition_point(long_words_.begin() + begin, long_words_.begin() + end - 1,
+                                         [&](const LongWord& other) { return other.last < bits; });
+  return (word->last ^ bits) >> (64 - word->match.length) == 0 ? word->match : Match();
+}
+
+}  // namespace texbake
