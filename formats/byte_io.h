@@ -7,14 +7,12 @@
 #include <utility>
 #include <vector>
 
-#include "texbake/buffer.h"
+#include "texbake/formats/text_bytes.h"
 
 namespace texbake {
 
 enum class Endian : uint8_t { Little, Big };
 
-inline Bytes as_bytes(std::string_view text) { return {reinterpret_cast<const uint8_t*>(text.data()), text.size()}; }
-inline std::string_view as_text(Bytes bytes) { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
 inline bool starts_with(Bytes bytes, std::string_view prefix) { return as_text(bytes).starts_with(prefix); }
 
 constexpr size_t round_up(size_t size, size_t multiple) { return (size + multiple - 1) / multiple * multiple; }

@@ -20,6 +20,15 @@ struct OptionSpec {
   std::string_view group = "Options";
 };
 
+inline constexpr OptionSpec kJsonOption = {"json", 0, "", "Print one JSON object a line on standard output"};
+inline constexpr OptionSpec kThreadsOption = {"threads", 'j', "N", "Threads to use. Default: one for each core"};
+
+/// The options of both lists.
+inline std::vector<OptionSpec> joined(std::vector<OptionSpec> first, const std::vector<OptionSpec>& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
 /// One use of an option, under its long name. A flag's value is "true" or "false".
 struct Assignment {
   std::string name;

@@ -62,6 +62,13 @@ void check_input_count(const Command& command, const Arguments& arguments) {
                                command.inputs.empty() ? "no files" : command.inputs, count));
 }
 
+/// As they are when a script's variable is not set.
+void check_names_are_not_empty(const Arguments& arguments) {
+  if (arguments.value("output") == "") throw UsageError("--output is empty; give it a name");
+  if (std::count(arguments.inputs.begin(), arguments.inputs.end(), "") > 0)
+    throw UsageError("the name of an input is empty; fill it in or remove it");
+}
+
 }  // namespace
 
 std::optional<Arguments> parse_arguments(const Command& command, const std::vector<std::string>& words) {
@@ -90,12 +97,17 @@ std::optional<Arguments> parse_arguments(const Command& command, const std::vect
     arguments.options.push_back({std::string(specs.at(option)->name), option->results().at(uses[option]++)});
   }
   check_input_count(command, arguments);
+  check_names_are_not_empty(arguments);
   return arguments;
 }
 
 ExitStatus run_command_line(std::vector<std::string> words) {
   const std::vector<Command> commands = all_commands();
   if (words.empty()) throw UsageError("nothing to do; try 'texbake photo.png -o photo.dds', or see 'texbake --help'");
+  if (words[0] == "help" && words.size() <= 2 && !std::filesystem::exists(words[0])) {
+    words.erase(words.begin());
+    words.emplace_back("--help");
+  }
   if (words[0] == "--version") {
     print(fmt::format("texbake {} ({})\n", version(), simd_name()));
     return ExitStatus::Done;

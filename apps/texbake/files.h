@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "texbake/formats/container.h"
+#include "texbake/formats/text_bytes.h"
 
 namespace texbake::cli {
 
@@ -18,9 +19,6 @@ Buffer read_file(const std::string& path);
 
 /// Up to `size` bytes from the start of a regular file. Nothing if it cannot be read.
 std::optional<Buffer> try_read_file(const std::string& path, size_t size = SIZE_MAX);
-
-inline Bytes as_bytes(std::string_view text) { return {reinterpret_cast<const uint8_t*>(text.data()), text.size()}; }
-inline std::string_view as_text(Bytes bytes) { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
 
 /// Creates the folders on the way to a file.
 void create_parent_folders(const std::string& path);

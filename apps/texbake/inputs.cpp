@@ -2,14 +2,13 @@
 
 #include "files.h"
 #include "texbake/formats/image_file.h"
-#include "values.h"
 
 namespace texbake::cli {
-
 namespace {
 
 /// Gives the recipe a texture's shape and meaning wherever it has none of its own.
-void adopt(const Texture& texture, Recipe& recipe) {
+void adopt(const Texture& texture, Settings& settings) {
+  Recipe& recipe = settings.recipe;
   const Shape& shape = texture.shape();
   const bool is_rearranged = recipe.cube || recipe.array || recipe.volume;
   if (shape.surfaces_in_level(0) > 1 || !is_rearranged) {
@@ -21,7 +20,7 @@ void adopt(const Texture& texture, Recipe& recipe) {
     recipe.role = Role::Data;
   // Data that was labelled linear must not turn into sRGB by default.
   if (!recipe.srgb && !texture.labels().srgb && !texture.labels().hdr) recipe.srgb = false;
-  if (shape.levels == 1) return;
+  if (shape.levels == 1 || settings.top_level_only) return;
   const bool needs_new_levels = recipe.resize || recipe.pad || recipe.max_size || recipe.filter || recipe.volume ||
                                 recipe.alpha_part == AlphaPart::Below || recipe.height_scale ||
                                 !named_inputs(recipe).empty() || recipe.channels != Recipe().channels || is_rearranged;
@@ -78,7 +77,8 @@ const Image& InputFiles::image(const std::string& path) {
   return *file.image;
 }
 
-Inputs InputFiles::gather(const std::vector<std::string>& paths, Recipe& recipe) {
+Inputs InputFiles::gather(const std::vector<std::string>& paths, Settings& settings) {
+  const Recipe& recipe = settings.recipe;
   Inputs inputs;
   for (const std::string& name : named_inputs(recipe)) inputs.named[name] = image(name);
   if (paths.empty()) return inputs;
@@ -86,7 +86,7 @@ Inputs InputFiles::gather(const std::vector<std::string>& paths, Recipe& recipe)
   inputs.premultiplied = decoded(paths.front()).premultiplied;
   inputs.bottom_up = first != nullptr && first->labels().bottom_up;
   if (first != nullptr && paths.size() == 1) {
-    adopt(*first, recipe);
+    adopt(*first, settings);
     inputs.images = about(paths.front(), [&] { return decode_surfaces(*first, recipe.supplied_levels); });
     inputs.names.assign(inputs.images.size(), paths.front());
     return inputs;
@@ -100,32 +100,6 @@ Inputs InputFiles::gather(const std::vector<std::string>& paths, Recipe& recipe)
   }
   inputs.names = paths;
   return inputs;
-}
-
-std::vector<OptionSpec> surface_specs() {
-  constexpr std::string_view kGroup = "Which surface (each counts from 0)";
-  return {{"level", 0, "N", "Mipmap level", kGroup},
-          {"layer", 0, "N", "Array layer", kGroup},
-          {"face", 0, "N", "Cube face, in the order +X, -X, +Y, -Y, +Z, -Z", kGroup},
-          {"slice", 0, "N", "Volume slice", kGroup}};
-}
-
-SurfaceIndex chosen_surface(const Arguments& arguments) {
-  return {arguments.index("level"), arguments.index("layer"), arguments.index("face"), arguments.index("slice")};
-}
-
-std::vector<OptionSpec> normal_specs() {
-  constexpr std::string_view kGroup = "Normal maps";
-  return {{"normal", 0, "LAYOUT", "Rebuild the vectors of a texture baked with this layout", kGroup},
-          {"normal-z", 0, "Z", "exact (default) or cheap, as it was baked", kGroup},
-          {"map", 0, "1|2", "One map of a pair", kGroup}};
-}
-
-std::optional<int> chosen_map(const Arguments& arguments) {
-  const std::optional<std::string> map = arguments.value("map");
-  if (map && settings_from(arguments.options).recipe.normal != NormalLayout::Pair)
-    throw UsageError("--map needs --normal pair");
-  return map ? std::optional(about("--map", [&] { return parse_int(*map, 1, 2) - 1; })) : std::nullopt;
 }
 
 }  // namespace texbake::cli

@@ -24,8 +24,8 @@ class InputFiles {
   const Image& image(const std::string& path);
 
   /// The inputs for a recipe. A texture that is the only input brings its faces, layers and levels along, and
-  /// `recipe` is changed to keep them and its labels.
-  Inputs gather(const std::vector<std::string>& paths, Recipe& recipe);
+  /// the recipe is changed to keep them and its labels.
+  Inputs gather(const std::vector<std::string>& paths, Settings& settings);
 
  private:
   struct File {
@@ -39,14 +39,5 @@ class InputFiles {
 
   std::map<std::string, File> files_;
 };
-
-/// --level, --layer, --face and --slice.
-std::vector<OptionSpec> surface_specs();
-SurfaceIndex chosen_surface(const Arguments& arguments);
-
-/// --normal, --normal-z and --map, for the commands that read a texture's normals.
-std::vector<OptionSpec> normal_specs();
-/// 0 or 1, if --map chooses one map of a pair.
-std::optional<int> chosen_map(const Arguments& arguments);
 
 }  // namespace texbake::cli

@@ -64,7 +64,10 @@ Baked copied(const Job& job, const Texture& original, const Copy& copy) {
   };
   warn_if(original.labels().bottom_up && !copy.container.says_orientation,
           "stored bottom row first; add --flip-y to turn it");
-  warn_if(original.labels().srgb && !copy.texture.labels().srgb && !job.settings.recipe.srgb, "sRGB");
+  warn_if(original.labels().premultiplied && !copy.container.says_premultiplied && !original.codec().premultiplied,
+          "premultiplied");
+  const Recipe& recipe = job.settings.recipe;
+  warn_if(original.labels().srgb && !copy.texture.labels().srgb && !recipe.srgb && recipe.role != Role::Data, "sRGB");
   return baked;
 }
 
@@ -95,7 +98,6 @@ Record Baked::facts() const {
   const Part& first = parts.front();
   Record record;
   add_description(record, *first.container, first.texture);
-
   record.emplace_back("normal", nullptr);
   if (const std::string_view layout = normal_layout_name(first); !layout.empty())
     record.back().second = std::string(layout);
@@ -127,7 +129,7 @@ Baked Baker::bake(const Job& job, const Encoder& encoder) {
   }
   Settings settings = job.settings;
   if (!settings.encoder.empty()) settings.recipe.codec = find_codec(settings.encoder);  // It may imply the role.
-  const Inputs inputs = files_.gather(job.inputs, settings.recipe);
+  const Inputs inputs = files_.gather(job.inputs, settings);
   return about(job.subject(), [&] {
     const Source source = assemble(inputs, settings.recipe);
     // Gates judge the top level alone, so that is all that a trial needs.

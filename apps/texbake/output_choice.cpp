@@ -74,9 +74,9 @@ std::string encoder_for_block(const Settings& settings) {
   return fmt::format("astc-{}x{}", width != 0 ? width : height, height != 0 ? height : width);
 }
 
-void check_square(const Plan& plan) {
-  const auto [width, height] = plan.shape.extent;
-  if (width == height || !is_pvrtc(*plan.recipe.codec)) return;
+void check_square(const Codec& codec, Extent extent) {
+  const auto [width, height] = extent;
+  if (width == height || !is_pvrtc(codec)) return;
   throw Error(fmt::format(
       "Apple's devices need PVRTC to be a square power of two, not {}x{}; add --resize square-pot or --pad square-pot",
       width, height));
@@ -88,6 +88,14 @@ bool header_labels_srgb(const Settings& settings, const Container& container, co
   const bool has_legacy_dds_header = container.name == "dds" && !settings.write.dx10 && !settings.recipe.array &&
                                      (ids.dds_fourcc != 0 || ids.dds_masks);
   return container.labels_srgb(ids) && !has_legacy_dds_header;
+}
+
+/// `shape` is the texture's, but for its number of levels.
+Texture first_levels(const Texture& texture, const Shape& shape) {
+  if (shape == texture.shape()) return texture;
+  const Texture fewer(texture.codec(), shape, texture.labels());
+  std::copy_n(texture.bytes().begin(), fewer.bytes().size(), fewer.bytes().begin());
+  return fewer;
 }
 
 std::string default_format(const std::string& output, const Target* target) {
@@ -123,6 +131,10 @@ Settings checked_settings(Settings settings, const std::string& output) {
   return settings;
 }
 
+std::string extension_for(const Settings& settings) {
+  return settings.format == "pvr" ? settings.format : std::string(container_named(settings.format).extension);
+}
+
 OutputChoice choose_output(const Settings& settings, const Source& source) {
   Recipe recipe = settings.recipe;
   const Target* target = settings.target;
@@ -138,7 +150,7 @@ OutputChoice choose_output(const Settings& settings, const Source& source) {
   if (!recipe.srgb && !header_labels_srgb(settings, container_for(settings, *recipe.codec), *recipe.codec))
     recipe.srgb = false;
   const Plan plan = make_plan(source, recipe);
-  if (settings.require_square) check_square(plan);
+  if (settings.require_square) check_square(*plan.recipe.codec, plan.shape.extent);
   if (target != nullptr) check_size_limit(*target, plan);
   const Container& container = container_for(settings, *recipe.codec);
   check_holds(container, *plan.recipe.codec, plan.labels.srgb);
@@ -160,13 +172,14 @@ std::vector<std::string> rates_to_try(const Settings& settings) {
 
 std::optional<Copy> choose_copy(const Settings& settings, const Texture& texture) {
   const Codec& codec = texture.codec();
-  const Shape& shape = texture.shape();
+  Shape shape = texture.shape();
+  if (const int levels = settings.recipe.levels; levels != 1 || settings.top_level_only)
+    shape.levels = levels == kAllLevels ? shape.full_chain() : std::min(levels, shape.full_chain());
   // What is left of the recipe without the choices that the texture already meets.
   Recipe rest = settings.recipe;
   rest.srgb.reset();
   if (rest.role != Role::Normal) rest.role.reset();
-  if (rest.levels == (shape.levels == shape.full_chain() ? kAllLevels : shape.levels) || rest.levels == shape.levels)
-    rest.levels = 1;
+  if (shape.levels <= texture.shape().levels) rest.levels = 1;
   const auto names_this_codec = [&] {
     const Codec& named = codec_at_rate(settings.encoder, settings.bits_per_pixel);
     return &named == &codec || named.cutout_variant == codec.name || named.premultiplied_variant == codec.name;
@@ -177,6 +190,7 @@ std::optional<Copy> choose_copy(const Settings& settings, const Texture& texture
 
   Settings for_texture = settings;
   Labels labels = texture.labels();
+  if (settings.recipe.role == Role::Data) labels.srgb = false;
   for_texture.recipe.srgb = settings.recipe.srgb.value_or(labels.srgb);
   for_texture.recipe.array = shape.is_array;
   const Container& container = container_for(for_texture, codec);
@@ -187,7 +201,8 @@ std::optional<Copy> choose_copy(const Settings& settings, const Texture& texture
   check_recipe({.codec = &codec, .srgb = labels.srgb});
   check_holds(container, codec, labels.srgb);
   check_holds(container, shape);
-  return Copy{container, texture.relabelled(codec, labels)};
+  if (settings.require_square) check_square(codec, shape.extent);
+  return Copy{container, first_levels(texture, shape).relabelled(codec, labels)};
 }
 
 }  // namespace texbake::cli

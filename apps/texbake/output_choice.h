@@ -13,6 +13,9 @@ namespace texbake::cli {
 /// image. Reads no file.
 Settings checked_settings(Settings settings, const std::string& output);
 
+/// The file name extension that checked settings call for, without the dot.
+std::string extension_for(const Settings& settings);
+
 struct OutputChoice {
   const Container& container;
   Plan plan;
@@ -29,7 +32,8 @@ struct Copy {
   Texture texture;
 };
 
-/// The texture with its blocks untouched, if the settings ask for no more than another container or label.
+/// The texture with its blocks untouched, if the settings ask for no more than another container, another label or
+/// fewer levels.
 std::optional<Copy> choose_copy(const Settings& settings, const Texture& texture);
 
 }  // namespace texbake::cli

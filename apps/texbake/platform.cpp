@@ -56,7 +56,7 @@ int link_nameless(int descriptor, const fs::path& name) {
 
 void set_up_signals() {
   std::signal(SIGXFSZ, SIG_IGN);
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE}) {
     if (std::signal(signal, on_interrupt) == SIG_IGN) std::signal(signal, SIG_IGN);
   }
 }
@@ -70,8 +70,9 @@ PendingFile::PendingFile(const fs::path& path) : path_(path) {
     descriptor_ = checked(open(path.c_str(), O_WRONLY | O_CLOEXEC));
     return;
   }
-  // A link stays a link: the file that it points to is replaced.
-  path_ = exists ? fs::canonical(path) : fs::absolute(path);
+  if (!exists && errno == ELOOP) checked(-1);
+  // A link stays a link: the file that it points to is replaced, or made.
+  for (path_ = fs::absolute(path); fs::is_symlink(path_);) path_ = path_.parent_path() / fs::read_symlink(path_);
   descriptor_ = open_nameless(path_.parent_path());
   is_nameless_ = descriptor_ >= 0;
   if (!is_nameless_) {

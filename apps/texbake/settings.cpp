@@ -6,6 +6,7 @@
 #include <array>
 
 #include "texbake/normals.h"
+#include "texbake/source.h"
 #include "texbake/text.h"
 #include "values.h"
 
@@ -118,6 +119,11 @@ void set_split_alpha(Settings& settings, Text text) {
       text, {{"file", AlphaPart::ColorOnly}, {"below", AlphaPart::Below}, {"none", AlphaPart::Together}});
 }
 
+void set_levels(Settings& settings, int levels) {
+  settings.recipe.levels = levels;
+  settings.top_level_only = levels == 1;
+}
+
 struct Setting {
   OptionSpec spec;
   void (*apply)(Settings&, Text value);
@@ -154,7 +160,6 @@ constexpr auto kSettings = std::to_array<Setting>({
      [](Settings& s, Text v) { s.recipe.dither = parse_flag(v); }},
     {{"dx10", 0, "", "Always give DDS the DX10 header, which can label colour sRGB", kEncoding},
      [](Settings& s, Text v) { s.write.dx10 = parse_flag(v); }},
-
     {{"zstd", 0, "LEVEL", "Supercompress KTX 2, from 1 to 22", kEncoding},
      [](Settings& s, Text v) { s.write.zstd_level = parse_int(v, 0, 22); }},
     {{"rdo", 0, "LAMBDA", "Accept more error so that the file compresses better; 1 is moderate", kEncoding},
@@ -181,7 +186,6 @@ constexpr auto kSettings = std::to_array<Setting>({
      [](Settings& s, Text v) { s.recipe.premultiply = parse_flag(v); }},
     {{"alpha-cutoff", 0, "T", "Keep the share of pixels with alpha of T or more the same in every level", kValues},
      [](Settings& s, Text v) { s.recipe.alpha_cutoff = static_cast<float>(parse_number(v)); }},
-
     {{"split-alpha", 0, "file|below", "For ETC1: put alpha in NAME_alpha.EXT, or underneath the colour", kValues},
      set_split_alpha},
 
@@ -217,9 +221,9 @@ constexpr auto kSettings = std::to_array<Setting>({
 
     {{"mipmaps", 'm', "", "Build every level down to 1x1", kSize},
      [](Settings& s,
-        Text v) { s.recipe.levels = parse_flag(v) ? (s.recipe.levels > 1 ? s.recipe.levels : kAllLevels) : 1; }},
+        Text v) { set_levels(s, parse_flag(v) ? (s.recipe.levels > 1 ? s.recipe.levels : kAllLevels) : 1); }},
     {{"levels", 0, "N", "Build at most N levels", kSize},
-     [](Settings& s, Text v) { s.recipe.levels = parse_int(v, 1, 32); }},
+     [](Settings& s, Text v) { set_levels(s, parse_int(v, 1, 32)); }},
     {{"filter", 0, "NAME", "box (default for mipmaps), triangle, mitchell (default for resizing), kaiser or lanczos",
       kSize},
      [](Settings& s, Text v) { s.recipe.filter = parse_filter(v); }},
@@ -227,7 +231,6 @@ constexpr auto kSettings = std::to_array<Setting>({
      [](Settings& s, Text v) { s.recipe.wrap = parse_wraps(v); }},
     {{"resize", 0, "SIZE", "Scale to WxH, or to the nearest pot, square-pot or block multiple", kSize},
      [](Settings& s, Text v) { s.recipe.resize = parse_size_rule(v); }},
-
     {{"pad", 0, "SIZE", "Extend right and down to WxH, or to the next pot, square-pot or block multiple", kSize},
      [](Settings& s, Text v) { s.recipe.pad = parse_size_rule(v); }},
     {{"max-size", 0, "N", "Shrink, in proportion, until no side exceeds N", kSize},
@@ -257,6 +260,13 @@ bool apply_setting(Settings& settings, const Assignment& assignment) {
     return true;
   }
   return false;
+}
+
+Assignment with_file_renamed(Assignment setting, const std::function<std::string(const std::string&)>& rename) {
+  const size_t start = setting.name == "channel" ? Text("C=").size() : 0;
+  for (const std::string& file : named_inputs(settings_from({setting}).recipe))
+    setting.value.replace(start, file.size(), rename(file));
+  return setting;
 }
 
 Settings settings_from(const std::vector<Assignment>& options) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -20,6 +21,8 @@ struct Settings {
   std::optional<double> bits_per_pixel;
   /// An ASTC footprint given side by side; 0 where it was not. checked_settings turns it into the encoder.
   Extent block;
+  /// One level was asked for, so a texture that is the input loses its others.
+  bool top_level_only = false;
   /// Apple's rule for PVRTC.
   bool require_square = false;
   /// A container or "pvr", in lower case. Empty to go by the output's extension.
@@ -37,6 +40,9 @@ std::vector<OptionSpec> setting_specs();
 
 /// Returns false if no setting has that name. Throws a UsageError, naming the option, for a bad value.
 bool apply_setting(Settings& settings, const Assignment& assignment);
+
+/// The same setting with `rename` applied to the file that it names, if it names one.
+Assignment with_file_renamed(Assignment setting, const std::function<std::string(const std::string&)>& rename);
 
 /// Applies, in order, those options that are settings.
 Settings settings_from(const std::vector<Assignment>& options);

@@ -29,21 +29,19 @@ ExitStatus report_failure(const std::function<ExitStatus()>& work) {
     return work();
   } catch (const UsageError& error) {
     return report(error, ExitStatus::BadUsage);
-
   } catch (const std::exception& error) {
     return report(error, ExitStatus::FileFailed);
   }
 }
 
 void rethrow_about(std::string_view subject) {
-  const auto named = [&](const char* message) { return fmt::format("{}: {}", subject, message); };
+  const auto named = [&](std::string_view message) { return fmt::format("{}: {}", subject, message); };
   try {
     throw;
   } catch (const UsageError& error) {
     throw UsageError(named(error.what()));
-
   } catch (const std::bad_alloc&) {
-    throw Error(named("there is not enough memory; free some, or use a smaller image"));
+    throw Error(named(kOutOfMemory));
   } catch (const std::exception& error) {
     throw Error(named(error.what()));
   }

@@ -10,6 +10,8 @@ namespace texbake::cli {
 
 enum class ExitStatus : uint8_t { Done = 0, FileFailed = 1, BadUsage = 2, GateFailed = 3 };
 
+inline constexpr std::string_view kOutOfMemory = "there is not enough memory; free some, or use a smaller image";
+
 /// Prints a line to standard error.
 void complain(std::string_view message);
 

@@ -218,6 +218,7 @@ Container dds_container() {
       .name = "dds",
       .extension = "dds",
       .summary = "Direct3D; the legacy header where it fits, otherwise DX10",
+      .says_premultiplied = true,
       .holds = [](const FormatIds& ids) { return ids.dxgi.linear != 0 || ids.dds_fourcc != 0 || ids.dds_masks; },
       .labels_srgb = [](const FormatIds& ids) { return ids.dxgi.srgb != 0; },
       .recognises = [](Bytes file) { return starts_with(file, kMagic); },

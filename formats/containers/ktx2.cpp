@@ -150,6 +150,7 @@ Container ktx2_container() {
       .extension = "ktx2",
       .summary = "Khronos KTX 2, for Vulkan and glTF; can add zstd",
       .says_orientation = true,
+      .says_premultiplied = true,
       .holds = [](const FormatIds& ids) { return ids.vulkan.linear != 0; },
       .labels_srgb = [](const FormatIds& ids) { return ids.vulkan.srgb != 0; },
       .recognises = [](Bytes file) { return starts_with(file, kIdentifier); },

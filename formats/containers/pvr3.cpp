@@ -88,6 +88,7 @@ Container pvr3_container() {
       .extension = "pvr",
       .summary = "PowerVR version 3",
       .says_orientation = true,
+      .says_premultiplied = true,
       .holds = [](const FormatIds& ids) { return ids.pvr3.has_value(); },
       .labels_srgb = [](const FormatIds& /*ids*/) { return true; },
       .recognises = [](Bytes file) { return starts_with(file, kMagic); },

@@ -2,6 +2,7 @@
 
 #include "containers/containers.h"
 #include "texbake/error.h"
+#include "texbake/formats/image_file.h"
 #include "texbake/text.h"
 
 namespace texbake {
@@ -64,6 +65,7 @@ void check_holds(const Container& container, const Shape& shape) {
 Texture read_texture(Bytes file) {
   const Container* container = recognise_container(file);
   if (container == nullptr) {
+    if (peek_image_size(file)) throw Error("the file is an image, not a texture; encode it first");
     throw Error(fmt::format("{}; 'texbake formats' lists the kinds that can be read",
                             file.empty() ? "the file is empty" : "the file has no texture header"));
   }

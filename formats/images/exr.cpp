@@ -164,13 +164,15 @@ void spread_row(const uint8_t* stored, float* samples, int width, size_t stride)
 void decode_chunk(const Header& header, const std::vector<const Channel*>& channels, Bytes stored, Image part) {
   const int width = part.width();
   const size_t pitch = width * header.pixel_bytes;
+  const size_t size = pitch * part.height();
   // A chunk that would not have shrunk is stored as it is.
-  const bool is_compressed = stored.size() != pitch * part.height();
-  const Buffer expanded = is_compressed ? Buffer(pitch * part.height()) : Buffer();
-  if (is_compressed) expand_exr_chunk(header.compression, stored, {part.extent(), header.sample_sizes}, expanded.bytes());
-  const uint8_t* row = is_compressed ? expanded.data() : stored.data();
+  Buffer expanded;
+  if (stored.size() != size)
+    expanded = expand_exr_chunk(header.compression, stored, {part.extent(), header.sample_sizes}, size);
+  const uint8_t* row = stored.size() != size ? expanded.data() : stored.data();
   for (int y = 0; y < part.height(); ++y, row += pitch) {
-    if (std::count(channels.begin(), channels.end(), nullptr) > 0) std::fill_n(part.mutable_row(y), part.row_bytes(), 0);
+    if (std::count(channels.begin(), channels.end(), nullptr) > 0)
+      std::fill_n(part.mutable_row(y), part.row_bytes(), 0);
     for (size_t c = 0; c < channels.size(); ++c) {
       if (channels[c] == nullptr) continue;
       const auto spread = channels[c]->type == kHalf ? spread_row<uint16_t> : spread_row<float>;

@@ -56,14 +56,17 @@ void throw_corrupt_exr_chunk() {
   throw_damaged("EXR", "its image data is corrupt, or not of the size that its header states");
 }
 
-void expand_exr_chunk(ExrCompression compression, Bytes stored, const ExrChunkLayout& layout, MutableBytes chunk) {
+Buffer expand_exr_chunk(ExrCompression compression, Bytes stored, const ExrChunkLayout& layout, size_t size) {
   if (compression == ExrCompression::None) throw_corrupt_exr_chunk();
-  if (compression == ExrCompression::Piz) return expand_piz(stored, layout, chunk);
-  const Buffer deltas(chunk.size());
-  const bool is_whole = compression == ExrCompression::RunLength ? expand_runs(stored, deltas.bytes())
-                                                                 : inflate_exactly(stored, deltas.bytes());
+  if (compression == ExrCompression::Piz) return expand_piz(stored, layout, size);
+  // The allocator keeps one block for the next chunk, where it would give two back to the system.
+  const Buffer both(2 * size);
+  const MutableBytes deltas = both.bytes().last(size);
+  const bool is_whole =
+      compression == ExrCompression::RunLength ? expand_runs(stored, deltas) : inflate_exactly(stored, deltas);
   if (!is_whole) throw_corrupt_exr_chunk();
-  from_deltas(deltas.bytes(), chunk);
+  from_deltas(deltas, both.bytes().first(size));
+  return both.first(size);
 }
 
 Buffer zip_exr_chunk(const Buffer& chunk) {

@@ -1,7 +1,7 @@
 #pragma once
 
-// OpenEXR compresses an image in chunks of a few rows, or in tiles. Uncompressed, a chunk is row after row, and a row is
-// one channel's samples after another's.
+// OpenEXR compresses an image in chunks of a few rows, or in tiles. Uncompressed, a chunk is row after row, and a row
+// is one channel's samples after another's.
 
 #include <cstdint>
 #include <vector>
@@ -25,9 +25,9 @@ struct ExrChunkLayout {
   std::span<const int> sample_sizes;
 };
 
-/// Both throw Error unless the data fills `chunk` exactly.
-void expand_exr_chunk(ExrCompression compression, Bytes stored, const ExrChunkLayout& layout, MutableBytes chunk);
-void expand_piz(Bytes stored, const ExrChunkLayout& layout, MutableBytes chunk);
+/// Both throw Error unless the data expands to exactly `size` bytes.
+Buffer expand_exr_chunk(ExrCompression compression, Bytes stored, const ExrChunkLayout& layout, size_t size);
+Buffer expand_piz(Bytes stored, const ExrChunkLayout& layout, size_t size);
 
 [[noreturn]] void throw_corrupt_exr_chunk();
 

@@ -115,14 +115,15 @@ void undo_wavelet(uint16_t* plane, Extent extent, size_t stride) {
 
 }  // namespace
 
-void expand_piz(Bytes stored, const ExrChunkLayout& layout, MutableBytes chunk) {
+Buffer expand_piz(Bytes stored, const ExrChunkLayout& layout, size_t size) {
   ByteReader reader(stored, "EXR");
   const std::vector<uint16_t> alphabet = read_alphabet(reader);
-  std::vector<uint16_t> ranks(chunk.size() / 2);
+  std::vector<uint16_t> ranks(size / 2);
   decode_huffman(reader.take(reader.u32()), ranks);
 
   const auto undo = alphabet.size() <= 1 << 14 ? undo_wavelet<unmix_signed> : undo_wavelet<unmix_wrapping>;
-  const size_t pitch = chunk.size() / layout.extent.height;
+  const Buffer chunk(size);
+  const size_t pitch = size / layout.extent.height;
   uint16_t* rank = ranks.data();
   uint8_t* channel = chunk.data();
   for (const int sample_size : layout.sample_sizes) {
@@ -136,6 +137,7 @@ void expand_piz(Bytes stored, const ExrChunkLayout& layout, MutableBytes chunk) 
     }
     channel += row_bytes;
   }
+  return chunk;
 }
 
 }  // namespace texbake

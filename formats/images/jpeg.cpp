@@ -6,6 +6,7 @@
 
 #include "images/jpeg_scan.h"
 #include "images/readers.h"
+#include "images/stb_decode.h"
 #include "texbake/error.h"
 
 namespace texbake {
@@ -118,6 +119,7 @@ class Definitions {
     return scan;
   }
 
+  bool is_color() const { return components_.size() >= 3; }
   bool is_complete() const {
     return std::all_of(components_.begin(), components_.end(), [](const auto& item) { return item.second.is_begun; });
   }
@@ -134,7 +136,8 @@ class Definitions {
   JpegScan read_band(ByteReader& segment, bool is_interleaved) const {
     if (!is_progressive_) return {};
     JpegScan scan = {.first = segment.u8(), .last = segment.u8(), .is_refinement = segment.u8() >= 16};
-    const bool is_valid = scan.first == 0 ? scan.last == 0 : !is_interleaved && scan.first <= scan.last && scan.last < 64;
+    const bool is_valid =
+        scan.first == 0 ? scan.last == 0 : !is_interleaved && scan.first <= scan.last && scan.last < 64;
     if (!is_valid) throw_damaged(kKind, "a scan's header is invalid");
     return scan;
   }
@@ -174,7 +177,7 @@ class Definitions {
   std::map<uint8_t, Component> components_;
 };
 
-void check_segments(Bytes file) {
+Definitions check_segments(Bytes file) {
   ByteReader reader(file, kKind, Endian::Big);
   Definitions definitions;
   for (uint8_t marker = next_marker(reader); marker != kEndOfImage; marker = next_marker(reader)) {
@@ -186,6 +189,7 @@ void check_segments(Bytes file) {
     if (marker == kStartOfScan) check_jpeg_scan(definitions.add_scan(segment), take_scan_data(reader));
   }
   if (!definitions.is_complete()) throw_damaged(kKind, "a scan is missing");
+  return definitions;
 }
 
 }  // namespace
@@ -198,9 +202,6 @@ ImageSize peek_jpeg_size(Bytes start) {
   }
 }
 
-Image read_jpeg(Bytes file) {
-  check_segments(file);
-  return decode_with_stb(file, kKind, SampleType::U8);
-}
+Image read_jpeg(Bytes file) { return decode_jpeg_with_stb(file, check_segments(file).is_color()); }
 
 }  // namespace texbake

@@ -31,7 +31,8 @@ uint64_t from(int first) { return first < 64 ? ~uint64_t{0} << first : 0; }
 /// Steps over the blocks of one restart interval.
 class Walker {
  public:
-  Walker(const JpegScan& scan, Bytes interval) : scan_(scan), bits_(interval), band_(from(scan.first) & ~from(scan.last + 1)) {}
+  Walker(const JpegScan& scan, Bytes interval)
+      : scan_(scan), bits_(interval), band_(from(scan.first) & ~from(scan.last + 1)) {}
 
   int64_t bits_left() const { return bits_.bits_left(); }
 

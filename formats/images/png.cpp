@@ -5,6 +5,7 @@
 
 #include "deflate.h"
 #include "images/readers.h"
+#include "images/stb_decode.h"
 
 namespace texbake {
 namespace {
@@ -88,7 +89,7 @@ Image read_png(Bytes file) {
   if (header.channels == 0 || compressed_size == 0) throw_damaged("PNG", "it has no header or no image data");
   const PngRows rows = rows_of(header);
   if (rows.inflated_size() > compressed_size * kBestDeflateRatio) throw_too_little_data("PNG");
-  return decode_with_stb(file, "PNG", header.type(), rows);
+  return decode_png_with_stb(file, header.type(), rows);
 }
 
 }  // namespace texbake

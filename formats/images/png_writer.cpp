@@ -35,7 +35,8 @@ void add_chunk(ByteWriter& file, std::string_view type, Bytes data) {
 std::vector<uint8_t> write_png(const Image& image) {
   constexpr std::array kColorTypeByChannels = {0, 4, 2, 6};
   constexpr size_t kRoomBesideData = 64;
-  const Buffer data = deflate_quickly(rows_less_left_neighbours(convert(image, image.channels(), SampleType::U8)).bytes());
+  const Buffer data =
+      deflate_quickly(rows_less_left_neighbours(convert(image, image.channels(), SampleType::U8)).bytes());
   ByteWriter header(Endian::Big);
   header.u32(image.width()).u32(image.height()).u8(8).u8(kColorTypeByChannels[image.channels() - 1]).zeros(3);
   ByteWriter file(Endian::Big);

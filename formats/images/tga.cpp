@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "images/readers.h"
+#include "images/stb_decode.h"
 
 namespace texbake {
 namespace {
@@ -90,7 +91,7 @@ Image read_tga(Bytes file) {
   if (header.has_palette != 0 && header.palette_start != 0) throw_unsupported("TGA", "a palette that starts past 0");
   reader.take(header.id_length + header.has_palette * header.palette_length * ((header.palette_bits + 7) / 8));
   check_pixels(reader, header);
-  Image image = decode_with_stb(file, "TGA", SampleType::U8);
+  Image image = decode_tga_with_stb(file);
   if (header.is_right_to_left()) mirror_rows(image);
   return header.alpha_bits() == 0 ? without_padding_for_alpha(image) : image;
 }

@@ -292,7 +292,17 @@ def test_make_follows_the_depfile():
         os.utime(name, (0, 0))
 
 
-@pytest.mark.parametrize("interruption", [signal.SIGKILL, signal.SIGINT])
+def test_links_to_folders_are_followed_but_not_in_circles():
+    add("deep/a.png", scene(8, 8))
+    Path("elsewhere").mkdir()
+    save(scene(8, 8), "elsewhere/b.png")
+    for name, target in (("deep/up", ".."), ("itself", "itself"), ("linked", "../elsewhere")):
+        Path("art", name).symlink_to(target)
+    run("art", "-f", "dds", "-o", "baked")
+    assert sorted(map(str, Path("baked").rglob("*.dds"))) == ["baked/deep/a.dds", "baked/linked/b.dds"]
+
+
+@pytest.mark.parametrize("interruption", [signal.SIGKILL, signal.SIGINT, signal.SIGPIPE])
 def test_kills_and_rival_runs_leave_only_whole_outputs(interruption):
     for i in range(60):
         add(f"{i}.png", noise(96, 96, seed=i))

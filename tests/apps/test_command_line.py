@@ -1,4 +1,5 @@
 import os
+import re
 import resource
 from pathlib import Path
 
@@ -31,6 +32,9 @@ def test_standard_streams():
         (["in.png", "-e", "bc4", "--srgb", "-o", "out.dds"], 2, ["no sRGB"]),
         (["in.png", "-e", "bc1", "--bits-per-pixel", "2", "-o", "out.dds"], 2, ["4 bits per pixel"]),
         (["in.png", "-o", "out.what"], 2, ["add -f"]),
+        (["in.png", "-o", ""], 2, ["--output is empty"]),
+        (["", "-o", "out.dds"], 2, ["input is empty"]),
+        (["info", "in.png"], 1, ["in.png", "an image, not a texture"]),
         (["in.png"], 2, ["--output"]),
         (["decod", "out.dds", "-o", "out.png"], 2, ["did you mean decode?"]),
         (["in.png", "-f", "dds", "-o", "./in.png"], 2, ["replace an input"]),
@@ -51,22 +55,41 @@ def test_failures_explain_themselves_and_change_nothing(arguments, status, words
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 
-def test_a_write_that_runs_out_of_room_keeps_the_old_file():
-    Path("out.dds").write_bytes(b"old")
-    source = save(noise(256, 256))
-    result = run(
-        source, "-o", "out.dds", status=1, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (999, 999))
-    )
-    assert "out.dds" in result.stderr and "free some space" in result.stderr
-    assert sorted(os.listdir()) == ["in.png", "out.dds"]
-    assert Path("out.dds").read_bytes() == b"old"
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ("in.png", "-o", "old.dds"),
+        ("in.png", "-o", "new.ktx2", "--zstd", 1),
+        ("in.png", "-o", "new.dds", "--preview", "old.png"),
+        ("in.png", "-f", "dds", "-o", "./"),
+        ("decode", "in.ktx", "-o", "old.png"),
+        ("decode", "in.ktx", "-o", "new.exr"),
+        ("compare", "in.png", "in.ktx", "--diff", "old.png"),
+    ],
+)
+def test_a_write_that_runs_out_of_room_changes_nothing(arguments):
+    bake(noise(256, 256), "in.ktx")
+    for name in ("old.dds", "old.png"):
+        Path(name).write_bytes(b"old")
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    result = run(*arguments, status=1, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (999, 999)))
+    assert re.search(r"\.\w+: cannot write it: .* free some space", result.stderr)
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 
-def test_an_output_that_is_a_link_stays_one():
-    Path("real.dds").write_bytes(b"old")
-    Path("link.dds").symlink_to("real.dds")
-    assert bake(scene(8, 8), "link.dds").is_symlink()
+@pytest.mark.parametrize("exists", [True, False])
+def test_an_output_that_is_a_link_stays_one(exists):
+    if exists:
+        Path("real.dds").write_bytes(b"old")
+    Path("links").mkdir()
+    Path("links/link.dds").symlink_to("../real.dds")
+    assert bake(scene(8, 8), "links/link.dds").is_symlink()
     assert info("real.dds")["width"] == 8
+
+
+def test_help_is_a_command_too():
+    assert run("help").stdout == run("--help").stdout
+    assert "texbake decode" in run("help", "decode").stdout
 
 
 def test_ignored_alpha_is_opaque_and_keeps_the_colour():

@@ -34,6 +34,22 @@ def test_transcoding_keeps_the_levels_and_the_label():
     assert decode("b.ktx2", "--level", 2)[0, 0, 0] == 120
 
 
+def test_a_texture_gives_up_the_levels_that_are_not_wanted():
+    whole = blocks_of(bake(scene(16, 16), "a.ktx", "-e", "bc7", "-m"))
+    for levels, size in ((1, 256), (2, 320), (32, len(whole))):
+        run("a.ktx", "--levels", levels, "-o", "b.dds")
+        assert blocks_of("b.dds") == whole[:size]
+    run("a.ktx", "--levels", 1, "-e", "astc", "-o", "c.astc")
+    assert info("c.astc")["levels"] == 1
+
+
+def test_a_copy_heeds_the_role_and_apple_s_rule_and_names_what_it_loses():
+    bake(scene(32, 16, alpha=True), "a.pvr", "--srgb", "--premultiply")
+    assert "cannot say that the texture is premultiplied" in run("a.pvr", "-o", "b.ktx", "--role", "data").stderr
+    assert not info("b.ktx")["srgb"]
+    assert "square" in run("a.pvr", "--require-square", "-o", "b.pvr", status=1).stderr
+
+
 def test_black_in_bc1_does_not_become_a_hole():
     mesa.write_ktx("black.ktx", 0x83F0, 4, 4, b"\0\0\xff\xff" + b"\xff" * 4)
     run("black.ktx", "-o", "out.dds")

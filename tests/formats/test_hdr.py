@@ -116,6 +116,11 @@ def test_a_codec_without_hdr_needs_an_exposure():
     assert np.all(decode("out.ktx") == (188, 128, 255, 255))
 
 
+def test_decoding_float_data_heeds_the_exposure():
+    run(write(exr(Y=np.full((4, 4), 1.6))), "-e", "r32f", "-o", "out.ktx")
+    assert np.all(decode("out.ktx", "--exposure", -2)[..., 0] == 102)
+
+
 def test_colour_is_linearised_for_float_codecs_and_data_is_not():
     for role, expected in (("color", 0.21586), ("data", 128 / 255)):
         texture = bake(solid(2, 2, (128, 255, 0)), "out.ktx", "-e", "rgba32f", "--role", role)

@@ -50,13 +50,9 @@ std::string cache_key(const BatchJob& job, const std::vector<std::string>& conte
   for (const std::string& hash : content_hashes) add_field(text, hash);
   for (const Placed& option : job.options) {
     // Where a file lies differs between machines. Its content is in the key already.
-    Settings alone;
-    apply_setting(alone, option.assignment);
-    std::string value = option.assignment.value;
-    for (const std::string& file : named_inputs(alone.recipe))
-      value.erase(value.find(file, option.assignment.name == "channel" ? 2 : 0), file.size());
-    add_field(text, option.assignment.name);
-    add_field(text, value);
+    const Assignment setting = with_file_renamed(option.assignment, [](const std::string& /*file*/) { return ""; });
+    add_field(text, setting.name);
+    add_field(text, setting.value);
   }
   return hash_of(as_bytes(text));
 }

@@ -5,17 +5,13 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "batch/image_tree.h"
 #include "files.h"
 
 namespace texbake::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool has_image_extension(const std::string& name) {
-  constexpr std::array kExtensions = {"png", "jpg", "jpeg", "tga", "bmp", "hdr", "exr"};
-  return std::count(kExtensions.begin(), kExtensions.end(), extension_of(name)) > 0;
-}
 
 bool is_folder(const std::string& path) {
   std::error_code ignored;
@@ -51,42 +47,6 @@ void check_is_no_texture_name(const std::string& output) {
 }
 
 }  // namespace
-
-std::vector<std::string> list_images(const std::string& folder, const std::vector<std::string>& excluded,
-                                     std::vector<std::string>* folders) {
-  const auto is_excluded = [&](const fs::path& path) {
-    std::error_code ignored;
-    return std::any_of(excluded.begin(), excluded.end(),
-                       [&](const std::string& other) { return fs::equivalent(path, other, ignored); });
-  };
-  const size_t prefix_length = (fs::path(folder) / "").generic_string().size();
-  std::vector<std::string> images;
-  if (folders != nullptr) folders->push_back(folder);
-  try {
-    for (fs::recursive_directory_iterator entry(folder, fs::directory_options::follow_directory_symlink);
-         entry != fs::end(entry); ++entry) {
-      const fs::path& path = entry->path();
-      const bool is_hidden = path.filename().string().starts_with('.');
-      if (!entry->is_directory()) {
-        if (!is_hidden && has_image_extension(path.string()))
-          images.push_back(path.generic_string().substr(prefix_length));
-      } else if (is_hidden || is_excluded(path)) {
-        entry.disable_recursion_pending();
-      } else if (folders != nullptr) {
-        folders->push_back(path.string());
-      }
-    }
-  } catch (const fs::filesystem_error& error) {
-    throw Error(fmt::format("{}: cannot list the folder: {}; check its name, permissions and links", folder,
-                            error.code().message()));
-  }
-  std::sort(images.begin(), images.end());
-  return images;
-}
-
-std::string extension_for(const Settings& settings) {
-  return settings.format == "pvr" ? settings.format : std::string(container_named(settings.format).extension);
-}
 
 bool is_folder_bake(const Arguments& arguments) {
   const auto is_given = [&](const char* option) { return arguments.value(option).has_value(); };

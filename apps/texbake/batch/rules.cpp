@@ -9,8 +9,8 @@
 #include <set>
 #include <utility>
 
-#include "batch/folders.h"
 #include "batch/glob.h"
+#include "batch/image_tree.h"
 #include "texbake/text.h"
 
 namespace texbake::cli {
@@ -129,14 +129,10 @@ class Tree {
   void add_options(Draft& draft, const std::vector<Placed>& options, const std::string& name,
                    const std::string& stem) const {
     for (Placed option : options) {
-      Settings alone;
-      apply_setting(alone, option.assignment);
-      for (const std::string& file : named_inputs(alone.recipe)) {
-        std::string& value = option.assignment.value;
-        value.replace(value.find(file, option.assignment.name == "channel" ? 2 : 0), file.size(),
-                      path_beside(name, file, stem));
+      option.assignment = with_file_renamed(option.assignment, [&](const std::string& file) {
         draft.consumes = draft.consumes || option.assignment.name == "channel";
-      }
+        return path_beside(name, file, stem);
+      });
       apply_setting(draft.settings, option.assignment);
       draft.options.push_back(std::move(option));
     }

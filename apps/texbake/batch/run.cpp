@@ -3,16 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdio>
 #include <numeric>
 
-#include "batch/html_report.h"
+#include "batch/reporter.h"
 #include "batch/schedule.h"
 #include "batch/source_bake.h"
-#include "commands/commands.h"
 #include "depfile.h"
 #include "files.h"
-#include "progress_bar.h"
+#include "stopwatch.h"
 #include "texbake/text.h"
 #include "values.h"
 
@@ -78,63 +76,6 @@ std::string depfile_text(const Batch& batch, const std::vector<WorkItem>& items,
   all.erase(std::unique(all.begin(), all.end()), all.end());
   return report ? depfile_rule({*report}, all) : text;
 }
-
-/// Tells the user, and the reports, what became of each job.
-class Reporter {
- public:
-  Reporter(const Arguments& arguments, uint64_t total_cost) : arguments_(arguments), bar_(total_cost) {
-    if (arguments.value("report")) lines_.emplace();
-    if (arguments.value("html")) html_.emplace();
-  }
-
-  bool needs_pictures() const { return html_.has_value(); }
-  void advance(uint64_t cost) { bar_.advance(cost); }
-
-  void add(size_t position, const BatchJob& job, const SourceBake::Result& result) {
-    const Outcome& outcome = result.outcome;
-    const bool as_json = arguments_.flag("json");
-    const std::string line = lines_ || as_json ? json_line(report_line(job.job, job.target, outcome)) : "";
-    if (lines_) lines_->add({0, position}, line);
-    if (html_) html_->add(position, job, outcome, result.baked ? &*result.baked : nullptr);
-
-    const std::scoped_lock lock(mutex_);
-    const bool failed = outcome.status != ExitStatus::Done;
-    status_ = worse(status_, outcome.status);
-    failed_ += failed ? 1 : 0;
-    (outcome.cached ? cached_ : encoded_) += failed ? 0 : 1;
-    if (failed || !outcome.cached) bar_.erase();
-    for (const std::string& warning :
-         field_of<std::vector<std::string>>(outcome.facts, "warnings").value_or(std::vector<std::string>())) {
-      complain(job.job.subject() + ": " + warning);
-    }
-    if (failed) complain(outcome.error);
-    if (as_json) print(line);
-    if (!failed && !outcome.cached && !as_json) std::fputs(summary_line(job.job, outcome).c_str(), stderr);
-  }
-
-  ExitStatus finish(double seconds) {
-    bar_.erase();
-    if (html_) write_file(*arguments_.value("html"), [&](const ByteSink& sink) { html_->write(sink); });
-    if (lines_) {
-      write_file(*arguments_.value("report"), [&](const ByteSink& sink) {
-        lines_->read([&](Spool::Order /*order*/, std::string_view line) { sink(as_bytes(line)); });
-      });
-    }
-    fmt::print(stderr, "{} encoded, {} cached, {} failed in {:.2f} s\n", encoded_, cached_, failed_, seconds);
-    return status_;
-  }
-
- private:
-  const Arguments& arguments_;
-  ProgressBar bar_;
-  std::optional<Spool> lines_;
-  std::optional<HtmlReport> html_;
-  std::mutex mutex_;
-  ExitStatus status_ = ExitStatus::Done;
-  size_t encoded_ = 0;
-  size_t cached_ = 0;
-  size_t failed_ = 0;
-};
 
 ExitStatus bake_items(const Batch& batch, const std::vector<WorkItem>& items, const Arguments& arguments,
                       Ledger* ledger, const Stopwatch& stopwatch) {

@@ -19,8 +19,8 @@ namespace fs = std::filesystem;
 
 /// A file that cannot be read costs nothing: it will fail at once.
 ImageSize size_of(const std::string& path) {
-  constexpr size_t kUsualHeaderSize = 4096;
-  for (const size_t length : {kUsualHeaderSize, SIZE_MAX}) {
+  constexpr size_t kUsualHeaderSize = 4 << 10, kWithExif = 128 << 10, kWithLargeProfiles = 16 << 20;
+  for (const size_t length : {kUsualHeaderSize, kWithExif, kWithLargeProfiles}) {
     const std::optional<Buffer> start = try_read_file(path, length);
     if (const std::optional<ImageSize> size = start ? peek_image_size(start->bytes()) : std::nullopt) return *size;
   }

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "commands/commands.h"
 #include "files.h"
+#include "stopwatch.h"
 
 namespace texbake::cli {
 
@@ -12,6 +12,8 @@ SourceBake::Result SourceBake::run(const BatchJob& job, bool needs_pictures) {
   Result result;
   try {
     bake(job, needs_pictures, result);
+  } catch (const std::bad_alloc&) {
+    result = {{.status = ExitStatus::FileFailed, .error = job.job.subject() + ": " + std::string(kOutOfMemory)}};
   } catch (const std::exception& error) {
     result = {{.status = ExitStatus::FileFailed, .error = error.what()}};
   }

@@ -21,7 +21,6 @@ ExitStatus run(const Arguments& arguments) {
   }
   Manifest manifest = read_manifest(arguments.inputs.front());
   if (const std::optional<std::string> folder = arguments.value("output")) {
-    if (folder->empty()) throw UsageError("--output is empty; name a folder, such as 'baked/{target}'");
     manifest.output = {{"output", std::filesystem::absolute(*folder).string()}, "the command line"};
   }
   return run_batch(manifest_batch(std::move(manifest), targets, overrides), arguments);

@@ -8,6 +8,7 @@
 #include "inputs.h"
 #include "output_choice.h"
 #include "record.h"
+#include "stopwatch.h"
 #include "texbake/metrics.h"
 
 namespace texbake::cli {
@@ -18,7 +19,7 @@ constexpr double kMinTotalSeconds = 0.05;
 /// Times the steps that encode takes between decoding the image and writing the file.
 ExitStatus bench_image(const std::string& input, const Settings& given, bool as_json) {
   Settings settings = given;
-  const Inputs inputs = InputFiles().gather({input}, settings.recipe);
+  const Inputs inputs = InputFiles().gather({input}, settings);
   const Stopwatch total;
   double fastest = std::numeric_limits<double>::max();
   double fastest_prepare = fastest;

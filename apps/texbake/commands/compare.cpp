@@ -4,6 +4,7 @@
 #include "describe.h"
 #include "files.h"
 #include "inputs.h"
+#include "surface_options.h"
 #include "texbake/formats/image_file.h"
 #include "texbake/metrics.h"
 

@@ -1,8 +1,12 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
+
 #include "commands/commands.h"
 #include "files.h"
-#include "inputs.h"
+#include "settings.h"
+#include "surface_options.h"
 #include "texbake/formats/image_file.h"
 #include "texbake/normals.h"
 #include "values.h"
@@ -37,17 +41,30 @@ Image viewable(const Image& decoded, const Arguments& arguments) {
   return maps;
 }
 
+/// Float data is scaled like colour, but not encoded as sRGB.
+Image exposed_data(const Image& image, float stops) {
+  if (image.type() != SampleType::F32 || stops == 0) return image;
+  const float gain = std::exp2(stops);
+  Image scaled(image.extent(), image.channels(), image.type());
+  for (int y = 0; y < image.height(); ++y) {
+    const std::span row(image.row<float>(y), image.width() * image.channels());
+    std::transform(row.begin(), row.end(), scaled.mutable_row<float>(y), [&](float value) { return gain * value; });
+  }
+  return scaled;
+}
+
 std::vector<uint8_t> image_file(const Texture& texture, const Arguments& arguments, std::string_view extension) {
   const Image image = viewable(texture.decode(chosen_surface(arguments)), arguments);
   if (extension == "exr") return write_exr(image);
   if (extension == "hdr") return write_radiance(image);
   const std::optional<std::string> exposure = arguments.value("exposure");
   if (image.type() == SampleType::F32 && !exposure) {
-    fmt::print(stderr, "texbake: {}: PNG clips HDR to 0..1; write .exr to keep it whole, or choose an --exposure\n",
-               arguments.inputs.front());
+    complain(arguments.inputs.front() +
+             ": PNG clips HDR to 0..1; write .exr to keep it whole, or choose an --exposure");
   }
+  const auto stops = static_cast<float>(parse_number(exposure.value_or("0")));
   const bool is_color = (texture.codec().channels & kRgb) == kRgb;
-  return write_png(is_color ? for_display(image, static_cast<float>(parse_number(exposure.value_or("0")))) : image);
+  return write_png(is_color ? for_display(image, stops) : exposed_data(image, stops));
 }
 
 ExitStatus run(const Arguments& arguments) {

@@ -10,6 +10,7 @@
 #include "describe.h"
 #include "files.h"
 #include "progress_bar.h"
+#include "stopwatch.h"
 #include "texbake/formats/image_file.h"
 
 namespace texbake::cli {
@@ -88,7 +89,8 @@ ExitStatus encode_one(const Arguments& arguments) {
 
 ExitStatus run(const Arguments& arguments) {
   if (!is_folder_bake(arguments)) return encode_one(arguments);
-  if (arguments.value("preview")) throw UsageError("--preview needs a single output; for many, use --html");
+  if (arguments.value("preview"))
+    throw UsageError("--preview is not for folders, caches, shards or reports; use --html");
   return run_batch(folder_batch(arguments), arguments);
 }
 

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <set>
 
-#include "batch/folders.h"
+#include "batch/image_tree.h"
 #include "commands/commands.h"
 #include "files.h"
 #include "record.h"

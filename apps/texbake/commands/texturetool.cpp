@@ -6,24 +6,19 @@
 #include "apple/spellings.h"
 #include "commands/commands.h"
 #include "files.h"
-#include "settings.h"
-#include "texbake/formats/image_file.h"
+#include "inputs.h"
 #include "texbake/text.h"
 
 namespace texbake::cli {
 namespace {
 
-Image load_image(const std::string& path) {
-  const Buffer file = read_file(path);
-  return about(path, [&] { return read_image(file.bytes()); });
-}
-
 ExitStatus compare(const Arguments& arguments) {
   const std::vector<std::string>& inputs = arguments.inputs;
   if (inputs.size() != 2) throw UsageError("-c compares two images; give the reference and then the other");
   const Recipe recipe = settings_from(arguments.options).recipe;
-  const Image reference = load_image(inputs[0]);
-  const Image other = load_image(inputs[1]);
+  InputFiles files;
+  const Image& reference = files.image(inputs[0]);
+  const Image& other = files.image(inputs[1]);
   print(about(fmt::format("{} and {}", inputs[0], inputs[1]), [&] { return error_report(reference, other, recipe); }));
   return ExitStatus::Done;
 }
@@ -47,12 +42,8 @@ ExitStatus run(const Arguments& given) {
   }
   if (given.flag("compare")) return compare(given);
 
-  const Command encode = encode_command();
-  const auto count = std::ssize(given.inputs);
-  if ((count == 0 && !given.value("channel")) || count > encode.max_inputs) {
-    throw UsageError(
-        fmt::format("texturetool takes an input and -o OUTPUT, but got {} inputs; see 'texturetool -h'", count));
-  }
+  if (given.inputs.empty() && !given.value("channel"))
+    throw UsageError("texturetool takes an input and -o OUTPUT, but got 0 inputs; see 'texturetool -h'");
   const std::string format = to_lower(given.value("format").value_or("raw"));
   Arguments arguments = {given.inputs, defaults_for(given, format)};
   arguments.options.insert(arguments.options.end(), given.options.begin(), given.options.end());
@@ -62,7 +53,7 @@ ExitStatus run(const Arguments& given) {
       !given.flag("json") && given.value("output") != kStandardStream && given.value("preview") != kStandardStream;
   if (given.flag("stats") && standard_output_is_free)
     arguments.options.push_back({std::string(kErrorReportFlag), "true"});
-  return encode.run(arguments);
+  return encode_command().run(arguments);
 }
 
 }  // namespace

@@ -35,6 +35,8 @@ struct Container {
   std::string_view summary;
   ShapeSupport shapes;
   bool says_orientation = false;
+  /// DDS says so only in its DX10 header, and by the codecs dxt2 and dxt4.
+  bool says_premultiplied = false;
   bool (*holds)(const FormatIds&);
   bool (*labels_srgb)(const FormatIds&);
   /// By the first bytes. Null, like `read`, if there is no header to go by.
