@@ -3,11 +3,13 @@
 import subprocess
 from pathlib import Path
 
-import numpy as np
 import pytest
 from image_files import exr
 from pictures import largest_difference, psnr, scene
 from program import bake, decode, info, json_lines, load, run, save
+
+# astcenc rounds its 16-bit results. We take their top eight bits, as a GPU does for an 8-bit texture.
+ROUNDING = 1
 
 
 def astcenc(*arguments):
@@ -19,7 +21,7 @@ def test_astcenc_reads_ours(footprint):
     picture = scene(301, 45, alpha=True)
     texture = bake(picture, "out.astc", "-e", f"astc-{footprint}", "--role", "data")
     astcenc("-dl", texture, "theirs.png")
-    assert np.array_equal(load("theirs.png"), decode(texture))
+    assert largest_difference(load("theirs.png"), decode(texture)) <= ROUNDING
     assert psnr(load("theirs.png"), picture) > 28
 
 
@@ -27,7 +29,7 @@ def test_we_read_astcencs():
     astcenc("-cl", save(scene(50, 263, alpha=True)), "in.astc", "8x5", "-fast")
     astcenc("-dl", "in.astc", "theirs.png")
     assert [info("in.astc")[key] for key in ("codec", "width", "height")] == ["astc-8x5", 50, 263]
-    assert largest_difference(load("theirs.png"), decode("in.astc")) == 0
+    assert largest_difference(load("theirs.png"), decode("in.astc")) <= ROUNDING
 
 
 def test_hdr_survives_astcencs_decoder():
