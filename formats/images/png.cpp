@@ -2,6 +2,7 @@
 #include <libdeflate.h>
 
 #include <array>
+#include <cstring>
 
 #include "deflate.h"
 #include "images/readers.h"
@@ -15,6 +16,7 @@ struct Header {
   int bit_depth = 0;
   int channels = 0;
   bool interlaced = false;
+  bool has_palette = false;
 
   SampleType type() const { return bit_depth == 16 ? SampleType::U16 : SampleType::U8; }
 };
@@ -23,7 +25,7 @@ Header read_header(Bytes chunk) {
   ByteReader reader(chunk, "PNG", Endian::Big);
   Header header = {{reader.count(), reader.count()}, reader.u8()};
   const int color_type = reader.u8();
-  reader.take(2);
+  if (reader.u16() != 0) throw_damaged("PNG", "its compression or filter method is invalid");
   header.interlaced = reader.u8() != 0;
 
   // Each colour type's channels, and the bit depths that it allows, which are all powers of two.
@@ -34,6 +36,7 @@ Header read_header(Bytes chunk) {
     throw_damaged("PNG", fmt::format("colour type {} with {} bits is invalid", color_type, depth));
   }
   header.channels = kChannels[color_type];
+  header.has_palette = color_type == 3;
   check_size_limits(header.extent.width, header.extent.height, header.type());
   return header;
 }
@@ -55,6 +58,58 @@ PngRows rows_of(const Header& header) {
   return rows;
 }
 
+struct Chunks {
+  Header header;
+  std::vector<Bytes> data;
+  size_t data_size = 0;
+  /// There is a transparent colour, Xcode's chunk or another that a reader must not ignore.
+  bool change_pixels = false;
+};
+
+Chunks read_chunks(Bytes file) {
+  ByteReader reader(file, "PNG", Endian::Big);
+  reader.seek(kPngMagic.size());
+  for (Chunks chunks;;) {
+    const Bytes chunk = reader.take(uint64_t{reader.u32()} + 4);
+    if (reader.u32() != libdeflate_crc32(0, chunk.data(), chunk.size())) {
+      throw_damaged("PNG", fmt::format("the checksum is wrong in the chunk that ends at byte {}", reader.position()));
+    }
+    const std::string_view type = as_text(chunk.first(4));
+    if (type == "IEND") return chunks;
+    if (type == "IHDR") {
+      if (chunks.header.channels != 0) throw_damaged("PNG", "it has two headers");
+      chunks.header = read_header(chunk.subspan(4));
+    } else if (type == "IDAT") {
+      chunks.data_size += chunks.data.emplace_back(chunk.subspan(4)).size();
+    } else if (const bool is_critical = type[0] < 'a'; is_critical || type == "tRNS") {
+      chunks.change_pixels = true;
+    }
+  }
+}
+
+Buffer joined(const std::vector<Bytes>& pieces, size_t size) {
+  const Buffer whole(size);
+  uint8_t* end = whole.data();
+  for (const Bytes piece : pieces) end = std::copy(piece.begin(), piece.end(), end);
+  return whole;
+}
+
+/// Most files' rows are the image's already. Closing them up where they are saves half the memory and a copy.
+Image decode_in_place(const Chunks& chunks, const PngRows& rows) {
+  const Header& header = chunks.header;
+  const Buffer buffer(rows.buffer_size());
+  if (const char* cause = inflate_png_rows(joined(chunks.data, chunks.data_size).bytes(), true, rows, buffer.data()))
+    throw_damaged("PNG", cause);
+  Image image(header.extent, header.channels, header.type(), buffer);
+  for (int y = 0; y < image.height(); ++y) {
+    std::memmove(image.mutable_row(y), image.row(y) + y + 1, image.row_bytes());
+    if (header.bit_depth == 8) continue;
+    for (uint16_t& sample : std::span(image.mutable_row<uint16_t>(y), image.row_bytes() / 2))
+      sample = sample << 8 | sample >> 8;
+  }
+  return image;
+}
+
 }  // namespace
 
 ImageSize peek_png_size(Bytes start) {
@@ -69,27 +124,13 @@ ImageSize peek_png_size(Bytes start) {
 }
 
 Image read_png(Bytes file) {
-  ByteReader reader(file, "PNG", Endian::Big);
-  reader.seek(kPngMagic.size());
-  Header header;
-  size_t compressed_size = 0;
-  for (bool ended = false; !ended;) {
-    const uint64_t length = reader.u32();
-    const Bytes chunk = reader.take(length + 4);
-    if (reader.u32() != libdeflate_crc32(0, chunk.data(), chunk.size())) {
-      throw_damaged("PNG", fmt::format("the checksum is wrong in the chunk that ends at byte {}", reader.position()));
-    }
-    if (starts_with(chunk, "IHDR")) {
-      if (header.channels != 0) throw_damaged("PNG", "it has two headers");
-      header = read_header(chunk.subspan(4));
-    }
-    if (starts_with(chunk, "IDAT")) compressed_size += length;
-    ended = starts_with(chunk, "IEND");
-  }
-  if (header.channels == 0 || compressed_size == 0) throw_damaged("PNG", "it has no header or no image data");
+  const Chunks chunks = read_chunks(file);
+  const Header& header = chunks.header;
+  if (header.channels == 0 || chunks.data_size == 0) throw_damaged("PNG", "it has no header or no image data");
   const PngRows rows = rows_of(header);
-  if (rows.inflated_size() > compressed_size * kBestDeflateRatio) throw_too_little_data("PNG");
-  return decode_png_with_stb(file, header.type(), rows);
+  if (rows.inflated_size() > chunks.data_size * kBestDeflateRatio) throw_too_little_data("PNG");
+  const bool is_plain = header.bit_depth >= 8 && !header.interlaced && !header.has_palette && !chunks.change_pixels;
+  return is_plain ? decode_in_place(chunks, rows) : decode_png_with_stb(file, header.type(), rows);
 }
 
 }  // namespace texbake

@@ -1,12 +1,13 @@
-#include "images/png_filters.h"
+#include "images/png_rows.h"
 
 #include <cstring>
 #include <vector>
 
+#include "deflate.h"
 #include "simd/dispatch.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "images/png_filters.cpp"
+#define HWY_TARGET_INCLUDE "images/png_rows.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -53,7 +54,7 @@ void unfilter_up(uint8_t* HWY_RESTRICT row, const uint8_t* HWY_RESTRICT above, s
 
 template <size_t kPixelBytes>
 bool unfilter_rows(uint8_t* rows, size_t count, size_t size) {
-  const std::vector<uint8_t> zeros(size + kPngRowSlack);
+  const std::vector<uint8_t> zeros(size + PngRows::kSlack);
   const uint8_t* above = zeros.data();
   for (size_t y = 0; y < count; ++y, rows += size + 1) {
     uint8_t* row = rows + 1;
@@ -90,8 +91,15 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace texbake {
 
-bool unfilter_png_rows(uint8_t* rows, size_t count, size_t row_bytes, int pixel_bytes) {
-  return TEXBAKE_DISPATCH(unfilter_png_rows)(rows, count, row_bytes, pixel_bytes);
+const char* inflate_png_rows(Bytes compressed, bool has_zlib_header, const PngRows& rows, uint8_t* buffer) {
+  if (!inflate_exactly(compressed, {buffer, rows.inflated_size()}, has_zlib_header))
+    return "its image data is corrupt, or not of the size that its header states";
+  for (const auto [count, bytes] : rows.runs) {
+    if (!TEXBAKE_DISPATCH(unfilter_png_rows)(buffer, count, bytes, rows.pixel_bytes))
+      return "a row has an unknown filter";
+    buffer += count * (1 + bytes);
+  }
+  return nullptr;
 }
 
 }  // namespace texbake
