@@ -1,6 +1,6 @@
 #include "values.h"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>
@@ -56,12 +56,9 @@ Extent parse_extent(std::string_view text) {
 }
 
 size_t choice_index(std::string_view text, const std::vector<std::string_view>& names) {
-  std::string listed;
-  for (size_t i = 0; i < names.size(); ++i) {
-    if (names[i] == to_lower(text)) return i;
-    listed += fmt::format("{}{}", i == 0 ? "" : ", ", names[i]);
-  }
-  throw UsageError(fmt::format("'{}' is not one of {}", text, listed));
+  const auto found = std::find(names.begin(), names.end(), to_lower(text));
+  if (found == names.end()) throw UsageError(fmt::format("'{}' is not one of {}", text, fmt::join(names, ", ")));
+  return found - names.begin();
 }
 
 }  // namespace texbake::cli

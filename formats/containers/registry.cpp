@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include "containers/containers.h"
 #include "texbake/error.h"
@@ -11,13 +11,13 @@ namespace {
 /// Throws unless the container passes the test.
 void require(const Container& container, std::string_view what, const std::function<bool(const Container&)>& test) {
   if (test(container)) return;
-  std::string others;
+  std::vector<std::string_view> others;
   for (const Container& other : all_containers()) {
-    if (test(other)) others += fmt::format("{}{}", others.empty() ? "" : ", ", other.name);
+    if (test(other)) others.push_back(other.name);
   }
   throw UsageError(
       fmt::format("{} cannot hold {}; change that, or choose one of these with -f or the output's extension: {}",
-                  container.name, what, others));
+                  container.name, what, fmt::join(others, ", ")));
 }
 
 }  // namespace

@@ -62,8 +62,8 @@ struct Chunks {
   Header header;
   std::vector<Bytes> data;
   size_t data_size = 0;
-  /// There is a transparent colour, Xcode's chunk or another that a reader must not ignore.
-  bool change_pixels = false;
+  /// A transparent colour, Xcode's chunk or another that a reader must not ignore.
+  bool has_special_chunk = false;
 };
 
 Chunks read_chunks(Bytes file) {
@@ -82,7 +82,7 @@ Chunks read_chunks(Bytes file) {
     } else if (type == "IDAT") {
       chunks.data_size += chunks.data.emplace_back(chunk.subspan(4)).size();
     } else if (const bool is_critical = type[0] < 'a'; is_critical || type == "tRNS") {
-      chunks.change_pixels = true;
+      chunks.has_special_chunk = true;
     }
   }
 }
@@ -129,7 +129,7 @@ Image read_png(Bytes file) {
   if (header.channels == 0 || chunks.data_size == 0) throw_damaged("PNG", "it has no header or no image data");
   const PngRows rows = rows_of(header);
   if (rows.inflated_size() > chunks.data_size * kBestDeflateRatio) throw_too_little_data("PNG");
-  const bool is_plain = header.bit_depth >= 8 && !header.interlaced && !header.has_palette && !chunks.change_pixels;
+  const bool is_plain = header.bit_depth >= 8 && !header.interlaced && !header.has_palette && !chunks.has_special_chunk;
   return is_plain ? decode_in_place(chunks, rows) : decode_png_with_stb(file, header.type(), rows);
 }
 

@@ -2,7 +2,6 @@
 
 // Huffman-coded data with the highest bit first, as in JPEG scans and EXR's PIZ.
 
-#include <algorithm>
 #include <cstring>
 #include <vector>
 

@@ -105,6 +105,26 @@ TEST_CASE("Every codec takes any size, sample type, filter and level, and keeps 
   }
 }
 
+TEST_CASE("An image file that is cut short is refused, and a damaged one is refused or read") {
+  Dice dice(4);
+  const Image image = draw({40, 20}, [](int x, int y) { return Rgba{x / 4, y, x * y % 256, 255}; });
+  for (const auto write : {write_png, write_exr, write_radiance}) {
+    const std::vector<uint8_t> whole = write(image);
+    for (int round = 0; round < 300; ++round) {
+      std::vector<uint8_t> file = whole;
+      REQUIRE_THROWS_AS(read_image(Bytes(file).first(dice.below(file.size()))), Error);
+      file[dice.below(std::min<size_t>(file.size(), 500))] = dice.below(256);
+      std::optional<Image> damaged;
+      try {
+        damaged = read_image(file);
+      } catch (const Error&) {
+        continue;
+      }
+      REQUIRE(damaged->extent() == peek_image_size(file).value().extent);
+    }
+  }
+}
+
 TEST_CASE("Written images read back the same") {
   for (int channels = 1; channels <= 4; ++channels) {
     const Image image = noise({31, 18}, channels, SampleType::U8, channels);

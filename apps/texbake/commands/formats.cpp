@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include "commands/commands.h"
 #include "files.h"
@@ -11,11 +11,7 @@
 namespace texbake::cli {
 namespace {
 
-std::string spaced(const std::vector<std::string>& words) {
-  std::string text;
-  for (const std::string& word : words) text += (text.empty() ? "" : " ") + word;
-  return text;
-}
+std::string spaced(const std::vector<std::string>& words) { return fmt::to_string(fmt::join(words, " ")); }
 
 std::string channel_letters(ChannelMask channels) {
   std::string letters;
