@@ -9,16 +9,9 @@
 namespace texbake {
 namespace {
 
-/// astcenc's quality for HDR at each of our levels. It calls 0 fastest, 10 fast, 60 medium, 98 thorough and 100
-/// exhaustive.
-constexpr std::array<float, kMaxQuality> kPresets = {0, 5, 10, 35, 60, 80, 98, 99, 100};
-
 void encode(Extent footprint, const Image& image, const EncodeSettings& settings, MutableBytes blocks) {
-  encode_tiles(image, footprint, astc::kBlockBytes, settings, blocks, [&](const Tile& tile) {
-    if (image.type() == SampleType::F32)
-      return astc::encode_with_libastcenc(tile, settings, kPresets[settings.quality - 1]);
-    astc::encode_ldr(tile, settings);
-  });
+  encode_tiles(image, footprint, astc::kBlockBytes, settings, blocks,
+               [&](const Tile& tile) { astc::encode_tile(tile, settings); });
 }
 
 }  // namespace

@@ -112,6 +112,14 @@ constexpr std::array<Effort, kMaxQuality> kEfforts = {{
 
 }  // namespace
 
-const Effort& effort_for(int quality) { return kEfforts[quality - 1]; }
+Effort effort_for(int quality, bool is_hdr) {
+  Effort effort = kEfforts[quality - 1];
+  if (!is_hdr) return effort;
+  // Shorter lines get finer endpoints, so partitions gain more than their scores show.
+  effort.variant_hope *= 0.3f;
+  // Logarithms spread saturated colours along every axis.
+  if (quality >= kDefaultQuality) effort.axes = 3;
+  return effort;
+}
 
 }  // namespace texbake::astc

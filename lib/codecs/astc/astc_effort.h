@@ -1,6 +1,6 @@
 #pragma once
 
-// What each quality level of LDR ASTC spends. Gates and prices are multiples of the mean error of a tile's blocks.
+// What each quality level of ASTC spends. Gates and prices are multiples of the mean error of a tile's blocks.
 
 #include <array>
 
@@ -38,7 +38,7 @@ struct Fit {
   int passes = 0;
   /// Tries at moving the best endpoints a little.
   int nudges = 0;
-  /// Offsets and blue contraction.
+  /// Offsets and blue contraction, or in HDR a second submode.
   bool tries_variants = true;
   /// Without this the result is taken on trust, which suits only a block's one and only try.
   bool measures_error = true;
@@ -89,6 +89,7 @@ struct Effort {
   float final_gate = 0;
 };
 
-const Effort& effort_for(int quality);
+/// HDR has the same block modes as LDR, so they share their menus.
+Effort effort_for(int quality, bool is_hdr = false);
 
 }  // namespace texbake::astc

@@ -1,4 +1,4 @@
-// LDR ASTC. For one layout after another: predict each configuration's error, queue the promising ones by grid, and
+// For one layout after another: predict each configuration's error, queue the promising ones by grid, and
 // encode those. Candidates that come close to a block's best are then fitted again with more care.
 
 #include "codecs/astc/astc_encoder.h"
@@ -13,11 +13,12 @@
 #define HWY_TARGET_INCLUDE "codecs/astc/astc_encoder.cpp"
 #include <hwy/foreach_target.h>
 
+#include "codecs/astc/prediction-inl.h"
 #include "codecs/astc/trial-inl.h"
 #include "codecs/astc/variants-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace texbake::HWY_NAMESPACE::ldr {
+namespace texbake::HWY_NAMESPACE::astc_lanes {
 namespace {
 
 /// Spare lanes repeat the last subject.
@@ -32,7 +33,7 @@ class TileEncoder {
   TileEncoder(const Tile& tile, const EncodeSettings& settings)
       : tile_(tile),
         settings_(settings),
-        effort_(effort_for(settings.quality)),
+        effort_(effort_for(settings.quality, tile.image.type() == SampleType::F32)),
         footprint_(Footprint::of(tile.block)),
         pixels_(tile, settings),
         batch_(pixels_, footprint_),
@@ -45,7 +46,7 @@ class TileEncoder {
     subjects.reserve(tile_.count);
     for (int block = 0; block < tile_.count; ++block) {
       if (pixels_.is_solid(block)) {
-        pack_constant(*pixels_.block(block), output(block));
+        pixels_.pack_solid(block, output(block));
       } else {
         subjects.push_back({static_cast<uint16_t>(block), 0});
       }
@@ -61,6 +62,11 @@ class TileEncoder {
 
  private:
   uint8_t* output(int block) const { return tile_.output + block * kBlockBytes; }
+
+  Decoding decoding() const {
+    if (pixels_.is_hdr()) return Decoding::Hdr;
+    return settings_.srgb ? Decoding::Srgb : Decoding::Linear;
+  }
 
   void update_mean_error() { mean_error_ = std::accumulate(errors_.begin(), errors_.end(), 0.0f) / tile_.count; }
 
@@ -119,7 +125,7 @@ class TileEncoder {
     const Menu& menu = footprint_.menu(settings_.quality, layout);
     const size_t first_new = candidates_.size();
     candidates_.reserve(first_new + subjects.size() * search.ranks);
-    ends_.reserve(ends_.size() + (subjects.size() + kBatch) * 2 * partitions_of(layout));
+    seeds_.reserve_more((subjects.size() + kBatch) * partitions_of(layout), pixels_.is_hdr());
     Predictor predictor(batch_, effort_);
     for (size_t first = 0; first < subjects.size(); first += kBatch) {
       const auto some = std::span(subjects).subspan(first, std::min<size_t>(kBatch, subjects.size() - first));
@@ -141,30 +147,38 @@ class TileEncoder {
     Color errors;
     for (int c = 0; c < 4; ++c) {
       const Real sum = moments.sums[c];
-      mean[c] = nearest(sum / moments.count);
+      mean[c] = pixels_.is_hdr() ? sum / moments.count : nearest(sum / moments.count);
       errors[c] = moments.products[c][c] - mean[c] * sum - mean[c] * (sum - mean[c] * moments.count);
     }
+    mean = plus(mean, batch_.origin);
     if (pixels_.is_grey()) mean[1] = mean[2] = mean[0];
-    if (!pixels_.has_alpha()) mean[3] = real(255);
-    LaneValues<int32_t> colors = {};
+    if (!pixels_.has_alpha()) mean[3] = real(pixels_.full_alpha());
     LaneValues<float> totals = {};
-    colors.store(pack_color(mean));
     totals.store(dot(errors, batch_.weights));
+    for (size_t lane = 0; lane < subjects.size(); ++lane) errors_[subjects[lane].block] = totals[lane];
+    write_constants(subjects, mean);
+  }
+
+  HWY_INLINE void write_constants(std::span<const Subject> subjects, const Color& color) {
+    std::array<LaneValues<uint32_t>, 2> words = {};
+    const WideWords packed = pixels_.is_hdr() ? pack_wide(color) : WideWords{pack_color(color), integer(0)};
+    for (int i = 0; i < 2; ++i) words[i].store(hn::BitCast(hn::ScalableTag<uint32_t>(), packed[i]));
     for (size_t lane = 0; lane < subjects.size(); ++lane) {
-      errors_[subjects[lane].block] = totals[lane];
-      pack_constant(colors[lane], output(subjects[lane].block));
+      uint8_t* bytes = output(subjects[lane].block);
+      if (pixels_.is_hdr()) {
+        const float alpha = static_cast<float>(words[1][lane] >> 16) / (16 * kHdrOpaque);
+        pack_hdr_constant(to_halves(WideColor{words[1][lane]} << 32 | words[0][lane], alpha), bytes);
+      } else {
+        pack_constant(words[0][lane], bytes);
+      }
     }
   }
 
   HWY_NOINLINE void add_candidates(std::span<const Subject> subjects, const Menu& menu, const Predictor& predictor,
                                    const Shortlist& best) {
     const int partitions = batch_.partitions();
-    for (int i = 0; i < 2 * partitions; ++i) {
-      Color end = predictor.ends(i / 2)[i % 2];
-      for (Real& value : end) value = nearest(bound(value, 0, 255));
-      ends_.resize(ends_.size() + kBatch);
-      hn::StoreU(pack_color(end), D32(), &ends_[ends_.size() - kBatch]);
-    }
+    const int seeds = seeds_.next_place();
+    for (int p = 0; p < partitions; ++p) seeds_.add(batch_, predictor.ends(p));
     std::array<LaneValues<int32_t>, kMaxPairs + 1> modes;
     for (int pairs = predictor.fewest_pairs(); pairs <= predictor.most_pairs(); ++pairs)
       modes[pairs].store(predictor.modes(pairs));
@@ -193,7 +207,7 @@ class TileEncoder {
         candidate.configuration = &configuration;
         candidate.error = error;
         candidate.modes = own_modes;
-        candidate.ends = static_cast<int>(ends_.size() - 2 * partitions * kBatch + lane);
+        candidate.seeds = seeds + static_cast<int>(lane);
       }
     }
   }
@@ -229,7 +243,7 @@ class TileEncoder {
       subjects[lane] = lanes[lane]->subject;
     }
     batch_.load(subjects, lanes[0]->layout);
-    Trial trial(batch_, lanes, ends_.data(), grid, settings_.srgb);
+    Trial trial(batch_, lanes, seeds_, grid, decoding());
     trial.run(fit);
     for (size_t lane = 0; lane < candidates.size(); ++lane) {
       Candidate& candidate = *candidates[lane];
@@ -279,7 +293,7 @@ class TileEncoder {
 
   const Tile& tile_;
   const EncodeSettings& settings_;
-  const Effort& effort_;
+  Effort effort_;
   Footprint& footprint_;
   TilePixels pixels_;
   Batch batch_;
@@ -291,8 +305,7 @@ class TileEncoder {
   std::vector<float> two_tone_errors_;
   /// All that have been queued, by layout.
   std::vector<Candidate> candidates_;
-  /// What Candidate::ends points into.
-  std::vector<int32_t> ends_;
+  SeedTable seeds_;
   float mean_error_ = 0;
 };
 
@@ -300,14 +313,14 @@ class TileEncoder {
 
 void encode_tile(const Tile& tile, const EncodeSettings& settings) { TileEncoder(tile, settings).run(); }
 
-}  // namespace texbake::HWY_NAMESPACE::ldr
+}  // namespace texbake::HWY_NAMESPACE::astc_lanes
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace texbake {
 
-void astc::encode_ldr(const Tile& tile, const EncodeSettings& settings) {
-  TEXBAKE_DISPATCH(ldr::encode_tile)(tile, settings);
+void astc::encode_tile(const Tile& tile, const EncodeSettings& settings) {
+  TEXBAKE_DISPATCH(astc_lanes::encode_tile)(tile, settings);
 }
 
 }  // namespace texbake

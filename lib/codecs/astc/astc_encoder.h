@@ -4,7 +4,7 @@
 
 namespace texbake::astc {
 
-/// Encodes a tile of 8-bit pixels, in any footprint.
-void encode_ldr(const Tile& tile, const EncodeSettings& settings);
+/// Encodes a tile in any footprint: as HDR if its samples are floats, and otherwise from 8-bit ones.
+void encode_tile(const Tile& tile, const EncodeSettings& settings);
 
 }  // namespace texbake::astc

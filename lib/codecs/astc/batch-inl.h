@@ -1,4 +1,4 @@
-// A tile's pixels, and a batch of its blocks in lanes.
+// A batch of a tile's blocks, one in each lane.
 
 #if defined(TEXBAKE_CODECS_ASTC_BATCH_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXBAKE_CODECS_ASTC_BATCH_INL_H
@@ -8,117 +8,18 @@
 #endif
 
 #include <compare>
-#include <cstring>
 
-#include "codecs/astc/reals-inl.h"
-#include "codecs/tiles.h"
+#include "codecs/astc/pixels-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace texbake::HWY_NAMESPACE::ldr {
-
-/// The pixels of a tile as RGBA, block after block, and which of their channels need work.
-class TilePixels {
- public:
-  TilePixels(const Tile& tile, const EncodeSettings& settings)
-      : texels_(static_cast<int>(tile.block.area())),
-        storage_(static_cast<size_t>(tile.count) * texels_ * 8 + 2 * kSlack),
-        pixels_(reinterpret_cast<PackedColor*>(storage_.data())) {
-    const size_t total = static_cast<size_t>(tile.count) * texels_;
-    const size_t pixel_bytes = tile.image.pixel_bytes();
-    uint8_t* source = storage_.data() + total * 4 + kSlack;
-    tile.copy_blocks(source);
-    // Repeating the last pixel keeps the end of the last vector from adding colour or alpha.
-    for (size_t at = total * pixel_bytes; at < total * pixel_bytes + kSlack; ++at)
-      source[at] = source[at - pixel_bytes];
-    expand(source, tile.image.channels(), total, settings.weights);
-    weigh_channels(settings.weights);
-    has_opacity_ = has_alpha_ && settings.alpha_is_opacity;
-    for (int i = 0; has_opacity_ && i < tile.count; ++i) hide_clear_texels(pixels_ + i * texels_);
-  }
-
-  int texels() const { return texels_; }
-  const PackedColor* block(int index) const { return pixels_ + index * texels_; }
-  bool is_solid(int index) const {
-    const PackedColor* texels = block(index);
-    PackedColor differences = 0;
-    for (int i = 0; i < texels_; ++i) differences |= texels[i] ^ texels[0];
-    return differences == 0;
-  }
-  bool is_grey() const { return is_grey_; }
-  bool has_alpha() const { return has_alpha_; }
-  bool has_opacity() const { return has_opacity_; }
-  /// 1 to 4, as in an Image. Red stands for grey.
-  int channels() const { return (is_grey_ ? 1 : 3) + (has_alpha_ ? 1 : 0); }
-  /// Zero for the channels that are left out.
-  const ChannelWeights& weights() const { return weights_; }
-
- private:
-  static constexpr size_t kSlack = 256;
-  using Bytes8 = hn::Vec<D8>;
-
-  /// An unread colour channel copies one that is read, and unread alpha is full, as those cost the fewest bits.
-  HWY_NOINLINE void expand(const uint8_t* source, int channels, size_t total, const ChannelWeights& weights) {
-    const D8 d;
-    const Bytes8 full = hn::Set(d, 0xFF);
-    const size_t heaviest = std::max_element(weights.begin(), weights.begin() + 3) - weights.begin();
-    Bytes8 tint = hn::Zero(d);
-    Bytes8 opacity = full;
-    for (size_t i = 0; i < total; i += hn::Lanes(d)) {
-      std::array<Bytes8, 4> v = {full, full, full, full};
-      const uint8_t* from = source + i * channels;
-      if (channels == 1) v[0] = hn::LoadU(d, from);
-      if (channels == 2) hn::LoadInterleaved2(d, from, v[0], v[3]);
-      if (channels == 3) hn::LoadInterleaved3(d, from, v[0], v[1], v[2]);
-      if (channels == 4) hn::LoadInterleaved4(d, from, v[0], v[1], v[2], v[3]);
-      if (channels <= 2) v[1] = v[2] = v[0];
-      for (size_t c = 0; c < 4; ++c) {
-        if (weights[c] == 0) v[c] = c == 3 ? full : v[heaviest];
-      }
-      tint = tint | (v[0] ^ v[1]) | (v[0] ^ v[2]);
-      opacity = opacity & v[3];
-      hn::StoreInterleaved4(v[0], v[1], v[2], v[3], d, storage_.data() + 4 * i);
-    }
-    is_grey_ = hn::AllTrue(d, tint == hn::Zero(d));
-    has_alpha_ = !hn::AllTrue(d, opacity == full);
-  }
-
-  void weigh_channels(const ChannelWeights& given) {
-    const float largest = std::max(*std::max_element(given.begin(), given.end()), 1e-20f);
-    for (size_t c = 0; c < 4; ++c) weights_[c] = std::max(given[c] / largest, 1e-4f);
-    if (is_grey_) weights_ = {weights_[0] + weights_[1] + weights_[2], 0, 0, weights_[3]};
-    if (!has_alpha_) weights_[3] = 0;
-  }
-
-  /// Gives clear texels the mean colour of the others, or of all if there are no others.
-  void hide_clear_texels(PackedColor* block) const {
-    const auto is_clear = [](PackedColor color) { return color >> 24 == 0; };
-    const auto visible = static_cast<uint32_t>(texels_ - std::count_if(block, block + texels_, is_clear));
-    if (visible == static_cast<uint32_t>(texels_)) return;
-    const uint32_t count = visible > 0 ? visible : texels_;
-    PackedColor mean = 0;
-    for (int shift = 0; shift < 24; shift += 8) {
-      uint32_t sum = count / 2;
-      for (int i = 0; i < texels_; ++i) sum += visible > 0 && is_clear(block[i]) ? 0 : block[i] >> shift & 0xFF;
-      mean |= sum / count << shift;
-    }
-    std::replace_if(block, block + texels_, is_clear, mean);
-  }
-
-  int texels_;
-  Buffer storage_;
-  PackedColor* pixels_;
-  ChannelWeights weights_ = {};
-  bool is_grey_ = false;
-  bool has_alpha_ = false;
-  bool has_opacity_ = false;
-};
+namespace texbake::HWY_NAMESPACE::astc_lanes {
 
 /// The RGBA channel for channel `index` of `count`.
 constexpr int channel_at(int index, int count) { return count == 2 && index == 1 ? 3 : index; }
 
-/// Fills each 128-bit part of a vector with four texels, from every fourth of `blocks`.
+/// Fills each 128-bit part of a vector with four words, from every fourth of `blocks`.
 template <class D>
-HWY_INLINE hn::Vec<D> load_quads(D d, const PackedColor* const* blocks, int first) {
+HWY_INLINE hn::Vec<D> load_quads(D d, const uint32_t* const* blocks, int first) {
   constexpr size_t kCount = hn::MaxLanes(D());
   if constexpr (kCount == 4) {
     return hn::LoadU(d, reinterpret_cast<const int32_t*>(*blocks + first));
@@ -126,6 +27,21 @@ HWY_INLINE hn::Vec<D> load_quads(D d, const PackedColor* const* blocks, int firs
     const hn::Half<D> half;
     return hn::Combine(d, load_quads(half, blocks + kCount / 2, first), load_quads(half, blocks, first));
   }
+}
+
+using BlockWords = std::array<const uint32_t*, kBatch>;
+
+/// Four words of each lane's block.
+HWY_INLINE std::array<Int, 4> load_words(const BlockWords& blocks, int first) {
+  std::array<Int, 4> v;
+  HWY_UNROLL(4)
+  for (int i = 0; i < 4; ++i) v[i] = load_quads(D32(), &blocks[i], first);
+  HWY_UNROLL(2)
+  for (int round = 0; round < 2; ++round) {
+    v = {hn::InterleaveLower(D32(), v[0], v[2]), hn::InterleaveUpper(D32(), v[0], v[2]),
+         hn::InterleaveLower(D32(), v[1], v[3]), hn::InterleaveUpper(D32(), v[1], v[3])};
+  }
+  return v;
 }
 
 /// A block of a tile, with a choice of pattern or of the channel that has the second plane.
@@ -155,7 +71,13 @@ class Batch {
   }
 
   HWY_NOINLINE void load(const Subjects& subjects, Layout new_layout) {
-    load_texels(subjects);
+    BlockWords blocks;
+    for (int lane = 0; lane < kBatch; ++lane) blocks[lane] = pixels_.block(subjects[lane].block);
+    if (pixels_.is_hdr()) {
+      load_hdr(blocks);
+    } else {
+      load_ldr(blocks);
+    }
     layout = new_layout;
     for (int c = 0; c < 4; ++c) weights[c] = real(pixels_.weights()[c]);
     if (pixels_.has_opacity()) fade_faint_blocks();
@@ -177,6 +99,20 @@ class Batch {
     with_constant<3, 4, 2, 1>(pixels_.channels(), kernel);
   }
 
+  /// The same, and with whether sums of products of colours and weights are exact. In LDR they are whole numbers below
+  /// 2^24.
+  template <class Kernel>
+  HWY_INLINE void with_channels_and_exactness(const Kernel& kernel) const {
+    if (pixels_.is_hdr()) {
+      with_constant<3, 4, 1>(pixels_.channels(), [&]<int kChannels>() HWY_ATTR { kernel.template operator()<kChannels, false>(); });
+    } else {
+      with_channels([&]<int kChannels>() HWY_ATTR { kernel.template operator()<kChannels, true>(); });
+    }
+  }
+
+  /// What colours and ends are measured from. In HDR it is the first texel, or sums of squares would drown the small
+  /// differences within a smooth block.
+  Color origin;
   std::array<Color, kMaxTexels> colors;
   Color weights;
   std::array<Share, kMaxPartitions> shares;
@@ -184,27 +120,30 @@ class Batch {
   Layout layout = kOneLine;
 
  private:
-  HWY_INLINE void load_texels(const Subjects& subjects) {
-    std::array<const PackedColor*, kBatch> blocks;
-    for (int lane = 0; lane < kBatch; ++lane) blocks[lane] = pixels_.block(subjects[lane].block);
+  HWY_INLINE void load_ldr(const BlockWords& blocks) {
+    origin = black();
     for (int first = 0; first < texels(); first += 4) {
-      std::array<Int, 4> v;
-      HWY_UNROLL(4)
-      for (int i = 0; i < 4; ++i) v[i] = load_quads(D32(), &blocks[i], first);
-      HWY_UNROLL(2)
-      for (int round = 0; round < 2; ++round) {
-        v = {hn::InterleaveLower(D32(), v[0], v[2]), hn::InterleaveUpper(D32(), v[0], v[2]),
-             hn::InterleaveLower(D32(), v[1], v[3]), hn::InterleaveUpper(D32(), v[1], v[3])};
-      }
+      const std::array<Int, 4> v = load_words(blocks, first);
       HWY_UNROLL(4)
       for (int i = 0; i < 4; ++i) colors[first + i] = unpack_color(v[i]);
     }
   }
 
+  HWY_INLINE void load_hdr(const BlockWords& blocks) {
+    const std::array<Int, 4> corner = load_words(blocks, 0);
+    const Color start = unpack_wide(corner[0], corner[1]);
+    origin = start;
+    for (int first = 0; first < texels(); first += 2) {
+      const std::array<Int, 4> v = load_words(blocks, 2 * first);
+      colors[first] = minus(unpack_wide(v[0], v[1]), start);
+      colors[first + 1] = minus(unpack_wide(v[2], v[3]), start);
+    }
+  }
+
   HWY_INLINE void fade_faint_blocks() {
-    Real peak = real(16);
-    for (int i = 0; i < texels(); ++i) peak = hn::Max(peak, colors[i][3]);
-    for (int c = 0; c < 3; ++c) weights[c] *= square(peak * real(1.0f / 255));
+    Real peak = real(pixels_.full_alpha() * 16 / 255);
+    for (int i = 0; i < texels(); ++i) peak = hn::Max(peak, colors[i][3] + origin[3]);
+    for (int c = 0; c < 3; ++c) weights[c] *= square(peak * real(1 / pixels_.full_alpha()));
   }
 
   HWY_INLINE void split_channels(const Subjects& subjects) {
@@ -257,7 +196,7 @@ inline HWY_NOINLINE void project(const Batch& batch, const Share& share, const C
   });
 }
 
-}  // namespace texbake::HWY_NAMESPACE::ldr
+}  // namespace texbake::HWY_NAMESPACE::astc_lanes
 HWY_AFTER_NAMESPACE();
 
 #endif

@@ -121,7 +121,7 @@ Bits endpoint_sequence(const Block& block, const Quantization& tables) {
     const uint16_t alpha = pairs >> 48;
     std::memcpy(&values[count], &color, sizeof color);
     count += mode / 4 * 2 + 2;
-    if (mode >= kScaledAlpha || mode / 2 == kLumaAlpha / 2) std::memcpy(&values[count - 2], &alpha, sizeof alpha);
+    if (mode == kScaledAlpha || mode / 2 == kLumaAlpha / 2) std::memcpy(&values[count - 2], &alpha, sizeof alpha);
   }
   std::fill_n(&values[count], 4, 0);
   return kSequenceWriters[block.endpoint_range](values.data(), count,
@@ -139,6 +139,9 @@ unsigned mixed_modes(const Block& block) {
   }
   return field;
 }
+
+/// Of a void-extent block. All ones in the extent say nothing about the neighbours.
+constexpr uint64_t kConstantHeader = 0xFFFFFFFFFFFFFDFC;
 
 void store(Bits bits, uint8_t* bytes) { std::memcpy(bytes, &bits, kBlockBytes); }
 
@@ -161,12 +164,8 @@ void pack(const Block& block, uint8_t* bytes) {
   store(bits, bytes);
 }
 
-void pack_constant(PackedColor color, uint8_t* bytes) {
-  // All ones in the extent say nothing about the neighbours.
-  Bits bits = 0xFFFFFFFFFFFFFDFC;
-  for (int channel = 0; channel < 4; ++channel)
-    bits |= Bits{(color >> 8 * channel & 0xFF) * 257} << (64 + 16 * channel);
-  store(bits, bytes);
-}
+void pack_constant(PackedColor color, uint8_t* bytes) { store(Bits{spaced(color) * 257} << 64 | kConstantHeader, bytes); }
+
+void pack_hdr_constant(WideColor halves, uint8_t* bytes) { store(Bits{halves} << 64 | kConstantHeader | 1 << 9, bytes); }
 
 }  // namespace texbake::astc

@@ -1,6 +1,6 @@
 #pragma once
 
-// An LDR block before its fields are packed into 128 bits.
+// A block before its fields are packed into 128 bits.
 
 #include <array>
 #include <cstdint>
@@ -10,11 +10,26 @@ namespace texbake::astc {
 inline constexpr int kBlockBytes = 16;
 inline constexpr int kMaxTexels = 144, kMaxWeights = 64, kMaxPartitions = 4;
 
-/// The specification's colour endpoint modes. Adding 1 to kLumaAlpha, kColor or kColorAlpha gives base and offset.
-enum EndpointMode : uint8_t { kLuma = 0, kLumaAlpha = 4, kScaled = 6, kColor = 8, kScaledAlpha = 10, kColorAlpha = 12 };
+/// The specification's colour endpoint modes. Adding 1 to kHdrLuma, kLumaAlpha, kColor or kColorAlpha gives base and
+/// offset.
+enum EndpointMode : uint8_t {
+  kLuma = 0,
+  kHdrLuma = 2,
+  kLumaAlpha = 4,
+  kScaled = 6,
+  kHdrScaled = 7,
+  kColor = 8,
+  kScaledAlpha = 10,
+  kHdrColor = 11,
+  kColorAlpha = 12,
+  /// Its alpha is LDR.
+  kHdrColorAlpha = 14,
+};
 
 /// R, G, B and A, from the lowest byte up.
 using PackedColor = uint32_t;
+/// The same with 16 bits for each.
+using WideColor = uint64_t;
 
 struct Block {
   /// The lowest 11 bits.
@@ -29,8 +44,8 @@ struct Block {
   /// Spends bits so that each partition can have its own endpoint mode.
   bool mixes_modes;
   std::array<uint8_t, kMaxPartitions> endpoint_modes;
-  /// Each channel's two stored values, unquantised. Luma is in red. Scaled modes have the colour in the first and the
-  /// scale in the second's red.
+  /// Each channel's two stored values, unquantised. Luma is in red. LDR scaled modes have the colour in the first and
+  /// the scale in the second's red. HDR modes have their values in turn in the first and the second.
   std::array<std::array<PackedColor, 2>, kMaxPartitions> endpoints;
   /// From 0 to 64, with the planes interleaved. Whole groups of five can be read.
   std::array<uint8_t, kMaxWeights + 4> weights;
@@ -38,5 +53,6 @@ struct Block {
 
 void pack(const Block& block, uint8_t* bytes);
 void pack_constant(PackedColor color, uint8_t* bytes);
+void pack_hdr_constant(WideColor halves, uint8_t* bytes);
 
 }  // namespace texbake::astc

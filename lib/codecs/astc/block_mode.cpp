@@ -72,11 +72,6 @@ std::optional<BlockMode> parse_block_mode(unsigned bits) {
   return mode;
 }
 
-bool has_alpha_endpoints(Bytes block) {
-  constexpr unsigned kAlphaModes = 1 << 4 | 1 << 5 | 1 << 10 | 15 << 12;
-  return (endpoint_modes(block) & kAlphaModes) != 0;
-}
-
 bool has_hdr_block(Bytes blocks) {
   for (size_t at = 0; at < blocks.size(); at += 16) {
     if (is_hdr_block(blocks.subspan(at, 16))) return true;

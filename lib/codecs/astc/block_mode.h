@@ -41,9 +41,6 @@ struct BlockMode {
 /// Reads a block's lowest 11 bits. Empty for constant blocks and for modes that no footprint allows.
 std::optional<BlockMode> parse_block_mode(unsigned bits);
 
-/// False for constant blocks too.
-bool has_alpha_endpoints(Bytes block);
-
 /// Most containers do not say whether ASTC data needs an HDR decoder; only its blocks do.
 bool has_hdr_block(Bytes blocks);
 

@@ -10,8 +10,10 @@
 #include <memory>
 #include <mutex>
 
+#include "codecs/astc/block.h"
 #include "codecs/astc/block_mode.h"
 #include "texbake/error.h"
+#include "texbake/threads.h"
 
 namespace texbake::astc {
 namespace {
@@ -33,14 +35,11 @@ astcenc_error allocate(astcenc_error (*function)(const astcenc_config*, unsigned
 struct Configuration {
   astcenc_profile profile;
   Extent footprint;
-  unsigned flags;
-  float preset = 0;
-  ChannelWeights weights = kLinearWeights;
 
   bool operator==(const Configuration&) const = default;
 };
 
-/// Lends a single-threaded context for as long as it lives.
+/// Lends a single-threaded context for as long as it lives. Contexts are costly to set up, so they are kept for reuse.
 class ContextLoan {
  public:
   explicit ContextLoan(const Configuration& wanted) {
@@ -70,12 +69,7 @@ class ContextLoan {
 
   static Context make_context(const Configuration& wanted) {
     astcenc_config config;
-    check(astcenc_config_init(wanted.profile, wanted.footprint.width, wanted.footprint.height, 1, wanted.preset,
-                              wanted.flags, &config));
-    config.cw_r_weight = wanted.weights[0];
-    config.cw_g_weight = wanted.weights[1];
-    config.cw_b_weight = wanted.weights[2];
-    config.cw_a_weight = wanted.weights[3];
+    check(astcenc_config_init(wanted.profile, wanted.footprint.width, wanted.footprint.height, 1, ASTCENC_PRE_FASTEST, ASTCENC_FLG_DECOMPRESS_ONLY, &config));
     astcenc_context* context = nullptr;
     check(allocate(astcenc_context_alloc, config, context));
     return {context, astcenc_context_free};
@@ -86,23 +80,10 @@ class ContextLoan {
   std::list<Entry> held_;
 };
 
-/// `pixels` must outlive the result.
-astcenc_image describe(const Image& image, void*& pixels) {
-  return {static_cast<unsigned>(image.width()), static_cast<unsigned>(image.height()), 1,
-          image.type() == SampleType::F32 ? ASTCENC_TYPE_F32 : ASTCENC_TYPE_U8, &pixels};
-}
-
-astcenc_profile ldr_profile(bool srgb) { return srgb ? ASTCENC_PRF_LDR_SRGB : ASTCENC_PRF_LDR; }
-
-void compress(const ContextLoan& context, Image rgba, MutableBytes blocks) {
-  void* pixels = rgba.mutable_row(0);
-  astcenc_image input = describe(rgba, pixels);
-  check(astcenc_compress_image(context.get(), &input, &kRgbaOrder, blocks.data(), blocks.size(), 0));
-}
-
 void decompress(const ContextLoan& context, Bytes blocks, Image rgba) {
   void* pixels = rgba.mutable_row(0);
-  astcenc_image output = describe(rgba, pixels);
+  astcenc_image output = {static_cast<unsigned>(rgba.width()), static_cast<unsigned>(rgba.height()), 1,
+          rgba.type() == SampleType::F32 ? ASTCENC_TYPE_F32 : ASTCENC_TYPE_U8, &pixels};
   check(astcenc_decompress_image(context.get(), blocks.data(), blocks.size(), &output, &kRgbaOrder, 0));
 }
 
@@ -123,65 +104,16 @@ void decompress_top_bits(const ContextLoan& context, Bytes blocks, Image rgba) {
   }
 }
 
-bool has_only_alpha(const Image& pixels, float alpha) {
-  for (int i = 0; i < static_cast<int>(pixels.extent().area()); ++i) {
-    if (pixels.pixel(i % pixels.width(), i / pixels.width())[3] != alpha) return false;
-  }
-  return true;
-}
-
-/// libastcenc may trade a step of alpha for better colour, even in a block that is wholly clear or opaque. Such a
-/// block is encoded again with alpha outweighing all else, and failing that in one colour.
-void keep_uniform_alpha(const ContextLoan& context, Configuration configuration, Image pixels, MutableBytes block) {
-  const float alpha = pixels.pixel(0, 0)[3];
-  if ((alpha != 0 && alpha != 1) || !has_alpha_endpoints(block) || !has_only_alpha(pixels, alpha)) return;
-  const Image decoded(pixels.extent(), 4, pixels.type());
-  const auto is_exact = [&] {
-    decompress(context, block, decoded);
-    return has_only_alpha(decoded, alpha);
-  };
-  if (is_exact()) return;
-  configuration.weights[3] = 1000 * *std::max_element(configuration.weights.begin(), configuration.weights.end());
-  compress(ContextLoan(configuration), pixels, block);
-  if (is_exact()) return;
-  const size_t size = pixels.pixel_bytes();
-  for (size_t i = 1; i < pixels.extent().area(); ++i)
-    std::copy_n(pixels.row(0), size, pixels.mutable_row(0) + i * size);
-  compress(context, pixels, block);
-}
-
 }  // namespace
-
-void encode_with_libastcenc(const Tile& tile, const EncodeSettings& settings, float preset) {
-  // Blocks are encoded independently, so they may be stacked in any arrangement.
-  const Image& image = tile.image;
-  Image stack({tile.block.width, tile.block.height * tile.count}, image.channels(), image.type());
-  tile.copy_blocks(stack.mutable_row(0));
-  const Image rgba = convert(stack, 4, image.type());
-
-  const Configuration configuration = {
-      .profile = image.type() == SampleType::F32 ? ASTCENC_PRF_HDR_RGB_LDR_A : ldr_profile(settings.srgb),
-      .footprint = tile.block,
-      .flags = ASTCENC_FLG_SELF_DECOMPRESS_ONLY | (settings.alpha_is_opacity ? ASTCENC_FLG_USE_ALPHA_WEIGHT : 0),
-      .preset = preset,
-      .weights = settings.weights,
-  };
-  const ContextLoan context(configuration);
-  const MutableBytes blocks(tile.output, tile.count * kBlockBytes);
-  compress(context, rgba, blocks);
-  for (int i = 0; i < tile.count; ++i) {
-    keep_uniform_alpha(context, configuration, rgba.crop(0, i * tile.block.height, tile.block),
-                       blocks.subspan(i * kBlockBytes, kBlockBytes));
-  }
-}
 
 Image decode(Bytes blocks, Extent footprint, Extent extent, bool srgb) {
   const bool hdr = !srgb && has_hdr_block(blocks);
+  const astcenc_profile ldr_profile = srgb ? ASTCENC_PRF_LDR_SRGB : ASTCENC_PRF_LDR;
   Image image(extent, 4, hdr ? SampleType::F32 : SampleType::U8);
   const size_t row_bytes = static_cast<size_t>((extent.width + footprint.width - 1) / footprint.width) * kBlockBytes;
   const int rows = (extent.height + footprint.height - 1) / footprint.height;
   parallel_rows(extent.width * footprint.height, rows, [&](int first, int end) {
-    const ContextLoan context({hdr ? ASTCENC_PRF_HDR : ldr_profile(srgb), footprint, ASTCENC_FLG_DECOMPRESS_ONLY});
+    const ContextLoan context({hdr ? ASTCENC_PRF_HDR : ldr_profile, footprint});
     for (int row = first; row < end; ++row) {
       const int top = row * footprint.height;
       const Image band = image.crop(0, top, {extent.width, std::min(footprint.height, extent.height - top)});

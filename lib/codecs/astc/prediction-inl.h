@@ -11,41 +11,10 @@
 #include <bit>
 
 #include "codecs/astc/astc_effort.h"
-#include "codecs/astc/quantization.h"
-#include "codecs/astc/scatter-inl.h"
+#include "codecs/astc/pricing-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace texbake::HWY_NAMESPACE::ldr {
-
-using Ends = std::array<Color, 2>;
-
-/// A choice of endpoint modes, for one partition or for all.
-struct ModeCost {
-  /// What the modes cannot show.
-  Real residual;
-  /// How much the variance of rounding an endpoint value counts.
-  Real sensitivity;
-  /// A byte for each partition.
-  Int modes;
-};
-
-HWY_INLINE ModeCost pick(Flag flag, const ModeCost& yes, const ModeCost& no) {
-  return {pick(flag, yes.residual, no.residual), pick(flag, yes.sensitivity, no.sensitivity),
-          pick(flag, yes.modes, no.modes)};
-}
-
-/// The error if colour must lie on a ray from black. Alpha shares the weights, unless the cloud leaves it out.
-HWY_INLINE Real ray_residual(const Cloud& cloud, const Color& ray) {
-  const Color direction = unit(ray);
-  Color centre = times(cloud.mean, cloud.scales);
-  centre[3] = real(0);
-  const Color miss = minus(centre, times(direction, dot(centre, direction)));
-  const Color pull = times(cloud.scatter, direction);
-  const Real along = dot(direction, pull);
-  const Real alpha = cloud.scatter[3][3];
-  const Real spread = (along + alpha) * real(0.5f) + hn::Sqrt(square((along - alpha) * real(0.5f)) + square(pull[3]));
-  return cloud.count * dot(miss, miss) + hn::Max(trace_of(cloud.scatter) - spread, real(0));
-}
+namespace texbake::HWY_NAMESPACE::astc_lanes {
 
 /// Adds the products of each two of kSide rows, from `columns` columns of that length, to an upper triangle.
 template <int kSide>
@@ -67,7 +36,8 @@ class Predictor {
   HWY_NOINLINE void rank(const Menu& menu, Shortlist& best) {
     squared_lengths_ = real(0);
     for (int line = 0; line < batch_.lines(); ++line) fit_line(batch_.shares[line]);
-    for (int p = 0; p < batch_.partitions(); ++p) price_modes(p);
+    for (int p = 0; p < batch_.partitions(); ++p)
+      ModePricer(batch_, clouds_[p], ends_[p], residuals_[p], p).price(effort_.tries_rays, costs_[p]);
     measure_grids(menu);
     measure_weight_noise(menu);
     for (int pairs = fewest_pairs(); pairs <= most_pairs(); ++pairs) {
@@ -128,70 +98,6 @@ class Predictor {
       ends[0][c] = (share.plane == 0 ? cloud.mean[c] : ends[0][c]) + step[c] * sign * low;
       ends[1][c] = (share.plane == 0 ? cloud.mean[c] : ends[1][c]) + step[c] * sign * high;
     }
-  }
-
-  /// How much rounding counts in a partition's colour and alpha, and how far offsets and blue contraction cut it.
-  struct Rounding {
-    Real color;
-    Real alpha;
-    Real with_offset;
-    Real with_contraction;
-  };
-
-  HWY_INLINE Rounding rounding_of(const Ends& ends, Real count) const {
-    Color exposure = black();
-    Real longest = real(0);
-    Real outside = real(0);
-    for (int c = 0; c < 4; ++c) {
-      for (const Color& end : ends) {
-        // Every range has 0 and 255.
-        exposure[c] += only_if(hn::Abs(end[c] - real(127.5f)) < real(126.5f), batch_.weights[c]);
-        if (c < 2) outside = hn::Max(outside, hn::Abs(end[c] + end[c] - end[2] - real(127.5f)));
-      }
-      longest = hn::Max(longest, hn::Abs(ends[1][c] - ends[0][c]));
-    }
-    const Real scale = count * real(0.2f);
-    return {(exposure[0] + exposure[1] + exposure[2]) * scale, exposure[3] * scale,
-            pick(longest < real(34), real(0.3f), real(1)), pick(outside < real(130), real(0.55f), real(1))};
-  }
-
-  /// Finds a partition's best endpoint mode for each number of pairs.
-  HWY_NOINLINE void price_modes(int partition) {
-    const Cloud& cloud = clouds_[partition];
-    const Rounding rounding = rounding_of(ends_[partition], cloud.count);
-    const Real both = rounding.color + rounding.alpha;
-    const Real lack = cloud.count * square(real(255) - cloud.mean[3]);
-    // What it costs to leave alpha out, or to store it. A tile without alpha has none to store.
-    const Real translucent = real(batch_.pixels().has_alpha() ? 0 : kNever);
-    Real opaque = real(0);
-    if (batch_.pixels().has_alpha()) {
-      opaque = pick(cloud.mean[3] < real(250), real(kNever), lack * batch_.weights[3] + cloud.scatter[3][3]);
-      opaque += only_if(equals(batch_.second_plane, 3), real(kNever));
-    }
-    Real luma = batch_.pixels().is_grey() ? residuals_[partition] : real(kNever);
-    Real scaled = real(kNever);
-    if (effort_.tries_rays && !batch_.pixels().is_grey()) {
-      const Real split = only_if(hn::Abs(to_real(batch_.second_plane) - real(1)) < real(2), real(kNever));
-      luma = ray_residual(cloud, {cloud.scales[0], cloud.scales[1], cloud.scales[2], real(0)}) + split;
-      Color centre = times(cloud.mean, cloud.scales);
-      centre[3] = real(0);
-      // One step of power iteration on the moments about black.
-      Color ray = minus(times(centre, hn::Neg(cloud.count * dot(centre, centre))), times(cloud.scatter, centre));
-      ray[3] = real(0);
-      scaled = ray_residual(cloud, ray) + split;
-    }
-    const Real fine = rounding.with_offset * rounding.with_contraction;
-    const auto mode = [&](EndpointMode value) HWY_ATTR { return integer(value << 8 * partition); };
-    const auto better = [](const ModeCost& a, const ModeCost& b)
-                            HWY_ATTR { return pick(b.residual < a.residual, b, a); };
-    const Real free = residuals_[partition];
-    costs_[partition] = {
-        ModeCost{luma + opaque, rounding.color, mode(kLuma)},
-        better({luma + translucent, both * rounding.with_offset, mode(kLumaAlpha)},
-               {scaled + opaque, rounding.color, mode(kScaled)}),
-        better({free + opaque, rounding.color * fine, mode(kColor)}, {scaled + translucent, both, mode(kScaledAlpha)}),
-        ModeCost{free, rounding.color * fine + rounding.alpha * rounding.with_offset, mode(kColorAlpha)},
-    };
   }
 
   /// Partitions may differ by one pair. The spare pairs go to those that gain most.
@@ -306,7 +212,7 @@ class Predictor {
   /// By partition.
   std::array<Ends, kMaxPartitions> ends_;
   std::array<Real, kMaxPartitions> residuals_;
-  std::array<std::array<ModeCost, 4>, kMaxPartitions> costs_;
+  std::array<ModeCosts, kMaxPartitions> costs_;
   /// By pairs.
   std::array<ModeCost, kMaxPairs + 1> combined_;
   /// By grid.
@@ -320,7 +226,7 @@ class Predictor {
   int full_grid_ = -1;
 };
 
-}  // namespace texbake::HWY_NAMESPACE::ldr
+}  // namespace texbake::HWY_NAMESPACE::astc_lanes
 HWY_AFTER_NAMESPACE();
 
 #endif

@@ -13,7 +13,7 @@
 #include "simd/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace texbake::HWY_NAMESPACE::ldr {
+namespace texbake::HWY_NAMESPACE::astc_lanes {
 
 using namespace astc;
 
@@ -21,6 +21,7 @@ using Real = hn::Vec<DF>;
 using Int = hn::Vec<D32>;
 using Flag = hn::Mask<DF>;
 using Color = std::array<Real, 4>;
+using Ends = std::array<Color, 2>;
 /// A value for each texel, row by row.
 using Field = std::array<Real, kMaxTexels>;
 
@@ -45,13 +46,28 @@ HWY_INLINE Flag equals(Int v, int value) { return hn::RebindMask(DF(), v == inte
 HWY_INLINE Real pick(Flag flag, Real yes, Real no) { return hn::IfThenElse(flag, yes, no); }
 HWY_INLINE Int pick(Flag flag, Int yes, Int no) { return hn::IfThenElse(hn::RebindMask(D32(), flag), yes, no); }
 HWY_INLINE Real only_if(Flag flag, Real v) { return hn::IfThenElseZero(flag, v); }
+HWY_INLINE void swap_where(Flag flag, Real& a, Real& b) {
+  const Real first = pick(flag, b, a);
+  b = pick(flag, a, b);
+  a = first;
+}
+
+/// a * b + c. Fusing is faster, and gives the same on every processor if the caller knows the result to be exact.
+template <bool kExact>
+HWY_INLINE Real multiply_add(Real a, Real b, Real c) {
+  return kExact ? hn::MulAdd(a, b, c) : a * b + c;
+}
 
 HWY_INLINE Real dot(const Color& a, const Color& b) {
   return (a[0] * b[0] + a[1] * b[1]) + (a[2] * b[2] + a[3] * b[3]);
 }
 HWY_INLINE Color times(const Color& a, Real b) { return {a[0] * b, a[1] * b, a[2] * b, a[3] * b}; }
 HWY_INLINE Color times(const Color& a, const Color& b) { return {a[0] * b[0], a[1] * b[1], a[2] * b[2], a[3] * b[3]}; }
+HWY_INLINE Color plus(const Color& a, const Color& b) { return {a[0] + b[0], a[1] + b[1], a[2] + b[2], a[3] + b[3]}; }
 HWY_INLINE Color minus(const Color& a, const Color& b) { return {a[0] - b[0], a[1] - b[1], a[2] - b[2], a[3] - b[3]}; }
+HWY_INLINE Color pick(Flag flag, const Color& yes, const Color& no) {
+  return {pick(flag, yes[0], no[0]), pick(flag, yes[1], no[1]), pick(flag, yes[2], no[2]), pick(flag, yes[3], no[3])};
+}
 HWY_INLINE Color black() { return {real(0), real(0), real(0), real(0)}; }
 
 HWY_INLINE Int byte_of(Int word, int number) { return hn::ShiftRightSame(word, 8 * number) & integer(0xFF); }
@@ -61,6 +77,17 @@ HWY_INLINE Color unpack_color(Int word) {
 /// For whole numbers from 0 to 255.
 HWY_INLINE Int pack_color(const Color& color) {
   return to_int(color[0] + color[1] * real(256) + color[2] * real(65536)) | hn::ShiftLeft<24>(to_int(color[3]));
+}
+
+/// The halves of a WideColor, in which a channel's lowest four bits are a fraction.
+using WideWords = std::array<Int, 2>;
+HWY_INLINE Color unpack_wide(Int low, Int high) {
+  const auto part = [](Int v) HWY_ATTR { return to_real(v & integer(0xFFFF)) * real(1.0f / 16); };
+  return {part(low), part(hn::ShiftRight<16>(low)), part(high), part(hn::ShiftRight<16>(high))};
+}
+HWY_INLINE WideWords pack_wide(const Color& color) {
+  const auto part = [](Real v) HWY_ATTR { return to_int(nearest(bound(v * real(16), 0, 0xFFFF))); };
+  return {part(color[0]) | hn::ShiftLeft<16>(part(color[1])), part(color[2]) | hn::ShiftLeft<16>(part(color[3]))};
 }
 
 /// A vector's values, for scalar code to read or fill.
@@ -125,7 +152,7 @@ inline HWY_NOINLINE void transform(const float* matrix, int rows, int side, int 
   });
 }
 
-}  // namespace texbake::HWY_NAMESPACE::ldr
+}  // namespace texbake::HWY_NAMESPACE::astc_lanes
 HWY_AFTER_NAMESPACE();
 
 #endif

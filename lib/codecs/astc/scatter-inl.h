@@ -10,11 +10,10 @@
 #include "codecs/astc/batch-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace texbake::HWY_NAMESPACE::ldr {
+namespace texbake::HWY_NAMESPACE::astc_lanes {
 
 using Matrix = std::array<Color, 4>;
 
-/// Exact, as every sum is a whole number below 2^24.
 struct Moments {
   Real count;
   Color sums;
@@ -23,7 +22,7 @@ struct Moments {
 };
 
 inline HWY_NOINLINE void measure(const Batch& batch, const Field& members, Moments& moments) {
-  batch.with_channels([&]<int kChannels>() HWY_ATTR {
+  batch.with_channels_and_exactness([&]<int kChannels, bool kExact>() HWY_ATTR {
     Real count = real(0);
     Color sums = black();
     Matrix products = {black(), black(), black(), black()};
@@ -37,7 +36,7 @@ inline HWY_NOINLINE void measure(const Batch& batch, const Field& members, Momen
         HWY_UNROLL(4)
         for (int k = j; k < kChannels; ++k) {
           const int b = channel_at(k, kChannels);
-          products[a][b] = hn::MulAdd(value, batch.colors[i][b], products[a][b]);
+          products[a][b] = multiply_add<kExact>(value, batch.colors[i][b], products[a][b]);
         }
       }
     }
@@ -100,7 +99,7 @@ inline HWY_NOINLINE void find_axis(const Matrix& scatter, Axis& axis) {
   axis.spread = dot(axis.direction, times(scatter, axis.direction));
 }
 
-}  // namespace texbake::HWY_NAMESPACE::ldr
+}  // namespace texbake::HWY_NAMESPACE::astc_lanes
 HWY_AFTER_NAMESPACE();
 
 #endif

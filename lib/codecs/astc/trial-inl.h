@@ -7,11 +7,48 @@
 #define TEXBAKE_CODECS_ASTC_TRIAL_INL_H
 #endif
 
-#include "codecs/astc/endpoints-inl.h"
+#include "codecs/astc/astc_effort.h"
+#include "codecs/astc/hdr_endpoints-inl.h"
+#include "codecs/astc/ldr_endpoints-inl.h"
 #include "codecs/astc/weights-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace texbake::HWY_NAMESPACE::ldr {
+namespace texbake::HWY_NAMESPACE::astc_lanes {
+
+/// The ends that prediction found for each partition, packed, as a start for trials.
+class SeedTable {
+ public:
+  /// The place of lane 0 of the next batch. Its other lanes follow.
+  int next_place() const { return static_cast<int>(words_.size()); }
+  void reserve_more(size_t partitions, bool is_hdr) { words_.reserve(words_.size() + partitions * (is_hdr ? 4 : 2)); }
+
+  /// Takes a batch's partitions in order.
+  HWY_INLINE void add(const Batch& batch, const Ends& ends) {
+    for (Color end : ends) {
+      if (batch.pixels().is_hdr()) {
+        for (const Int word : pack_wide(plus(end, batch.origin))) append(word);
+      } else {
+        for (Real& value : end) value = nearest(bound(value, 0, 255));
+        append(pack_color(end));
+      }
+    }
+  }
+
+  HWY_INLINE Ends get(const Batch& batch, Int places, int partition) const {
+    const auto word = [&](int number) HWY_ATTR { return hn::GatherIndex(D32(), &words_[number * kBatch], places); };
+    if (!batch.pixels().is_hdr()) return {unpack_color(word(2 * partition)), unpack_color(word(2 * partition + 1))};
+    return {minus(unpack_wide(word(4 * partition), word(4 * partition + 1)), batch.origin),
+            minus(unpack_wide(word(4 * partition + 2), word(4 * partition + 3)), batch.origin)};
+  }
+
+ private:
+  HWY_INLINE void append(Int word) {
+    words_.resize(words_.size() + kBatch);
+    hn::StoreU(word, D32(), &words_[words_.size() - kBatch]);
+  }
+
+  std::vector<int32_t> words_;
+};
 
 /// A configuration that is worth trying on a block.
 struct Candidate {
@@ -23,14 +60,16 @@ struct Candidate {
   float error;
   /// A byte for each partition.
   uint32_t modes;
-  /// Where its lines' ends start in a table of packed colours, in which they lie kBatch apart.
-  int ends;
+  /// Its place in the SeedTable.
+  int seeds;
 
   int endpoint_range() const {
     return mixes_modes ? configuration->mixed_endpoint_range : configuration->endpoint_range;
   }
 };
 using Candidates = std::array<Candidate*, kBatch>;
+
+enum class Decoding : uint8_t { Linear, Srgb, Hdr };
 
 /// Sums over a line's texels, for least squares.
 struct WeightSums {
@@ -42,54 +81,58 @@ struct WeightSums {
 };
 
 inline HWY_NOINLINE void sum_weights(const Batch& batch, const Field& members, const Field& field, WeightSums& result) {
-  batch.with_channels([&]<int kChannels>() HWY_ATTR {
+  batch.with_channels_and_exactness([&]<int kChannels, bool kExact>() HWY_ATTR {
     WeightSums sums = {real(0), real(0), real(0), black(), black()};
     for (int i = 0; i < batch.texels(); ++i) {
-      // Fusing changes nothing, as these are whole numbers below 2^24.
       const Real one = hn::And(members[i], real(1));
       const Real weight = hn::And(members[i], field[i]);
       sums.count += one;
       sums.weights += weight;
-      sums.squares = hn::MulAdd(weight, weight, sums.squares);
+      sums.squares = multiply_add<kExact>(weight, weight, sums.squares);
       HWY_UNROLL(4)
       for (int k = 0; k < kChannels; ++k) {
         const int c = channel_at(k, kChannels);
-        sums.colors[c] = hn::MulAdd(one, batch.colors[i][c], sums.colors[c]);
-        sums.products[c] = hn::MulAdd(weight, batch.colors[i][c], sums.products[c]);
+        sums.colors[c] = multiply_add<kExact>(one, batch.colors[i][c], sums.colors[c]);
+        sums.products[c] = multiply_add<kExact>(weight, batch.colors[i][c], sums.products[c]);
       }
     }
     result = sums;
   });
 }
 
-/// A decoder's 8-bit result is nearest(start + slope * weight), exactly.
+/// A decoder's 8-bit result is nearest(start + slope * weight), exactly. HDR results have too many bits for their
+/// rounding to matter.
 struct Ramp {
   Color start;
   Color slope;
 
-  HWY_INLINE Ramp(const Ends& ends, bool srgb) {
-    const float gain = srgb ? 1 : 257.0f / 256;
+  HWY_INLINE Ramp(const Ends& ends, Decoding decoding) {
+    const bool is_linear = decoding == Decoding::Linear;
+    const float gain = is_linear ? 257.0f / 256 : 1;
+    const float bias = decoding == Decoding::Hdr ? 0 : (is_linear ? -0.5f : 0) + 0x1p-9f + 0x1p-15f;
     for (int c = 0; c < 4; ++c) {
-      start[c] = ends[0][c] * real(gain) + real((srgb ? 0 : -0.5f) + 0x1p-9f + 0x1p-15f);
+      start[c] = ends[0][c] * real(gain) + real(bias);
       slope[c] = (ends[1][c] - ends[0][c]) * real(gain / 64);
     }
   }
 
+  template <bool kEightBits>
   HWY_INLINE Real at(Real weight, int channel) const {
-    return nearest(hn::MulAdd(slope[channel], weight, start[channel]));
+    const Real value = multiply_add<kEightBits>(slope[channel], weight, start[channel]);
+    return kEightBits ? nearest(value) : value;
   }
 };
 
 inline HWY_NOINLINE Real decoded_error(const Batch& batch, const Share& share, const Ramp& ramp, const Field& field) {
   Color errors = black();
-  batch.with_channels([&]<int kChannels>() HWY_ATTR {
+  batch.with_channels_and_exactness([&]<int kChannels, bool kExact>() HWY_ATTR {
     Color sums = black();
     for (int i = 0; i < batch.texels(); ++i) {
       HWY_UNROLL(4)
       for (int k = 0; k < kChannels; ++k) {
         const int c = channel_at(k, kChannels);
-        const Real miss = hn::And((*share.members)[i], ramp.at(field[i], c) - batch.colors[i][c]);
-        sums[c] = hn::MulAdd(miss, miss, sums[c]);
+        const Real miss = hn::And((*share.members)[i], ramp.at<kExact>(field[i], c) - batch.colors[i][c]);
+        sums[c] = multiply_add<kExact>(miss, miss, sums[c]);
       }
     }
     errors = sums;
@@ -99,34 +142,36 @@ inline HWY_NOINLINE Real decoded_error(const Batch& batch, const Share& share, c
 
 /// Gives clear texels the colour that they decode to, so that they neither count nor pull.
 inline HWY_NOINLINE void excuse_clear_texels(Batch& batch, const Share& share, const Ramp& ramp, const Field& field) {
+  const bool is_hdr = batch.pixels().is_hdr();
+  const Real clear_alpha = hn::Neg(batch.origin[3]);
   for (int i = 0; i < batch.texels(); ++i) {
     Color& color = batch.colors[i];
-    const Flag clear = hn::And(hn::MaskFromVec((*share.members)[i]), color[3] == real(0));
-    for (int c = 0; c < 3; ++c)
-      color[c] = pick(hn::And(clear, share.weights[c] > real(0)), ramp.at(field[i], c), color[c]);
+    const Flag clear = hn::And(hn::MaskFromVec((*share.members)[i]), color[3] == clear_alpha);
+    for (int c = 0; c < 3; ++c) {
+      const Real decoded = is_hdr ? ramp.at<false>(field[i], c) : ramp.at<true>(field[i], c);
+      color[c] = pick(hn::And(clear, share.weights[c] > real(0)), decoded, color[c]);
+    }
   }
 }
 
 class Trial {
  public:
-  HWY_NOINLINE Trial(Batch& batch, const Candidates& candidates, const int32_t* ends, const GridFitter& grid, bool srgb)
-      : batch_(batch), grid_(grid), planes_(planes_of(batch.layout)), srgb_(srgb) {
+  HWY_NOINLINE Trial(Batch& batch, const Candidates& candidates, const SeedTable& seeds, const GridFitter& grid, Decoding decoding)
+      : batch_(batch), grid_(grid), planes_(planes_of(batch.layout)), decoding_(decoding) {
     std::array<LaneValues<int32_t>, 3> fields;
     for (int lane = 0; lane < kBatch; ++lane) {
       const Candidate& candidate = *candidates[lane];
       fields[0][lane] = candidate.configuration->weight_range | candidate.endpoint_range() << 8 |
                         (candidate.mixes_modes ? 1 << 16 : 0);
       fields[1][lane] = candidate.modes;
-      fields[2][lane] = candidate.ends;
+      fields[2][lane] = candidate.seeds;
     }
     const Int ranges = fields[0].load();
     ladders_ = Ladders::of(byte_of(ranges, 0));
     endpoint_range_ = byte_of(ranges, 1);
     mixes_modes_ = equals(byte_of(ranges, 2), 1);
     modes_ = fields[1].load();
-    for (int i = 0; i < 2 * batch.partitions(); ++i) {
-      seeds_[i / 2][i % 2] = unpack_color(hn::GatherIndex(D32(), ends + i * kBatch, fields[2].load()));
-    }
+    for (int p = 0; p < batch.partitions(); ++p) seeds_[p] = seeds.get(batch, fields[2].load(), p);
   }
 
   HWY_NOINLINE void run(const Fit& fit) {
@@ -168,7 +213,11 @@ class Trial {
   HWY_INLINE void converge(int rounds) {
     for (int round = 0; round < rounds; ++round) {
       if (round > 0) solve_ends();
-      round_ends();
+      if (decoding_ == Decoding::Hdr) {
+        round_ends<HdrEndpointCoder>();
+      } else {
+        round_ends<LdrEndpointCoder>();
+      }
       choose_weights();
       keep_if_better();
     }
@@ -177,7 +226,7 @@ class Trial {
   /// Truncation makes the linear label's dark values half a step too low, and its bright ones as much too high. That
   /// does not hold where a channel barely changes.
   HWY_INLINE Real decoding_bias(Real value, Real rise) const {
-    if (srgb_) return real(0);
+    if (decoding_ != Decoding::Linear) return real(0);
     return (value - real(127.5f)) * hn::Min(hn::Abs(rise) * real(0.4f / 256), real(1.0f / 256));
   }
 
@@ -301,20 +350,23 @@ class Trial {
   }
 
   /// Partitions that share an endpoint mode must agree on whether to use offsets.
+  template <class Coder>
   HWY_NOINLINE void round_ends() {
-    std::array<EndpointCode, kMaxPartitions> offsets;
+    std::array<typename Coder::Code, kMaxPartitions> codes;
+    std::array<typename Coder::Code, kMaxPartitions> offsets;
     Real saving = real(0);
     for (int p = 0; p < batch_.partitions(); ++p) {
-      EndpointCoder(batch_, endpoint_range_, byte_of(modes_, p))
-          .encode(ideal_[p], fit_.tries_variants, codes_[p], offsets[p]);
-      saving += codes_[p].error - offsets[p].error;
+      Coder(batch_, endpoint_range_, byte_of(modes_, p))
+          .encode(ideal_[p], fit_.tries_variants, codes[p], offsets[p]);
+      saving += codes[p].error - offsets[p].error;
     }
     chosen_modes_ = modes_;
     for (int p = 0; p < batch_.partitions(); ++p) {
-      const Flag use = pick(mixes_modes_, codes_[p].error - offsets[p].error, saving) > real(0);
-      replace_where(use, offsets[p], codes_[p]);
+      const Flag use = pick(mixes_modes_, codes[p].error - offsets[p].error, saving) > real(0);
+      replace_where(use, offsets[p], codes[p]);
       chosen_modes_ += pick(use, integer(1 << 8 * p), integer(0));
-      ends_[p] = {unpack_color(codes_[p].decoded[0]), unpack_color(codes_[p].decoded[1])};
+      stored_[p] = codes[p].stored;
+      ends_[p] = Coder::ends_of(codes[p]);
     }
   }
 
@@ -322,7 +374,7 @@ class Trial {
     Real error = real(0);
     for (int line = 0; fit_.measures_error && line < batch_.lines(); ++line) {
       const Share& share = batch_.shares[line];
-      const Ramp ramp(ends_[share.partition], srgb_);
+      const Ramp ramp(ends_[share.partition], decoding_);
       if (batch_.pixels().has_opacity()) excuse_clear_texels(batch_, share, ramp, fields_[share.plane]);
       error += decoded_error(batch_, share, ramp, fields_[share.plane]);
     }
@@ -335,7 +387,7 @@ class Trial {
     results_.errors.store(best_error_);
     keep(chosen_modes_, results_.modes);
     for (int i = 0; i < 2 * batch_.partitions(); ++i)
-      keep(codes_[i / 2].stored[i % 2], results_.endpoints[i / 2][i % 2]);
+      keep(stored_[i / 2][i % 2], results_.endpoints[i / 2][i % 2]);
     const int count = grid_.count() * planes_;
     const auto weight = [&](int i)
                             HWY_ATTR { return i < count ? weights_[i & (planes_ - 1)][i >> (planes_ - 1)] : real(0); };
@@ -364,10 +416,9 @@ class Trial {
   /// Moves the best ends by a fixed sequence of random amounts, along their line and across it. Rounding makes the
   /// error so rough that this finds what least squares cannot.
   HWY_NOINLINE void nudge_best(int nudge) {
-    LaneValues<int32_t> levels;
-    levels.store(endpoint_range_);
-    for (int32_t& range : levels) range = kRanges[range].levels();
-    const Real endpoint_step = real(256) / to_real(levels.load());
+    // HDR fields are shifted by two bits or so.
+    const Real endpoint_step = real(decoding_ == Decoding::Hdr ? 1024 : 256) /
+                               hn::GatherIndex(DF(), quantization().levels.data(), endpoint_range_);
     uint32_t state = nudge * 0x9E3779B9U + 1;
     const auto random = [&](float reach) HWY_ATTR {
       state = (state ^ state >> 15) * 0x2C1B3C6DU + 1;
@@ -390,7 +441,7 @@ class Trial {
   AllEnds seeds_;
   std::array<IdealEnds, kMaxPartitions> ideal_;
   std::array<IdealEnds, kMaxPartitions> best_ideal_;
-  std::array<EndpointCode, kMaxPartitions> codes_;
+  std::array<std::array<Int, 2>, kMaxPartitions> stored_;
   AllEnds ends_;
   /// By plane: where texels would like to be, the grid, and where that puts them.
   std::array<Field, 2> targets_;
@@ -408,10 +459,10 @@ class Trial {
   const GridFitter& grid_;
   Fit fit_;
   int planes_;
-  bool srgb_;
+  Decoding decoding_;
 };
 
-}  // namespace texbake::HWY_NAMESPACE::ldr
+}  // namespace texbake::HWY_NAMESPACE::astc_lanes
 HWY_AFTER_NAMESPACE();
 
 #endif

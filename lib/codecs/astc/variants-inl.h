@@ -11,7 +11,7 @@
 #include "codecs/astc/scatter-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace texbake::HWY_NAMESPACE::ldr {
+namespace texbake::HWY_NAMESPACE::astc_lanes {
 
 /// Ranks channels by what the best line through the others leaves.
 inline HWY_NOINLINE void rank_channels(const Batch& batch, const Moments& moments, Shortlist& best) {
@@ -195,7 +195,7 @@ inline HWY_NOINLINE void rank_variants(const Batch& batch, Layout layout, const 
   });
 }
 
-}  // namespace texbake::HWY_NAMESPACE::ldr
+}  // namespace texbake::HWY_NAMESPACE::astc_lanes
 HWY_AFTER_NAMESPACE();
 
 #endif

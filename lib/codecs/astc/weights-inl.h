@@ -11,7 +11,7 @@
 #include "codecs/astc/quantization.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace texbake::HWY_NAMESPACE::ldr {
+namespace texbake::HWY_NAMESPACE::astc_lanes {
 
 using GridWeights = std::array<Real, kMaxWeights>;
 
@@ -120,7 +120,7 @@ class GridFitter {
   const GridAxis& down_;
 };
 
-}  // namespace texbake::HWY_NAMESPACE::ldr
+}  // namespace texbake::HWY_NAMESPACE::astc_lanes
 HWY_AFTER_NAMESPACE();
 
 #endif

@@ -1,0 +1,178 @@
+// A tile's pixels, as the encoder wants them.
+
+#if defined(TEXBAKE_CODECS_ASTC_PIXELS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef TEXBAKE_CODECS_ASTC_PIXELS_INL_H
+#undef TEXBAKE_CODECS_ASTC_PIXELS_INL_H
+#else
+#define TEXBAKE_CODECS_ASTC_PIXELS_INL_H
+#endif
+
+#include <cstring>
+
+#include "codecs/astc/logarithms-inl.h"
+#include "codecs/tiles.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace texbake::HWY_NAMESPACE::astc_lanes {
+
+/// The pixels of a tile as RGBA, block after block, and which of their channels need work. They are PackedColors or,
+/// for HDR, WideColors of logarithms.
+class TilePixels {
+ public:
+  TilePixels(const Tile& tile, const EncodeSettings& settings)
+      : tile_(tile),
+        texels_(static_cast<int>(tile.block.area())),
+        total_(static_cast<size_t>(tile.count) * texels_),
+        is_hdr_(tile.image.type() == SampleType::F32),
+        block_words_(is_hdr_ ? 2 * texels_ : texels_),
+        storage_(expanded_bytes() + total_ * tile.image.pixel_bytes() + 2 * kSlack) {
+    uint8_t* source = storage_.data() + expanded_bytes() + kSlack;
+    tile.copy_blocks(source);
+    // Repeating the last pixel keeps the end of the last vector from adding colour or alpha.
+    const size_t pixel_bytes = tile.image.pixel_bytes();
+    for (size_t at = total_ * pixel_bytes; at < total_ * pixel_bytes + kSlack; ++at)
+      source[at] = source[at - pixel_bytes];
+    if (is_hdr_) {
+      take_logarithms(source);
+      expand<uint16_t, WideColor>(source, 16 * kHdrOpaque, settings);
+    } else {
+      expand<uint8_t, PackedColor>(source, 255, settings);
+    }
+    weigh_channels(settings.weights);
+  }
+
+  int texels() const { return texels_; }
+  /// One word for each texel, or two for HDR.
+  const uint32_t* block(int index) const {
+    return reinterpret_cast<const uint32_t*>(storage_.data()) + index * block_words_;
+  }
+  bool is_solid(int index) const { return is_hdr_ ? is_solid_as<WideColor>(index) : is_solid_as<PackedColor>(index); }
+  /// Encodes a solid block exactly.
+  void pack_solid(int index, uint8_t* bytes) const {
+    if (!is_hdr_) return pack_constant(*block(index), bytes);
+    // Low alpha has more precision as a half float than in our copy.
+    const int number = tile_.first + index;
+    const float alpha = has_alpha_ ? tile_.image.pixel(number % tile_.columns * tile_.block.width,
+                                                       number / tile_.columns * tile_.block.height)[3] : 1;
+    pack_hdr_constant(to_halves(*texels_of<WideColor>(index), hn::GetLane(to_opacity(real(alpha)))), bytes);
+  }
+
+  bool is_hdr() const { return is_hdr_; }
+  /// Whether luma alone will do. HDR has no mode for luma with alpha.
+  bool is_grey() const { return is_grey_; }
+  bool has_alpha() const { return has_alpha_; }
+  bool has_opacity() const { return has_opacity_; }
+  float full_alpha() const { return is_hdr_ ? kHdrOpaque : 255; }
+  /// 1 to 4, as in an Image. Red stands for grey.
+  int channels() const { return (is_grey_ ? 1 : 3) + (has_alpha_ ? 1 : 0); }
+  /// Zero for the channels that are left out.
+  const ChannelWeights& weights() const { return weights_; }
+
+ private:
+  /// Room for the widest vector of bytes, of 16-byte pixels.
+  static constexpr size_t kSlack = 1024;
+
+  size_t expanded_bytes() const { return static_cast<size_t>(tile_.count) * block_words_ * 4; }
+
+  template <class Pixel>
+  const Pixel* texels_of(int index) const {
+    return reinterpret_cast<const Pixel*>(block(index));
+  }
+
+  template <class Pixel>
+  bool is_solid_as(int index) const {
+    const auto* texels = texels_of<Pixel>(index);
+    Pixel differences = 0;
+    for (int i = 0; i < texels_; ++i) differences |= texels[i] ^ texels[0];
+    return differences == 0;
+  }
+
+  /// Turns floats into 16-bit samples, in place.
+  HWY_NOINLINE void take_logarithms(uint8_t* samples) const {
+    const int channels = tile_.image.channels();
+    const Flag is_alpha = equals(hn::Iota(D32(), 0) & integer(channels - 1), channels % 2 == 0 ? channels - 1 : -1);
+    const hn::Rebind<uint16_t, D32> narrow;
+    for (size_t i = 0; i < (total_ + kLanes) * channels; i += kBatch) {
+      const Real value = hn::LoadU(DF(), reinterpret_cast<const float*>(samples) + i);
+      const Int alpha = to_int(nearest(to_opacity(value) * real(16 * kHdrOpaque)));
+      hn::StoreU(hn::DemoteTo(narrow, pick(is_alpha, alpha, to_logarithm(value))), narrow,
+                 reinterpret_cast<uint16_t*>(samples) + i);
+    }
+  }
+
+  /// An unread colour channel copies one that is read, and unread alpha is full, as those cost the fewest bits.
+  template <class Sample, class Pixel>
+  HWY_NOINLINE void expand(const uint8_t* source, Sample opaque, const EncodeSettings& settings) {
+    const hn::ScalableTag<Sample> d;
+    using Samples = hn::Vec<decltype(d)>;
+    const Samples full = hn::Set(d, opaque);
+    const int channels = tile_.image.channels();
+    const ChannelWeights weights = settings.weights;
+    const size_t heaviest = std::max_element(weights.begin(), weights.begin() + 3) - weights.begin();
+    auto* const expanded = reinterpret_cast<Sample*>(storage_.data());
+    Samples tint = hn::Zero(d);
+    Samples opacity = full;
+    for (size_t i = 0, total = total_; i < total; i += hn::Lanes(d)) {
+      std::array<Samples, 4> v = {full, full, full, full};
+      const Sample* from = reinterpret_cast<const Sample*>(source) + i * channels;
+      if (channels == 1) v[0] = hn::LoadU(d, from);
+      if (channels == 2) hn::LoadInterleaved2(d, from, v[0], v[3]);
+      if (channels == 3) hn::LoadInterleaved3(d, from, v[0], v[1], v[2]);
+      if (channels == 4) hn::LoadInterleaved4(d, from, v[0], v[1], v[2], v[3]);
+      if (channels <= 2) v[1] = v[2] = v[0];
+      for (size_t c = 0; c < 4; ++c) {
+        if (weights[c] == 0) v[c] = c == 3 ? full : v[heaviest];
+      }
+      tint = tint | (v[0] ^ v[1]) | (v[0] ^ v[2]);
+      opacity = opacity & v[3];
+      hn::StoreInterleaved4(v[0], v[1], v[2], v[3], d, expanded + 4 * i);
+    }
+    has_alpha_ = !hn::AllTrue(d, opacity == full);
+    is_grey_ = hn::AllTrue(d, tint == hn::Zero(d)) && !(is_hdr_ && has_alpha_);
+    has_opacity_ = has_alpha_ && settings.alpha_is_opacity;
+    for (int i = 0; has_opacity_ && i < tile_.count; ++i)
+      hide_clear_texels(reinterpret_cast<Pixel*>(expanded) + i * texels_);
+  }
+
+  void weigh_channels(const ChannelWeights& given) {
+    const float largest = std::max(*std::max_element(given.begin(), given.end()), 1e-20f);
+    for (size_t c = 0; c < 4; ++c) weights_[c] = std::max(given[c] / largest, 1e-4f);
+    if (is_grey_) weights_ = {weights_[0] + weights_[1] + weights_[2], 0, 0, weights_[3]};
+    if (!has_alpha_) weights_[3] = 0;
+  }
+
+  /// Gives clear texels the mean colour of the others, or of all if there are no others.
+  template <class Pixel>
+  void hide_clear_texels(Pixel* block) const {
+    constexpr int kBits = 2 * sizeof(Pixel);
+    const auto is_clear = [](Pixel color) { return color >> 3 * kBits == 0; };
+    const auto visible = static_cast<uint32_t>(texels_ - std::count_if(block, block + texels_, is_clear));
+    if (visible == static_cast<uint32_t>(texels_)) return;
+    const uint32_t count = visible > 0 ? visible : texels_;
+    Pixel mean = 0;
+    for (int shift = 0; shift < 3 * kBits; shift += kBits) {
+      uint32_t sum = count / 2;
+      for (int i = 0; i < texels_; ++i)
+        sum += visible > 0 && is_clear(block[i]) ? 0 : block[i] >> shift & ((1 << kBits) - 1);
+      mean |= Pixel{sum / count} << shift;
+    }
+    std::replace_if(block, block + texels_, is_clear, mean);
+  }
+
+  const Tile& tile_;
+  int texels_;
+  size_t total_;
+  bool is_hdr_;
+  int block_words_;
+  /// Our pixels, and then a copy of the image's.
+  Buffer storage_;
+  ChannelWeights weights_ = {};
+  bool is_grey_ = false;
+  bool has_alpha_ = false;
+  bool has_opacity_ = false;
+};
+
+}  // namespace texbake::HWY_NAMESPACE::astc_lanes
+HWY_AFTER_NAMESPACE();
+
+#endif
