@@ -1,5 +1,7 @@
 #include "codecs/astc/astc_effort.h"
 
+#include <algorithm>
+
 namespace texbake::astc {
 namespace {
 
@@ -112,13 +114,19 @@ constexpr std::array<Effort, kMaxQuality> kEfforts = {{
 
 }  // namespace
 
-Effort effort_for(int quality, bool is_hdr) {
-  Effort effort = kEfforts[quality - 1];
-  if (!is_hdr) return effort;
+const Effort& effort_for(int quality) { return kEfforts[quality - 1]; }
+
+Effort hdr_effort_for(int quality, bool is_grey) {
+  Effort effort = effort_for(quality);
   // Shorter lines get finer endpoints, so partitions gain more than their scores show.
-  effort.variant_hope *= 0.3f;
+  effort.variant_hope *= is_grey ? 0.1f : 0.3f;
   // Logarithms spread saturated colours along every axis.
   if (quality >= kDefaultQuality) effort.axes = 3;
+  // Every pattern fits grey with lines, so scores tell them apart poorly.
+  for (const Layout layout : {kTwoPartitions, kThreePartitions}) {
+    int& variants = effort.searches[layout].variants;
+    if (is_grey) variants = std::min(4 * variants, kLongestShortlist);
+  }
   return effort;
 }
 

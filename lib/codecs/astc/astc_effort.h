@@ -45,6 +45,8 @@ struct Fit {
 };
 
 inline constexpr int kAllModes = 2048, kAllPatterns = 1024;
+/// The most variants, and the most ranks.
+inline constexpr int kLongestShortlist = 32;
 
 /// The search in one layout.
 struct Search {
@@ -89,7 +91,8 @@ struct Effort {
   float final_gate = 0;
 };
 
-/// HDR has the same block modes as LDR, so they share their menus.
-Effort effort_for(int quality, bool is_hdr = false);
+const Effort& effort_for(int quality);
+/// Has the same block modes, so that LDR and HDR can share their menus.
+Effort hdr_effort_for(int quality, bool is_grey);
 
 }  // namespace texbake::astc

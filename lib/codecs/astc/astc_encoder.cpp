@@ -33,9 +33,9 @@ class TileEncoder {
   TileEncoder(const Tile& tile, const EncodeSettings& settings)
       : tile_(tile),
         settings_(settings),
-        effort_(effort_for(settings.quality, tile.image.type() == SampleType::F32)),
         footprint_(Footprint::of(tile.block)),
         pixels_(tile, settings),
+        effort_(pixels_.is_hdr() ? hdr_effort_for(settings.quality, pixels_.is_grey()) : effort_for(settings.quality)),
         batch_(pixels_, footprint_),
         errors_(tile.count),
         forecasts_(tile.count),
@@ -182,8 +182,8 @@ class TileEncoder {
     std::array<LaneValues<int32_t>, kMaxPairs + 1> modes;
     for (int pairs = predictor.fewest_pairs(); pairs <= predictor.most_pairs(); ++pairs)
       modes[pairs].store(predictor.modes(pairs));
-    std::array<LaneValues<float>, Shortlist::kLongest> errors;
-    std::array<LaneValues<int32_t>, Shortlist::kLongest> numbers;
+    std::array<LaneValues<float>, kLongestShortlist> errors;
+    std::array<LaneValues<int32_t>, kLongestShortlist> numbers;
     for (int rank = 0; rank < best.length(); ++rank) {
       errors[rank].store(best.error(rank));
       numbers[rank].store(best.number(rank));
@@ -293,9 +293,9 @@ class TileEncoder {
 
   const Tile& tile_;
   const EncodeSettings& settings_;
-  Effort effort_;
   Footprint& footprint_;
   TilePixels pixels_;
+  Effort effort_;
   Batch batch_;
   /// Of each block as it stands in the output.
   std::vector<float> errors_;

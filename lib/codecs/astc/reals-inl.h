@@ -9,7 +9,7 @@
 
 #include <algorithm>
 
-#include "codecs/astc/footprint.h"
+#include "codecs/astc/astc_effort.h"
 #include "simd/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -100,7 +100,6 @@ struct alignas(sizeof(Real)) LaneValues : std::array<T, kBatch> {
 /// Keeps each lane's smallest errors in order, with the number of the choice that gave each.
 class Shortlist {
  public:
-  static constexpr int kLongest = 32;
   /// Numbers replace this many of an error's lowest bits, so that one integer comparison orders both.
   static constexpr int kNumberMask = 0xFFF;
 
@@ -122,7 +121,7 @@ class Shortlist {
   HWY_INLINE Int number(int rank) const { return keys_[rank] & integer(kNumberMask); }
 
  private:
-  std::array<Int, kLongest> keys_;
+  std::array<Int, kLongestShortlist> keys_;
   int length_;
 };
 
