@@ -104,7 +104,8 @@ class Batch {
   template <class Kernel>
   HWY_INLINE void with_channels_and_exactness(const Kernel& kernel) const {
     if (pixels_.is_hdr()) {
-      with_constant<3, 4, 1>(pixels_.channels(), [&]<int kChannels>() HWY_ATTR { kernel.template operator()<kChannels, false>(); });
+      with_constant<3, 4, 1>(pixels_.channels(),
+                             [&]<int kChannels>() HWY_ATTR { kernel.template operator()<kChannels, false>(); });
     } else {
       with_channels([&]<int kChannels>() HWY_ATTR { kernel.template operator()<kChannels, true>(); });
     }

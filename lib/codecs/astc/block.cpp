@@ -164,8 +164,12 @@ void pack(const Block& block, uint8_t* bytes) {
   store(bits, bytes);
 }
 
-void pack_constant(PackedColor color, uint8_t* bytes) { store(Bits{spaced(color) * 257} << 64 | kConstantHeader, bytes); }
+void pack_constant(PackedColor color, uint8_t* bytes) {
+  store(Bits{spaced(color) * 257} << 64 | kConstantHeader, bytes);
+}
 
-void pack_hdr_constant(WideColor halves, uint8_t* bytes) { store(Bits{halves} << 64 | kConstantHeader | 1 << 9, bytes); }
+void pack_hdr_constant(WideColor halves, uint8_t* bytes) {
+  store(Bits{halves} << 64 | kConstantHeader | 1 << 9, bytes);
+}
 
 }  // namespace texbake::astc

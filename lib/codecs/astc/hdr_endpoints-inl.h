@@ -22,7 +22,8 @@ class HdrEndpointCoder {
   HWY_INLINE HdrEndpointCoder(const Batch& batch, Int range, Int mode)
       : range_(range), range_number_(range), mode_(mode), batch_(batch) {}
 
-  /// Finds the best code in the given mode, and for luma the best with an offset. The ends may come back in either order.
+  /// Finds the best code in the given mode, and for luma the best with an offset. The ends may come back in either
+  /// order.
   HWY_NOINLINE void encode(const IdealEnds& ideal, bool tries_variants, Code& direct, Code& offset) {
     aim(ideal);
     const int tries = tries_variants ? 2 : 1;
@@ -68,7 +69,8 @@ class HdrEndpointCoder {
   HWY_INLINE Real total_weight() const { return batch_.weights[0] + batch_.weights[1] + batch_.weights[2]; }
 
   HWY_INLINE Real luma_of(const Color& color) const {
-    return (color[0] * batch_.weights[0] + color[1] * batch_.weights[1] + color[2] * batch_.weights[2]) / total_weight();
+    return (color[0] * batch_.weights[0] + color[1] * batch_.weights[1] + color[2] * batch_.weights[2]) /
+           total_weight();
   }
 
   /// Keeps a code, but for its alpha, where it is allowed and beats the best so far.
@@ -89,10 +91,12 @@ class HdrEndpointCoder {
     const Real follow = follows_[1][0];
     // Values that are stored in falling order stand for ends half a step further in.
     for (const float inset : {0.0f, 8.0f}) {
-      const Pair v = range_.round_pair({(wanted[0] - real(inset)) * real(1.0f / 16), (wanted[1] + real(inset)) * real(1.0f / 16)}, follow);
+      const Pair v = range_.round_pair(
+          {(wanted[0] - real(inset)) * real(1.0f / 16), (wanted[1] + real(inset)) * real(1.0f / 16)}, follow);
       const Real low = hn::Min(v[0], v[1]);
       const Real high = hn::Max(v[0], v[1]);
-      offer(inset == 0 ? allowed : hn::And(allowed, low < high), {to_int(inset == 0 ? low : high), to_int(inset == 0 ? high : low)},
+      offer(inset == 0 ? allowed : hn::And(allowed, low < high),
+            {to_int(inset == 0 ? low : high), to_int(inset == 0 ? high : low)},
             greys(low * real(16) + real(inset), high * real(16) - real(inset)), direct);
     }
     for (int submode = 0; submode < kLumaSubmodes.count; ++submode) {
@@ -108,13 +112,15 @@ class HdrEndpointCoder {
   /// All channels rise alike, so each keeps its mean instead of its ends.
   HWY_NOINLINE void encode_scaled(Flag allowed, int tries, Code& best) const {
     const Curvature& curvature = ideal_.curvatures[0];
-    const Real drop = (curvature.first + curvature.cross) / (curvature.first + curvature.cross + curvature.cross + curvature.second);
+    const Real drop =
+        (curvature.first + curvature.cross) / (curvature.first + curvature.cross + curvature.cross + curvature.second);
     const Color rises = minus(targets_[1], targets_[0]);
     const Color means = minus(targets_[1], times(rises, drop));
     const Real wanted_rise = hn::Max(luma_of(rises), real(0));
     const Major highest = Major::of(means);
     Shortlist submodes(tries);
-    rank_submodes(kScaledSubmodes, scaled_demand(highest.swap(means), wanted_rise, highest.swap(batch_.weights)), noise_, range_number_, submodes);
+    rank_submodes(kScaledSubmodes, scaled_demand(highest.swap(means), wanted_rise, highest.swap(batch_.weights)),
+                  noise_, range_number_, submodes);
     for (int rank = 0; rank < tries; ++rank) {
       const Flag is_absolute = equals(submodes.number(rank), kAbsoluteScaledSubmode);
       const Major major = {hn::AndNot(is_absolute, highest.is_green), hn::AndNot(is_absolute, highest.is_blue)};
@@ -130,7 +136,8 @@ class HdrEndpointCoder {
       }
       upper = major.swap(upper);
       const Real rise = writer.write(3, wanted_rise + luma_of(minus(upper, targets_[1])) * (real(1) + follows_[0][0]));
-      offer(hn::And(allowed, submodes.error(rank) < real(kNever / 2)), writer.stored(), {minus(upper, {rise, rise, rise, rise}), upper}, best);
+      offer(hn::And(allowed, submodes.error(rank) < real(kNever / 2)), writer.stored(),
+            {minus(upper, {rise, rise, rise, rise}), upper}, best);
     }
   }
 
@@ -144,7 +151,9 @@ class HdrEndpointCoder {
       FieldWriter writer(kColorSubmodes, submodes.number(rank), range_);
       writer.write_major(major.number());
       Ends ends = wanted;
-      const auto wanted_rise = [&](int c) HWY_ATTR { return ends[1][c] - wanted[0][c] - (wanted[1][c] - ends[1][c]) * follow[c]; };
+      const auto wanted_rise = [&](int c) HWY_ATTR {
+        return ends[1][c] - wanted[0][c] - (wanted[1][c] - ends[1][c]) * follow[c];
+      };
       ends[1][0] = writer.write(0, wanted[1][0] - hn::Max(wanted_rise(0) - writer.reach(1), real(0)) * real(0.5f));
       const Real rise = writer.write(1, wanted_rise(0));
       ends[0][0] = ends[1][0] - rise;
@@ -152,7 +161,8 @@ class HdrEndpointCoder {
       for (int c = 1; c < 3; ++c) ends[1][c] = ends[1][0] - writer.write(1 + c, ends[1][0] - wanted[1][c]);
       HWY_UNROLL(2)
       for (int c = 1; c < 3; ++c) ends[0][c] = ends[1][c] - rise - writer.write_signed(3 + c, wanted_rise(c) - rise);
-      offer(hn::And(allowed, submodes.error(rank) < real(kNever / 2)), writer.stored(), {major.swap(ends[0]), major.swap(ends[1])}, best);
+      offer(hn::And(allowed, submodes.error(rank) < real(kNever / 2)), writer.stored(),
+            {major.swap(ends[0]), major.swap(ends[1])}, best);
     }
     const Flag is_rough = hn::And(allowed, submodes.error(0) > noise_ * real(70));
     if (any_of(is_rough)) encode_plain_color(is_rough, best);

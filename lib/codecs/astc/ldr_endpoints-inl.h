@@ -124,7 +124,8 @@ class LdrEndpointCoder {
       if (c == 3) {
         for (Color& end : decoded) end[3] = pick(is_opaque_, real(255), end[3]);
       }
-      if (batch_.pixels().weights()[c] > 0) error += ideal_.error_of(c, batch_.weights[c], decoded[0][c], decoded[1][c]);
+      if (batch_.pixels().weights()[c] > 0)
+        error += ideal_.error_of(c, batch_.weights[c], decoded[0][c], decoded[1][c]);
     }
     // The decoder contracts if the stored colours fall. Direct ones can be swapped to say the opposite.
     const Color rise = minus(raw[1], raw[0]);

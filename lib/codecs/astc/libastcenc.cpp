@@ -69,7 +69,8 @@ class ContextLoan {
 
   static Context make_context(const Configuration& wanted) {
     astcenc_config config;
-    check(astcenc_config_init(wanted.profile, wanted.footprint.width, wanted.footprint.height, 1, ASTCENC_PRE_FASTEST, ASTCENC_FLG_DECOMPRESS_ONLY, &config));
+    check(astcenc_config_init(wanted.profile, wanted.footprint.width, wanted.footprint.height, 1, ASTCENC_PRE_FASTEST,
+                              ASTCENC_FLG_DECOMPRESS_ONLY, &config));
     astcenc_context* context = nullptr;
     check(allocate(astcenc_context_alloc, config, context));
     return {context, astcenc_context_free};
@@ -83,7 +84,7 @@ class ContextLoan {
 void decompress(const ContextLoan& context, Bytes blocks, Image rgba) {
   void* pixels = rgba.mutable_row(0);
   astcenc_image output = {static_cast<unsigned>(rgba.width()), static_cast<unsigned>(rgba.height()), 1,
-          rgba.type() == SampleType::F32 ? ASTCENC_TYPE_F32 : ASTCENC_TYPE_U8, &pixels};
+                          rgba.type() == SampleType::F32 ? ASTCENC_TYPE_F32 : ASTCENC_TYPE_U8, &pixels};
   check(astcenc_decompress_image(context.get(), blocks.data(), blocks.size(), &output, &kRgbaOrder, 0));
 }
 

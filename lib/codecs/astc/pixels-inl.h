@@ -53,7 +53,8 @@ class TilePixels {
     // Low alpha has more precision as a half float than in our copy.
     const int number = tile_.first + index;
     const float alpha = has_alpha_ ? tile_.image.pixel(number % tile_.columns * tile_.block.width,
-                                                       number / tile_.columns * tile_.block.height)[3] : 1;
+                                                       number / tile_.columns * tile_.block.height)[3]
+                                   : 1;
     pack_hdr_constant(to_halves(*texels_of<WideColor>(index), hn::GetLane(to_opacity(real(alpha)))), bytes);
   }
 

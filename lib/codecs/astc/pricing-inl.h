@@ -28,7 +28,6 @@ HWY_INLINE ModeCost pick(Flag flag, const ModeCost& yes, const ModeCost& no) {
           pick(flag, yes.modes, no.modes)};
 }
 
-
 /// The best mode with one to four pairs of values.
 using ModeCosts = std::array<ModeCost, 4>;
 
@@ -138,7 +137,8 @@ class ModePricer {
         ModeCost{luma + opaque, rounding.color, mode(kLuma)},
         better({luma + translucent, both * rounding.with_offset, mode(kLumaAlpha)},
                {scaled + opaque, rounding.color, mode(kScaled)}),
-        better({residual_ + opaque, rounding.color * fine, mode(kColor)}, {scaled + translucent, both, mode(kScaledAlpha)}),
+        better({residual_ + opaque, rounding.color * fine, mode(kColor)},
+               {scaled + translucent, both, mode(kScaledAlpha)}),
         ModeCost{residual_, rounding.color * fine + rounding.alpha * rounding.with_offset, mode(kColorAlpha)},
     };
   }
@@ -158,7 +158,8 @@ class ModePricer {
     const Real squared_step = square(power_of_two(look_up(submodes.shifts, best.number(0))));
     const Flag is_plain = best.error(0) > noise * real(plain_squared_step);
     const Real shortfall = only_if(hn::Not(is_plain), hn::Max(best.error(0) - noise * squared_step, real(0)));
-    return hdr_cost(value, residual + cloud_.count * shortfall, exposure, pick(is_plain, real(plain_squared_step), squared_step));
+    return hdr_cost(value, residual + cloud_.count * shortfall, exposure,
+                    pick(is_plain, real(plain_squared_step), squared_step));
   }
 
   HWY_NOINLINE void price_hdr(bool has_rays, ModeCosts& costs) const {
@@ -184,7 +185,8 @@ class ModePricer {
     const Flag falls = peaks_first(ends);
     const Color upper = pick(falls, ends[0], ends[1]);
     const Major major = Major::of(upper);
-    const Demand demand = color_demand({major.swap(pick(falls, ends[1], ends[0])), major.swap(upper)}, major.swap(weights));
+    const Demand demand =
+        color_demand({major.swap(pick(falls, ends[1], ends[0])), major.swap(upper)}, major.swap(weights));
     costs[2] = costs[3] = submode_cost(kHdrColor, kColorSubmodes, demand, residual_, total * real(0.55f), 512);
     costs[2].residual += opaque;
 

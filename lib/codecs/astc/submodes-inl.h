@@ -69,12 +69,13 @@ HWY_INLINE Demand color_demand(const Ends& ends, const Color& weights) {
   return {6,
           {real(0), rise[0], ends[1][0] - ends[1][1], ends[1][0] - ends[1][2], hn::Abs(rise[1] - rise[0]) * real(2),
            hn::Abs(rise[2] - rise[0]) * real(2)},
-          {real(0), (weights[0] + weights[1] + weights[2]) * real(0.04f), weights[1] * real(0.3f), weights[2] * real(0.3f),
-           weights[1] * real(0.025f), weights[2] * real(0.025f)}};
+          {real(0), (weights[0] + weights[1] + weights[2]) * real(0.04f), weights[1] * real(0.3f),
+           weights[2] * real(0.3f), weights[1] * real(0.025f), weights[2] * real(0.025f)}};
 }
 
 /// Lists the submodes that `range` allows, by the error of each texel. `noise` is that of rounding, before any shift.
-inline HWY_NOINLINE void rank_submodes(const Submodes& submodes, const Demand& demand, Real noise, Int range, Shortlist& best) {
+inline HWY_NOINLINE void rank_submodes(const Submodes& submodes, const Demand& demand, Real noise, Int range,
+                                       Shortlist& best) {
   for (int submode = 0; submode < submodes.count; ++submode) {
     const int shift = submodes.shifts[submode];
     Real error = noise * real(1 << 2 * shift);

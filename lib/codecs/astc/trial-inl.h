@@ -156,7 +156,8 @@ inline HWY_NOINLINE void excuse_clear_texels(Batch& batch, const Share& share, c
 
 class Trial {
  public:
-  HWY_NOINLINE Trial(Batch& batch, const Candidates& candidates, const SeedTable& seeds, const GridFitter& grid, Decoding decoding)
+  HWY_NOINLINE Trial(Batch& batch, const Candidates& candidates, const SeedTable& seeds, const GridFitter& grid,
+                     Decoding decoding)
       : batch_(batch), grid_(grid), planes_(planes_of(batch.layout)), decoding_(decoding) {
     std::array<LaneValues<int32_t>, 3> fields;
     for (int lane = 0; lane < kBatch; ++lane) {
@@ -356,8 +357,7 @@ class Trial {
     std::array<typename Coder::Code, kMaxPartitions> offsets;
     Real saving = real(0);
     for (int p = 0; p < batch_.partitions(); ++p) {
-      Coder(batch_, endpoint_range_, byte_of(modes_, p))
-          .encode(ideal_[p], fit_.tries_variants, codes[p], offsets[p]);
+      Coder(batch_, endpoint_range_, byte_of(modes_, p)).encode(ideal_[p], fit_.tries_variants, codes[p], offsets[p]);
       saving += codes[p].error - offsets[p].error;
     }
     chosen_modes_ = modes_;
@@ -386,8 +386,7 @@ class Trial {
     best_error_ = hn::Min(best_error_, error);
     results_.errors.store(best_error_);
     keep(chosen_modes_, results_.modes);
-    for (int i = 0; i < 2 * batch_.partitions(); ++i)
-      keep(stored_[i / 2][i % 2], results_.endpoints[i / 2][i % 2]);
+    for (int i = 0; i < 2 * batch_.partitions(); ++i) keep(stored_[i / 2][i % 2], results_.endpoints[i / 2][i % 2]);
     const int count = grid_.count() * planes_;
     const auto weight = [&](int i)
                             HWY_ATTR { return i < count ? weights_[i & (planes_ - 1)][i >> (planes_ - 1)] : real(0); };
