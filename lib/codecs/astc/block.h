@@ -8,7 +8,7 @@
 namespace texbake::astc {
 
 inline constexpr int kBlockBytes = 16;
-inline constexpr int kMaxTexels = 144, kMaxWeights = 64, kMaxPartitions = 4;
+inline constexpr int kMaxSideTexels = 12, kMaxTexels = 144, kMaxWeights = 64, kMaxPartitions = 4;
 
 /// The specification's colour endpoint modes. Adding 1 to kHdrLuma, kLumaAlpha, kColor or kColorAlpha gives base and
 /// offset.

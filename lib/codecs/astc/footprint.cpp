@@ -20,26 +20,38 @@ struct NumberedMode : BlockMode {
   uint16_t bits;
 };
 
-/// The first `count` of the ranking, or every legal mode if it is not that long. By grid, and the finest range first.
-std::vector<NumberedMode> modes_for(size_t footprint, Layout layout, size_t count) {
-  const auto& ranking = kModeRanking[4 * footprint + std::min(layout, kThreePartitions)];
-  const Extent size = kFootprints[footprint];
+/// Those that are legal in some footprint. By grid, and the finest range first.
+std::vector<NumberedMode> sorted_modes(std::span<const uint16_t> numbers) {
   std::vector<NumberedMode> modes;
-  const auto add = [&](uint16_t bits) {
-    const std::optional<BlockMode> mode = parse_block_mode(bits);
-    if (!mode || mode->grid.width > size.width || mode->grid.height > size.height) return;
-    if (mode->dual_plane == (layout == kTwoPlanes)) modes.push_back({*mode, bits});
-  };
-  if (count <= ranking.size()) {
-    std::for_each_n(ranking.begin(), count, add);
-    if (layout == kOneLine) add(kSmoothMode);
-  } else {
-    for (uint16_t bits = 0; bits < 2048; ++bits) add(bits);
+  for (const uint16_t bits : numbers) {
+    if (const std::optional<BlockMode> mode = parse_block_mode(bits)) modes.push_back({*mode, bits});
   }
   const auto order = [](const NumberedMode& m) {
     return std::tuple(m.grid.width, m.grid.height, -m.weight_range, m.bits);
   };
   std::sort(modes.begin(), modes.end(), [&](const auto& a, const auto& b) { return order(a) < order(b); });
+  return modes;
+}
+
+const std::vector<NumberedMode>& all_modes() {
+  static const std::vector<NumberedMode> modes = [] {
+    std::array<uint16_t, kAllModes> numbers;
+    std::iota(numbers.begin(), numbers.end(), 0);
+    return sorted_modes(numbers);
+  }();
+  return modes;
+}
+
+/// The first `count` of the ranking, or every legal mode if it is not that long.
+std::vector<NumberedMode> modes_for(size_t footprint, Layout layout, size_t count) {
+  const auto& ranking = kModeRanking[4 * footprint + std::min(layout, kThreePartitions)];
+  std::vector<uint16_t> ranked(ranking.begin(), ranking.begin() + std::min(count, ranking.size()));
+  if (layout == kOneLine) ranked.push_back(kSmoothMode);
+  std::vector<NumberedMode> modes = count <= ranking.size() ? sorted_modes(ranked) : all_modes();
+  const Extent size = kFootprints[footprint];
+  std::erase_if(modes, [&](const NumberedMode& mode) {
+    return mode.grid.width > size.width || mode.grid.height > size.height || mode.dual_plane != (layout == kTwoPlanes);
+  });
   return modes;
 }
 

@@ -17,10 +17,6 @@ struct Pattern {
   /// 1 over the size of each partition.
   std::array<float, kMaxPartitions> shares = {};
   int seed = 0;
-  /// How many pairs of neighbours lie in different partitions.
-  int border = 0;
-  /// Equal for patterns that differ only in how they number their partitions.
-  uint64_t fingerprint = 0;
 };
 
 /// Every distinct pattern that leaves no partition empty. Those with the shortest borders, which pictures need most

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace texbake::astc {
 namespace {
@@ -65,7 +66,8 @@ GridAxis make_grid_axis(int texels, int weights) {
 
 WeightGrid make_weight_grid(Extent footprint, Extent size) {
   WeightGrid grid = {.size = size, .infill = std::vector<std::array<Tap, 4>>(footprint.area())};
-  std::array<std::vector<Tap>, kMaxWeights> reaches;
+  // Where each weight's next texel goes in `reach`. At first, how many it has.
+  std::array<int, kMaxWeights> places = {};
   for (int texel = 0; texel < static_cast<int>(footprint.area()); ++texel) {
     const int x = position(texel % footprint.width, footprint.width, size.width);
     const int y = position(texel / footprint.width, footprint.height, size.height);
@@ -75,16 +77,23 @@ WeightGrid make_weight_grid(Extent footprint, Extent size) {
       if (sixteenths[corner] == 0) continue;
       const int weight = (y / 16 + corner / 2) * size.width + x / 16 + corner % 2;
       grid.infill[texel][corner] = {weight, sixteenths[corner] / 16.0f};
-      reaches[weight].push_back({texel, sixteenths[corner] / 16.0f});
+      ++places[weight];
     }
   }
+  int end = 0;
   for (const int parity : {0, 3, 1, 2}) {
     for (int y = parity / 2; y < size.height; y += 2) {
       for (int x = parity % 2; x < size.width; x += 2) {
         const int weight = y * size.width + x;
-        grid.reach.insert(grid.reach.end(), reaches[weight].begin(), reaches[weight].end());
-        grid.visits.push_back({weight, static_cast<int>(grid.reach.size())});
+        end += std::exchange(places[weight], end);
+        grid.visits.push_back({weight, end});
       }
+    }
+  }
+  grid.reach.resize(end);
+  for (int texel = 0; texel < static_cast<int>(footprint.area()); ++texel) {
+    for (const Tap& tap : grid.infill[texel]) {
+      if (tap.share > 0) grid.reach[places[tap.index]++] = {texel, tap.share};
     }
   }
   return grid;

@@ -9,8 +9,6 @@
 
 namespace texbake::astc {
 
-inline constexpr int kMaxSideTexels = 12;
-
 /// One dimension of a grid. Infill is separable but for its rounding, so two of these nearly describe it.
 struct GridAxis {
   /// A row for each weight: the least-squares fit to a line of texels.
