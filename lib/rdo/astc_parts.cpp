@@ -1,8 +1,8 @@
 // ASTC. Whatever a donor's layout, decoding it with plain weights shows its endpoints, and decoding it with plain
 // endpoints shows its weights. Donors with two planes of weights are only ever repeated whole.
 
-#include "codecs/astc/footprint.h"
 #include "codecs/astc/quantization.h"
+#include "codecs/astc/weight_grid.h"
 #include "rdo/part.h"
 
 namespace texbake::rdo {
@@ -49,12 +49,8 @@ Bits with_weights(const Bits& donor, const BlockMode& mode, const std::array<flo
 /// The donor's weights, with one pair of endpoints in 8-bit steps. The donor itself if they do not fit.
 Bits with_line(const Bits& donor, const BlockMode& mode, astc::EndpointMode endpoint_mode,
                const std::array<Color, 2>& ends) {
-  constexpr int kHeaderBits = 17;
-  const int values = endpoint_mode / 4 * 2 + 2;
-  int range = astc::kFinestEndpointRange;
-  while (kHeaderBits + astc::kRanges[range].sequence_bits(values) + mode.weight_bits() > 128) {
-    if (--range < astc::kCoarsestEndpointRange) return donor;
-  }
+  const int range = astc::endpoint_range_of(mode, 1, astc::pairs_of(endpoint_mode), false);
+  if (range < astc::kCoarsestEndpointRange) return donor;
   astc::Block block = {.mode = static_cast<uint16_t>(mode_bits_of(donor)),
                        .partitions = 1,
                        .second_plane = -1,

@@ -122,7 +122,7 @@ class Batch {
 
  private:
   HWY_INLINE void load_ldr(const BlockWords& blocks) {
-    origin = black();
+    origin = zeros();
     for (int first = 0; first < texels(); first += 4) {
       const std::array<Int, 4> v = load_words(blocks, first);
       HWY_UNROLL(4)

@@ -120,7 +120,7 @@ Bits endpoint_sequence(const Block& block, const Quantization& tables) {
     const uint64_t color = is_scaled ? (first & 0xFFFFFF) | second << 24 : pairs;
     const uint16_t alpha = pairs >> 48;
     std::memcpy(&values[count], &color, sizeof color);
-    count += mode / 4 * 2 + 2;
+    count += 2 * pairs_of(mode);
     if (mode == kScaledAlpha || mode / 2 == kLumaAlpha / 2) std::memcpy(&values[count - 2], &alpha, sizeof alpha);
   }
   std::fill_n(&values[count], 4, 0);
@@ -154,12 +154,13 @@ void pack(const Block& block, uint8_t* bytes) {
   Bits bits = Bits{reversed(weights)} << 64 | reversed(weights >> 64) | block.mode | (block.partitions - 1) << 11;
   const int below_weights = 128 - kRanges[block.weight_range].sequence_bits(block.weight_count);
   if (block.partitions == 1) {
-    bits |= block.endpoint_modes[0] << 13 | endpoint_sequence(block, tables) << 17;
+    bits |= block.endpoint_modes[0] << 13 | endpoint_sequence(block, tables) << header_bits(1);
     if (block.second_plane >= 0) bits |= static_cast<Bits>(block.second_plane) << (below_weights - 2);
   } else {
     const unsigned modes = block.mixes_modes ? mixed_modes(block) : block.endpoint_modes[0] << 2;
-    bits |= block.pattern_seed << 13 | (modes & 63) << 23 | endpoint_sequence(block, tables) << 29;
-    bits |= Bits{modes >> 6} << (below_weights - (3 * block.partitions - 4));
+    bits |= block.pattern_seed << 13 | (modes & 63) << 23 |
+            endpoint_sequence(block, tables) << header_bits(block.partitions);
+    bits |= Bits{modes >> 6} << (below_weights - mixed_mode_bits(block.partitions));
   }
   store(bits, bytes);
 }

@@ -9,6 +9,8 @@ namespace texbake::astc {
 
 inline constexpr int kBlockBytes = 16;
 inline constexpr int kMaxSideTexels = 12, kMaxTexels = 144, kMaxWeights = 64, kMaxPartitions = 4;
+/// The most pairs of endpoint values in a block.
+inline constexpr int kMaxPairs = 9;
 
 /// The specification's colour endpoint modes. Adding 1 to kHdrLuma, kLumaAlpha, kColor or kColorAlpha gives base and
 /// offset.
@@ -25,6 +27,13 @@ enum EndpointMode : uint8_t {
   /// Its alpha is LDR.
   kHdrColorAlpha = 14,
 };
+
+/// How many pairs of values a mode stores.
+constexpr int pairs_of(int mode) { return mode / 4 + 1; }
+/// Where a block's endpoint values start.
+constexpr int header_bits(int partitions) { return partitions == 1 ? 17 : 29; }
+/// What partitions with modes of their own need besides, just below the weights.
+constexpr int mixed_mode_bits(int partitions) { return partitions == 1 ? 0 : 3 * partitions - 4; }
 
 /// R, G, B and A, from the lowest byte up.
 using PackedColor = uint32_t;

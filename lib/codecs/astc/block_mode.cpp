@@ -1,12 +1,16 @@
 #include "codecs/astc/block_mode.h"
 
+#include <algorithm>
+
+#include "codecs/astc/block.h"
+
 namespace texbake::astc {
 namespace {
 
 int field(unsigned bits, int first, int count) { return static_cast<int>(bits >> first & ((1U << count) - 1)); }
 
 int field(Bytes block, int first, int count) {
-  const unsigned next = first / 8 + 1 < 16 ? block[first / 8 + 1] : 0;
+  const unsigned next = first / 8 + 1 < kBlockBytes ? block[first / 8 + 1] : 0;
   return field(block[first / 8] | next << 8, first % 8, count);
 }
 
@@ -33,6 +37,17 @@ Extent large_grid(unsigned bits) {
   }
 }
 
+/// By pairs, and by the bits that are left for them.
+constexpr auto kEndpointRanges = [] {
+  std::array<std::array<uint8_t, 128>, kMaxPairs + 1> ranges = {};
+  for (int pairs = 1; pairs <= kMaxPairs; ++pairs) {
+    for (size_t range = 0; range < kRanges.size(); ++range) {
+      for (int bits = kRanges[range].sequence_bits(2 * pairs); bits < 128; ++bits) ranges[pairs][bits] = range;
+    }
+  }
+  return ranges;
+}();
+
 constexpr int kConstantBlock = 0x1FC;
 
 /// A bit for each colour endpoint mode that the block's partitions use.
@@ -44,7 +59,7 @@ unsigned endpoint_modes(Bytes block) {
   const int selector = field(block, 23, 2);
   if (selector == 0) return 1U << field(block, 25, 4);
   // Partitions with differing modes have a class bit and two mode bits each, which continue below the weights.
-  const int extra = 3 * partitions - 4;
+  const int extra = mixed_mode_bits(partitions);
   const unsigned bits = field(block, 25, 4) | field(block, 128 - mode->weight_bits() - extra, extra) << 4;
   unsigned modes = 0;
   for (int i = 0; i < partitions; ++i) {
@@ -68,13 +83,19 @@ std::optional<BlockMode> parse_block_mode(unsigned bits) {
   const BlockMode mode = {.grid = is_small ? small_grid(bits) : large_grid(bits),
                           .weight_range = range - 2 + (has_flags ? 6 * field(bits, 9, 1) : 0),
                           .dual_plane = has_flags && field(bits, 10, 1) != 0};
-  if (range < 2 || mode.weight_count() > 64 || mode.weight_bits() < 24 || mode.weight_bits() > 96) return std::nullopt;
+  if (range < 2 || mode.weight_count() > kMaxWeights || mode.weight_bits() < 24 || mode.weight_bits() > 96)
+    return std::nullopt;
   return mode;
 }
 
+int endpoint_range_of(const BlockMode& mode, int partitions, int pairs, bool mixes_modes) {
+  const int below_weights = (mode.dual_plane ? 2 : 0) + (mixes_modes ? mixed_mode_bits(partitions) : 0);
+  return kEndpointRanges[pairs][std::max(128 - mode.weight_bits() - below_weights - header_bits(partitions), 0)];
+}
+
 bool has_hdr_block(Bytes blocks) {
-  for (size_t at = 0; at < blocks.size(); at += 16) {
-    if (is_hdr_block(blocks.subspan(at, 16))) return true;
+  for (size_t at = 0; at < blocks.size(); at += kBlockBytes) {
+    if (is_hdr_block(blocks.subspan(at, kBlockBytes))) return true;
   }
   return false;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-// The fields at the start of an ASTC block.
+// The fields at the start of an ASTC block, and how they divide its other bits.
 
 #include <array>
 #include <optional>
@@ -40,6 +40,10 @@ struct BlockMode {
 
 /// Reads a block's lowest 11 bits. Empty for constant blocks and for modes that no footprint allows.
 std::optional<BlockMode> parse_block_mode(unsigned bits);
+
+/// The finest range in which a block's pairs of endpoint values fit, as a decoder finds it. May be too coarse to be
+/// legal.
+int endpoint_range_of(const BlockMode& mode, int partitions, int pairs, bool mixes_modes);
 
 /// Most containers do not say whether ASTC data needs an HDR decoder; only its blocks do.
 bool has_hdr_block(Bytes blocks);

@@ -55,20 +55,9 @@ std::vector<NumberedMode> modes_for(size_t footprint, Layout layout, size_t coun
   return modes;
 }
 
-/// By the bits that are left: the finest range in which the pairs fit, which is how a decoder finds it. May be too
-/// coarse to be legal.
-std::array<uint8_t, 128> endpoint_ranges(int pairs) {
-  std::array<uint8_t, 128> ranges = {};
-  for (int range = 0; range <= kFinestEndpointRange; ++range) {
-    std::fill(ranges.begin() + std::min(kRanges[range].sequence_bits(2 * pairs), 128), ranges.end(), range);
-  }
-  return ranges;
-}
-
 void add_configurations(const std::vector<NumberedMode>& modes, Extent footprint, Layout layout, int pairs,
                         Menu& menu) {
   const int partitions = partitions_of(layout);
-  const std::array<uint8_t, 128> ranges = endpoint_ranges(pairs);
   int grid = 0;
   int finest_so_far = 0;
   for (const NumberedMode& mode : modes) {
@@ -76,9 +65,8 @@ void add_configurations(const std::vector<NumberedMode>& modes, Extent footprint
       ++grid;
       finest_so_far = 0;
     }
-    const int bits = 128 - mode.weight_bits() - (partitions == 1 ? 17 : 29) - (mode.dual_plane ? 2 : 0);
-    const int mixed_range = ranges[partitions == 1 ? bits : std::max(bits - (3 * partitions - 4), 0)];
-    const int range = pairs % partitions == 0 ? ranges[bits] : mixed_range;
+    const int mixed_range = endpoint_range_of(mode, partitions, pairs, true);
+    const int range = pairs % partitions == 0 ? endpoint_range_of(mode, partitions, pairs, false) : mixed_range;
     // Coarser weights are of use only if they buy finer endpoints.
     if (range < kCoarsestEndpointRange || range <= finest_so_far) continue;
     finest_so_far = range;
@@ -136,11 +124,6 @@ const std::vector<Pattern>& Footprint::patterns(int partitions) {
 
 const WeightGrid& Footprint::grid(Extent weights) {
   return grids_[weights.width][weights.height].get([&] { return make_weight_grid(size(), weights); });
-}
-
-const GridAxis& grid_axis(int texels, int weights) {
-  static std::array<std::array<Lazy<GridAxis>, kMaxSideTexels + 1>, kMaxSideTexels + 1> axes;
-  return axes[texels][weights].get([&] { return make_grid_axis(texels, weights); });
 }
 
 }  // namespace texbake::astc

@@ -36,9 +36,6 @@ constexpr int partitions_of(Layout layout) { return layout <= kTwoPlanes ? 1 : l
 constexpr int planes_of(Layout layout) { return layout == kTwoPlanes ? 2 : 1; }
 constexpr int lines_of(Layout layout) { return partitions_of(layout) * planes_of(layout); }
 
-/// The most pairs of endpoint values in a block.
-inline constexpr int kMaxPairs = 9;
-
 /// A way to divide a block's bits between weights and endpoints.
 struct Configuration {
   uint16_t mode;
@@ -92,7 +89,5 @@ class Footprint {
   std::array<Lazy<std::vector<Pattern>>, kMaxPartitions + 1> patterns_;
   BySides<WeightGrid> grids_;
 };
-
-const GridAxis& grid_axis(int texels, int weights);
 
 }  // namespace texbake::astc

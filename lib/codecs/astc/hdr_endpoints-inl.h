@@ -27,7 +27,7 @@ class HdrEndpointCoder {
   HWY_NOINLINE void encode(const IdealEnds& ideal, bool tries_variants, Code& direct, Code& offset) {
     aim(ideal);
     const int tries = tries_variants ? 2 : 1;
-    direct = offset = {{integer(0), integer(0)}, {black(), black()}, real(kNever)};
+    direct = offset = {{integer(0), integer(0)}, {zeros(), zeros()}, real(kNever)};
     const Flag is_luma = equals(mode_, kHdrLuma);
     const Flag is_scaled = equals(mode_, kHdrScaled);
     const Flag is_color = hn::Not(hn::Or(is_luma, is_scaled));
@@ -62,7 +62,7 @@ class HdrEndpointCoder {
         targets_[end][c] = bound(ends[end][c] + excess * follows_[end][c], 0, highest);
       }
     }
-    const Real step = real(256) / hn::GatherIndex(DF(), quantization().levels.data(), range_number_);
+    const Real step = real(256) / hn::GatherIndex(DF(), quantization().endpoint_levels.data(), range_number_);
     noise_ = total_weight() * square(step) * real(0.5f / 12);
   }
 
@@ -83,29 +83,31 @@ class HdrEndpointCoder {
     replace_where(hn::And(allowed, code.error < best.error), code, best);
   }
 
+  static HWY_INLINE Ends greys(Real first, Real second) {
+    return {Color{first, first, first, real(0)}, Color{second, second, second, real(0)}};
+  }
+
   HWY_NOINLINE void encode_luma(Flag allowed, Code& direct, Code& offset) const {
-    const auto greys = [](Real first, Real second) HWY_ATTR {
-      return Ends{Color{first, first, first, real(0)}, Color{second, second, second, real(0)}};
-    };
     const Pair wanted = {luma_of(targets_[0]), luma_of(targets_[1])};
     const Real follow = follows_[1][0];
-    // Values that are stored in falling order stand for ends half a step further in.
-    for (const float inset : {0.0f, 8.0f}) {
-      const Pair v = range_.round_pair(
+    const auto round_ends = [&](float inset) HWY_ATTR {
+      const Pair values = range_.round_pair(
           {(wanted[0] - real(inset)) * real(1.0f / 16), (wanted[1] + real(inset)) * real(1.0f / 16)}, follow);
-      const Real low = hn::Min(v[0], v[1]);
-      const Real high = hn::Max(v[0], v[1]);
-      offer(inset == 0 ? allowed : hn::And(allowed, low < high),
-            {to_int(inset == 0 ? low : high), to_int(inset == 0 ? high : low)},
-            greys(low * real(16) + real(inset), high * real(16) - real(inset)), direct);
-    }
+      return Pair{hn::Min(values[0], values[1]), hn::Max(values[0], values[1])};
+    };
+    const Pair outer = round_ends(0);
+    offer(allowed, {to_int(outer[0]), to_int(outer[1])}, greys(outer[0] * real(16), outer[1] * real(16)), direct);
+    // Values that are stored in falling order stand for ends half a step further in.
+    const Pair inner = round_ends(8);
+    offer(hn::And(allowed, inner[0] < inner[1]), {to_int(inner[1]), to_int(inner[0])},
+          greys(inner[0] * real(16) + real(8), inner[1] * real(16) - real(8)), direct);
     for (int submode = 0; submode < kLumaSubmodes.count; ++submode) {
       FieldWriter writer(kLumaSubmodes, integer(submode), range_);
       const Real shortfall = hn::Max(wanted[1] - wanted[0] - writer.reach(1), real(0));
       const Real low = writer.write(0, wanted[0] + shortfall * real(0.5f));
       const Real rise = writer.write(1, wanted[1] + (wanted[0] - low) * follow - low);
-      const Flag fits = hn::RebindMask(DF(), range_number_ > integer(kLumaSubmodes.coarsest_range[submode] - 1));
-      offer(hn::And(allowed, fits), writer.stored(), greys(low, low + rise), offset);
+      const Flag is_barred = is_below(range_number_, kLumaSubmodes.coarsest_range[submode]);
+      offer(hn::AndNot(is_barred, allowed), writer.stored(), greys(low, low + rise), offset);
     }
   }
 
@@ -164,13 +166,14 @@ class HdrEndpointCoder {
       offer(hn::And(allowed, submodes.error(rank) < real(kNever / 2)), writer.stored(),
             {major.swap(ends[0]), major.swap(ends[1])}, best);
     }
+    // Plain colour has far more noise, but its values may happen to fall well.
     const Flag is_rough = hn::And(allowed, submodes.error(0) > noise_ * real(70));
     if (any_of(is_rough)) encode_plain_color(is_rough, best);
   }
 
   /// Without a major channel, each end has eight bits of red and green, and seven of blue below a bit that says so.
   HWY_NOINLINE void encode_plain_color(Flag allowed, Code& best) const {
-    Ends stored = {black(), black()};
+    Ends stored = {zeros(), zeros()};
     Ends ends = stored;
     for (int c = 0; c < 3; ++c) {
       const float step = c == 2 ? 32 : 16;

@@ -115,7 +115,7 @@ class LdrEndpointCoder {
   }
 
   HWY_NOINLINE void encode_pairs(bool offset, bool contracted, Flag allowed, Code& code) const {
-    Ends stored = {black(), black()};
+    Ends stored = {zeros(), zeros()};
     Ends raw = stored;
     Ends decoded = stored;
     Real error = real(0);

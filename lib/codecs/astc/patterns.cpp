@@ -99,7 +99,8 @@ struct Traces {
 
   void add_borders(const BySeed<uint8_t>& owners, const BySeed<uint8_t>& left, const BySeed<uint8_t>& above) {
     for (int seed = 0; seed < kSeeds; ++seed)
-      borders[seed] += static_cast<uint8_t>((owners[seed] != left[seed] ? 1 : 0) + (owners[seed] != above[seed] ? 1 : 0));
+      borders[seed] +=
+          static_cast<uint8_t>((owners[seed] != left[seed] ? 1 : 0) + (owners[seed] != above[seed] ? 1 : 0));
   }
 
   void add_members(const BySeed<uint8_t>& owners, uint8_t partition, int texel) {

@@ -99,7 +99,7 @@ class ModePricer {
   };
 
   HWY_INLINE Rounding ldr_rounding() const {
-    Color exposure = black();
+    Color exposure = zeros();
     Real longest = real(0);
     Real outside = real(0);
     for (int c = 0; c < 4; ++c) {
@@ -149,15 +149,15 @@ class ModePricer {
     return {residual + sensitivity * real(1.0f / 12), sensitivity, mode(value)};
   }
 
-  /// Takes the submode that would be best in a middling range, unless one of `plain_squared_step` without limits is.
+  /// Takes the submode that would be best in a middling range, whose noise is 1, unless unlimited fields with
+  /// `plain_squared_step` would be better.
   HWY_INLINE ModeCost submode_cost(EndpointMode value, const Submodes& submodes, const Demand& demand, Real residual,
                                    Real exposure, float plain_squared_step) const {
-    const Real noise = exposure * real(1);
     Shortlist best(1);
-    rank_submodes(submodes, demand, noise, integer(kFinestEndpointRange), best);
+    rank_submodes(submodes, demand, exposure, integer(kFinestEndpointRange), best);
     const Real squared_step = square(power_of_two(look_up(submodes.shifts, best.number(0))));
-    const Flag is_plain = best.error(0) > noise * real(plain_squared_step);
-    const Real shortfall = only_if(hn::Not(is_plain), hn::Max(best.error(0) - noise * squared_step, real(0)));
+    const Flag is_plain = best.error(0) > exposure * real(plain_squared_step);
+    const Real shortfall = only_if(hn::Not(is_plain), hn::Max(best.error(0) - exposure * squared_step, real(0)));
     return hdr_cost(value, residual + cloud_.count * shortfall, exposure,
                     pick(is_plain, real(plain_squared_step), squared_step));
   }
@@ -168,6 +168,7 @@ class ModePricer {
     const Real opaque = opaque_residual();
     const Color rises = minus(ends_[1], ends_[0]);
     const Real rise = hn::Abs(rises[0] * weights[0] + rises[1] * weights[1] + rises[2] * weights[2]) / total;
+    // Mode 3 has two submodes for short rises.
     const Real luma_step = pick(rise < real(32), real(2), pick(rise < real(130), real(4), real(12)));
     costs[0] = hdr_cost(kHdrLuma, luma_residual(has_rays) + opaque, total * real(0.3f), square(luma_step));
     if (batch_.pixels().is_grey()) return;

@@ -59,7 +59,7 @@ Code split(int code, IntegerRange range) {
 }
 
 void add_endpoint_range(int range, Quantization& tables) {
-  tables.levels[range] = kRanges[range].levels();
+  tables.endpoint_levels[range] = kRanges[range].levels();
   std::vector<int> values(kRanges[range].levels());
   for (int code = 0; code < kRanges[range].levels(); ++code) {
     values[code] = unquantize(code, kRanges[range], kEndpointSpreads[range], 8);

@@ -23,7 +23,7 @@ struct Code {
 struct Quantization {
   /// By range and value: the range's nearest value at or below it, and in the second byte the nearest above it.
   std::array<int32_t, kRanges.size()* 256> endpoint_neighbours = {};
-  std::array<float, kRanges.size()> levels = {};
+  std::array<float, kRanges.size()> endpoint_levels = {};
   /// By range and value.
   std::array<std::array<Code, 256>, kRanges.size()> endpoint_codes = {};
   std::array<std::array<Code, 65>, kWeightRanges> weight_codes = {};

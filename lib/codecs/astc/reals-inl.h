@@ -42,6 +42,7 @@ HWY_INLINE Real ratio(Real a, Real b) { return a / hn::Max(b, real(1e-12f)); }
 HWY_INLINE Real nearest(Real v) { return v + real(0x1.8p23f) - real(0x1.8p23f); }
 
 HWY_INLINE bool any_of(Flag flag) { return !hn::AllFalse(DF(), flag); }
+HWY_INLINE Flag is_below(Int v, int value) { return hn::RebindMask(DF(), v < integer(value)); }
 HWY_INLINE Flag equals(Int v, int value) { return hn::RebindMask(DF(), v == integer(value)); }
 HWY_INLINE Real pick(Flag flag, Real yes, Real no) { return hn::IfThenElse(flag, yes, no); }
 HWY_INLINE Int pick(Flag flag, Int yes, Int no) { return hn::IfThenElse(hn::RebindMask(D32(), flag), yes, no); }
@@ -68,7 +69,7 @@ HWY_INLINE Color minus(const Color& a, const Color& b) { return {a[0] - b[0], a[
 HWY_INLINE Color pick(Flag flag, const Color& yes, const Color& no) {
   return {pick(flag, yes[0], no[0]), pick(flag, yes[1], no[1]), pick(flag, yes[2], no[2]), pick(flag, yes[3], no[3])};
 }
-HWY_INLINE Color black() { return {real(0), real(0), real(0), real(0)}; }
+HWY_INLINE Color zeros() { return {real(0), real(0), real(0), real(0)}; }
 
 HWY_INLINE Int byte_of(Int word, int number) { return hn::ShiftRightSame(word, 8 * number) & integer(0xFF); }
 HWY_INLINE Color unpack_color(Int word) {

@@ -24,8 +24,8 @@ struct Moments {
 inline HWY_NOINLINE void measure(const Batch& batch, const Field& members, Moments& moments) {
   batch.with_channels_and_exactness([&]<int kChannels, bool kExact>() HWY_ATTR {
     Real count = real(0);
-    Color sums = black();
-    Matrix products = {black(), black(), black(), black()};
+    Color sums = zeros();
+    Matrix products = {zeros(), zeros(), zeros(), zeros()};
     for (int i = 0; i < batch.texels(); ++i) {
       count += hn::And(members[i], real(1));
       HWY_UNROLL(4)

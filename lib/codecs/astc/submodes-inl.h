@@ -83,8 +83,7 @@ inline HWY_NOINLINE void rank_submodes(const Submodes& submodes, const Demand& d
       const int reach = ((1 << submodes.fields[f].bits[submode]) - 1) << shift;
       error += demand.costs[f] * square(hn::Max(demand.spans[f] - real(reach), real(0)));
     }
-    const Flag is_barred = hn::RebindMask(DF(), range < integer(submodes.coarsest_range[submode]));
-    best.offer(pick(is_barred, real(kNever), error), submode);
+    best.offer(pick(is_below(range, submodes.coarsest_range[submode]), real(kNever), error), submode);
   }
 }
 

@@ -7,69 +7,14 @@
 #define TEXBAKE_CODECS_ASTC_TRIAL_INL_H
 #endif
 
-#include "codecs/astc/astc_effort.h"
+#include "codecs/astc/candidates-inl.h"
 #include "codecs/astc/hdr_endpoints-inl.h"
 #include "codecs/astc/ldr_endpoints-inl.h"
+#include "codecs/astc/ramp-inl.h"
 #include "codecs/astc/weights-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace texbake::HWY_NAMESPACE::astc_lanes {
-
-/// The ends that prediction found for each partition, packed, as a start for trials.
-class SeedTable {
- public:
-  /// The place of lane 0 of the next batch. Its other lanes follow.
-  int next_place() const { return static_cast<int>(words_.size()); }
-  void reserve_more(size_t partitions, bool is_hdr) { words_.reserve(words_.size() + partitions * (is_hdr ? 4 : 2)); }
-
-  /// Takes a batch's partitions in order.
-  HWY_INLINE void add(const Batch& batch, const Ends& ends) {
-    for (Color end : ends) {
-      if (batch.pixels().is_hdr()) {
-        for (const Int word : pack_wide(plus(end, batch.origin))) append(word);
-      } else {
-        for (Real& value : end) value = nearest(bound(value, 0, 255));
-        append(pack_color(end));
-      }
-    }
-  }
-
-  HWY_INLINE Ends get(const Batch& batch, Int places, int partition) const {
-    const auto word = [&](int number) HWY_ATTR { return hn::GatherIndex(D32(), &words_[number * kBatch], places); };
-    if (!batch.pixels().is_hdr()) return {unpack_color(word(2 * partition)), unpack_color(word(2 * partition + 1))};
-    return {minus(unpack_wide(word(4 * partition), word(4 * partition + 1)), batch.origin),
-            minus(unpack_wide(word(4 * partition + 2), word(4 * partition + 3)), batch.origin)};
-  }
-
- private:
-  HWY_INLINE void append(Int word) {
-    words_.resize(words_.size() + kBatch);
-    hn::StoreU(word, D32(), &words_[words_.size() - kBatch]);
-  }
-
-  std::vector<int32_t> words_;
-};
-
-/// A configuration that is worth trying on a block.
-struct Candidate {
-  Subject subject;
-  Layout layout;
-  bool mixes_modes;
-  const Configuration* configuration;
-  /// Predicted at first, and measured once it has been tried.
-  float error;
-  /// A byte for each partition.
-  uint32_t modes;
-  /// Its place in the SeedTable.
-  int seeds;
-
-  int endpoint_range() const {
-    return mixes_modes ? configuration->mixed_endpoint_range : configuration->endpoint_range;
-  }
-};
-using Candidates = std::array<Candidate*, kBatch>;
-
-enum class Decoding : uint8_t { Linear, Srgb, Hdr };
 
 /// Sums over a line's texels, for least squares.
 struct WeightSums {
@@ -82,7 +27,7 @@ struct WeightSums {
 
 inline HWY_NOINLINE void sum_weights(const Batch& batch, const Field& members, const Field& field, WeightSums& result) {
   batch.with_channels_and_exactness([&]<int kChannels, bool kExact>() HWY_ATTR {
-    WeightSums sums = {real(0), real(0), real(0), black(), black()};
+    WeightSums sums = {real(0), real(0), real(0), zeros(), zeros()};
     for (int i = 0; i < batch.texels(); ++i) {
       const Real one = hn::And(members[i], real(1));
       const Real weight = hn::And(members[i], field[i]);
@@ -100,79 +45,28 @@ inline HWY_NOINLINE void sum_weights(const Batch& batch, const Field& members, c
   });
 }
 
-/// A decoder's 8-bit result is nearest(start + slope * weight), exactly. HDR results have too many bits for their
-/// rounding to matter.
-struct Ramp {
-  Color start;
-  Color slope;
-
-  HWY_INLINE Ramp(const Ends& ends, Decoding decoding) {
-    const bool is_linear = decoding == Decoding::Linear;
-    const float gain = is_linear ? 257.0f / 256 : 1;
-    const float bias = decoding == Decoding::Hdr ? 0 : (is_linear ? -0.5f : 0) + 0x1p-9f + 0x1p-15f;
-    for (int c = 0; c < 4; ++c) {
-      start[c] = ends[0][c] * real(gain) + real(bias);
-      slope[c] = (ends[1][c] - ends[0][c]) * real(gain / 64);
-    }
-  }
-
-  template <bool kEightBits>
-  HWY_INLINE Real at(Real weight, int channel) const {
-    const Real value = multiply_add<kEightBits>(slope[channel], weight, start[channel]);
-    return kEightBits ? nearest(value) : value;
-  }
-};
-
-inline HWY_NOINLINE Real decoded_error(const Batch& batch, const Share& share, const Ramp& ramp, const Field& field) {
-  Color errors = black();
-  batch.with_channels_and_exactness([&]<int kChannels, bool kExact>() HWY_ATTR {
-    Color sums = black();
-    for (int i = 0; i < batch.texels(); ++i) {
-      HWY_UNROLL(4)
-      for (int k = 0; k < kChannels; ++k) {
-        const int c = channel_at(k, kChannels);
-        const Real miss = hn::And((*share.members)[i], ramp.at<kExact>(field[i], c) - batch.colors[i][c]);
-        sums[c] = multiply_add<kExact>(miss, miss, sums[c]);
-      }
-    }
-    errors = sums;
-  });
-  return dot(errors, share.weights);
-}
-
-/// Gives clear texels the colour that they decode to, so that they neither count nor pull.
-inline HWY_NOINLINE void excuse_clear_texels(Batch& batch, const Share& share, const Ramp& ramp, const Field& field) {
-  const bool is_hdr = batch.pixels().is_hdr();
-  const Real clear_alpha = hn::Neg(batch.origin[3]);
-  for (int i = 0; i < batch.texels(); ++i) {
-    Color& color = batch.colors[i];
-    const Flag clear = hn::And(hn::MaskFromVec((*share.members)[i]), color[3] == clear_alpha);
-    for (int c = 0; c < 3; ++c) {
-      const Real decoded = is_hdr ? ramp.at<false>(field[i], c) : ramp.at<true>(field[i], c);
-      color[c] = pick(hn::And(clear, share.weights[c] > real(0)), decoded, color[c]);
-    }
-  }
-}
-
 class Trial {
  public:
   HWY_NOINLINE Trial(Batch& batch, const Candidates& candidates, const SeedTable& seeds, const GridFitter& grid,
                      Decoding decoding)
       : batch_(batch), grid_(grid), planes_(planes_of(batch.layout)), decoding_(decoding) {
-    std::array<LaneValues<int32_t>, 3> fields;
+    // A byte each for the weight range, the endpoint range and whether modes are mixed.
+    LaneValues<int32_t> settings;
+    LaneValues<int32_t> modes;
+    LaneValues<int32_t> places;
     for (int lane = 0; lane < kBatch; ++lane) {
       const Candidate& candidate = *candidates[lane];
-      fields[0][lane] = candidate.configuration->weight_range | candidate.endpoint_range() << 8 |
-                        (candidate.mixes_modes ? 1 << 16 : 0);
-      fields[1][lane] = candidate.modes;
-      fields[2][lane] = candidate.seeds;
+      settings[lane] = candidate.configuration->weight_range | candidate.endpoint_range() << 8 |
+                       (candidate.mixes_modes ? 1 << 16 : 0);
+      modes[lane] = candidate.modes;
+      places[lane] = candidate.seeds;
     }
-    const Int ranges = fields[0].load();
-    ladders_ = Ladders::of(byte_of(ranges, 0));
-    endpoint_range_ = byte_of(ranges, 1);
-    mixes_modes_ = equals(byte_of(ranges, 2), 1);
-    modes_ = fields[1].load();
-    for (int p = 0; p < batch.partitions(); ++p) seeds_[p] = seeds.get(batch, fields[2].load(), p);
+    const Int bytes = settings.load();
+    ladders_ = Ladders::of(byte_of(bytes, 0));
+    endpoint_range_ = byte_of(bytes, 1);
+    mixes_modes_ = equals(byte_of(bytes, 2), 1);
+    modes_ = modes.load();
+    for (int p = 0; p < batch.partitions(); ++p) seeds_[p] = seeds.get(batch, places.load(), p);
   }
 
   HWY_NOINLINE void run(const Fit& fit) {
@@ -417,7 +311,7 @@ class Trial {
   HWY_NOINLINE void nudge_best(int nudge) {
     // HDR fields are shifted by two bits or so.
     const Real endpoint_step = real(decoding_ == Decoding::Hdr ? 1024 : 256) /
-                               hn::GatherIndex(DF(), quantization().levels.data(), endpoint_range_);
+                               hn::GatherIndex(DF(), quantization().endpoint_levels.data(), endpoint_range_);
     uint32_t state = nudge * 0x9E3779B9U + 1;
     const auto random = [&](float reach) HWY_ATTR {
       state = (state ^ state >> 15) * 0x2C1B3C6DU + 1;

@@ -5,6 +5,8 @@
 #include <numeric>
 #include <utility>
 
+#include "codecs/astc/lazy.h"
+
 namespace texbake::astc {
 namespace {
 
@@ -34,8 +36,6 @@ std::vector<float> flattened(const Matrix& matrix, int rows, int columns) {
   return values;
 }
 
-}  // namespace
-
 GridAxis make_grid_axis(int texels, int weights) {
   Matrix tents = {};
   for (int w = 0; w < weights; ++w) {
@@ -62,6 +62,13 @@ GridAxis make_grid_axis(int texels, int weights) {
   }
   for (int w = 0; w < weights; ++w) axis.noise_gain += dot(tents[w], tents[w]) / texels;
   return axis;
+}
+
+}  // namespace
+
+const GridAxis& grid_axis(int texels, int weights) {
+  static std::array<std::array<Lazy<GridAxis>, kMaxSideTexels + 1>, kMaxSideTexels + 1> axes;
+  return axes[texels][weights].get([&] { return make_grid_axis(texels, weights); });
 }
 
 WeightGrid make_weight_grid(Extent footprint, Extent size) {

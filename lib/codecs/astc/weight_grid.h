@@ -21,7 +21,8 @@ struct GridAxis {
   float noise_gain = 0;
 };
 
-GridAxis make_grid_axis(int texels, int weights);
+/// Built when first asked for, from any thread.
+const GridAxis& grid_axis(int texels, int weights);
 
 struct Tap {
   int index = 0;

@@ -1,0 +1,74 @@
+// What a decoder makes of ends and weights, and how far that lies from the texels.
+
+#if defined(TEXBAKE_CODECS_ASTC_RAMP_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef TEXBAKE_CODECS_ASTC_RAMP_INL_H
+#undef TEXBAKE_CODECS_ASTC_RAMP_INL_H
+#else
+#define TEXBAKE_CODECS_ASTC_RAMP_INL_H
+#endif
+
+#include "codecs/astc/batch-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace texbake::HWY_NAMESPACE::astc_lanes {
+
+enum class Decoding : uint8_t { Linear, Srgb, Hdr };
+
+/// A decoder's 8-bit result is nearest(start + slope * weight), exactly. HDR results have too many bits for their
+/// rounding to matter.
+struct Ramp {
+  Color start;
+  Color slope;
+
+  HWY_INLINE Ramp(const Ends& ends, Decoding decoding) {
+    const bool is_linear = decoding == Decoding::Linear;
+    const float gain = is_linear ? 257.0f / 256 : 1;
+    const float bias = decoding == Decoding::Hdr ? 0 : (is_linear ? -0.5f : 0) + 0x1p-9f + 0x1p-15f;
+    for (int c = 0; c < 4; ++c) {
+      start[c] = ends[0][c] * real(gain) + real(bias);
+      slope[c] = (ends[1][c] - ends[0][c]) * real(gain / 64);
+    }
+  }
+
+  template <bool kEightBits>
+  HWY_INLINE Real at(Real weight, int channel) const {
+    const Real value = multiply_add<kEightBits>(slope[channel], weight, start[channel]);
+    return kEightBits ? nearest(value) : value;
+  }
+};
+
+inline HWY_NOINLINE Real decoded_error(const Batch& batch, const Share& share, const Ramp& ramp, const Field& field) {
+  Color errors = zeros();
+  batch.with_channels_and_exactness([&]<int kChannels, bool kExact>() HWY_ATTR {
+    Color sums = zeros();
+    for (int i = 0; i < batch.texels(); ++i) {
+      HWY_UNROLL(4)
+      for (int k = 0; k < kChannels; ++k) {
+        const int c = channel_at(k, kChannels);
+        const Real miss = hn::And((*share.members)[i], ramp.at<kExact>(field[i], c) - batch.colors[i][c]);
+        sums[c] = multiply_add<kExact>(miss, miss, sums[c]);
+      }
+    }
+    errors = sums;
+  });
+  return dot(errors, share.weights);
+}
+
+/// Gives clear texels the colour that they decode to, so that they neither count nor pull.
+inline HWY_NOINLINE void excuse_clear_texels(Batch& batch, const Share& share, const Ramp& ramp, const Field& field) {
+  const bool is_hdr = batch.pixels().is_hdr();
+  const Real clear_alpha = hn::Neg(batch.origin[3]);
+  for (int i = 0; i < batch.texels(); ++i) {
+    Color& color = batch.colors[i];
+    const Flag clear = hn::And(hn::MaskFromVec((*share.members)[i]), color[3] == clear_alpha);
+    for (int c = 0; c < 3; ++c) {
+      const Real decoded = is_hdr ? ramp.at<false>(field[i], c) : ramp.at<true>(field[i], c);
+      color[c] = pick(hn::And(clear, share.weights[c] > real(0)), decoded, color[c]);
+    }
+  }
+}
+
+}  // namespace texbake::HWY_NAMESPACE::astc_lanes
+HWY_AFTER_NAMESPACE();
+
+#endif
