@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from image_files import exr
 from pictures import noise, psnr, scene
-from program import run
+from program import codecs, run
 
-FOOTPRINTS = ["4x4", "5x4", "5x5", "6x5", "6x6", "8x5", "8x6", "8x8", "10x5", "10x6", "10x8", "10x10", "12x10", "12x12"]
+FOOTPRINTS = [row["name"].removeprefix("astc-") for row in codecs() if row["name"].startswith("astc-")]
 LARGEST_HALF = 65504
 
 

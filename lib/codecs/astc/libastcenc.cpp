@@ -93,7 +93,7 @@ void decompress(const ContextLoan& context, Bytes blocks, Image rgba) {
 void decompress_top_bits(const ContextLoan& context, Bytes blocks, Image rgba) {
   const Image halves(rgba.extent(), 4, SampleType::F32);
   decompress(context, blocks, halves);
-  const float* values = halves.row<float>(0);
+  const auto* values = halves.row<float>(0);
   uint8_t* bytes = rgba.mutable_row(0);
   constexpr std::array<uint8_t, 4> kErrorColor = {255, 0, 255, 255};
   for (size_t i = 0, count = 4 * rgba.extent().area(); i < count; i += 4) {

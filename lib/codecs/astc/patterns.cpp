@@ -35,7 +35,7 @@ class Sawteeth {
       const uint32_t random = scramble(seed + kSeeds * (partitions - 1));
       std::array<int, 2> shifts = {partitions == 3 ? 6 : 5, (seed & 2) != 0 ? 4 : 5};
       if ((seed & 1) != 0) std::swap(shifts[0], shifts[1]);
-      for (int p = 0; p < partitions; ++p) {
+      for (int p = 0; p < kMaxPartitions; ++p) {
         starts_[p][seed] = random >> (14 - 4 * p);
         for (int axis = 0; axis < 2; ++axis) {
           const uint32_t root = random >> (8 * p + 4 * axis) & 15;
