@@ -71,11 +71,8 @@ std::optional<CacheEntry> Cache::load(const std::string& key) const {
   if (!text.starts_with(hash_of(file->bytes().subspan(kHashLength)))) return std::nullopt;
   const std::vector<std::string_view> fields = fields_of(text.substr(kHashLength));
   if (fields.size() < 4 || fields[0] != key) return std::nullopt;
-  CacheEntry entry = {parse_record(fields[1]), std::string(fields[2])};
-  for (const std::string_view content : std::span(fields).subspan(3)) {
-    const Bytes bytes = as_bytes(content);
-    entry.files.emplace_back(bytes.begin(), bytes.end());
-  }
+  CacheEntry entry = {parse_record(fields[1]), std::string(fields[2]), {}, *file};
+  for (const std::string_view content : std::span(fields).subspan(3)) entry.files.push_back(as_bytes(content));
   std::error_code read_only_cache;
   fs::last_write_time(path, fs::file_time_type::clock::now(), read_only_cache);
   return entry;
@@ -93,7 +90,7 @@ void Cache::store(const std::string& key, const CacheEntry& entry) {
   }
   std::string text;
   for (const std::string& field : {key, json_line(entry.facts), entry.summary}) add_field(text, field);
-  for (const std::vector<uint8_t>& file : entry.files) add_field(text, as_text(file));
+  for (const Bytes file : entry.files) add_field(text, as_text(file));
   try {
     create_parent_folders(path_of(key));
     write_file(path_of(key), [&](const ByteSink& sink) {

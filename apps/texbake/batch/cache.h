@@ -25,7 +25,9 @@ struct CacheEntry {
   Record facts;
   std::string summary;
   /// In the order of Job::possible_outputs.
-  std::vector<std::vector<uint8_t>> files;
+  std::vector<Bytes> files;
+  /// What the files of a loaded entry lie in.
+  Buffer storage;
 };
 
 class Cache {

@@ -36,6 +36,7 @@ void SourceBake::bake(const BatchJob& job, bool needs_pictures, Result& result) 
   }
   outcome.facts = entry->facts = result.baked ? result.baked->facts() : entry->facts;
   outcome.summary = entry->summary = result.baked ? result.baked->summary() : entry->summary;
+  std::vector<std::vector<uint8_t>> new_files;
   if (!has_files) {
     if (result.baked->gate_failure) {
       outcome.status = ExitStatus::GateFailed;
@@ -43,9 +44,10 @@ void SourceBake::bake(const BatchJob& job, bool needs_pictures, Result& result) 
       return;
     }
     for (const Part& part : result.baked->parts) {
-      entry->files.push_back(
+      new_files.push_back(
           about(job.job.output, [&] { return write_texture(part.texture, *part.container, job.job.settings.write); }));
     }
+    entry->files.assign(new_files.begin(), new_files.end());
     if (cache_ != nullptr) cache_->store(key, *entry);
   }
   outcome.bytes = write_outputs(job.job, *entry);
@@ -80,7 +82,7 @@ size_t SourceBake::write_outputs(const Job& job, const CacheEntry& entry) const 
   const std::vector<std::string> paths = job.possible_outputs();
   size_t bytes = 0;
   for (size_t i = entry.files.size(); i-- > 0;) {
-    const std::vector<uint8_t>& content = entry.files[i];
+    const Bytes content = entry.files[i];
     // An unchanged file keeps its timestamp, so that nothing downstream is rebuilt.
     const std::optional<Buffer> old = try_read_file(paths.at(i), content.size() + 1);
     if (!old || as_text(old->bytes()) != as_text(content)) {
