@@ -39,7 +39,7 @@ Buffer chunk_of(const Image& floats) {
   const Buffer chunk(floats.row_bytes() * floats.height());
   auto* sample = reinterpret_cast<float*>(chunk.data());
   for (int y = 0; y < floats.height(); ++y) {
-    const float* row = floats.row<float>(y);
+    const auto* row = floats.row<float>(y);
     for (int c = channels - 1; c >= 0; --c) {
       for (int x = 0; x < width; ++x) *sample++ = row[x * channels + c];
     }

@@ -18,7 +18,7 @@ Buffer rows_less_left_neighbours(const Image& image) {
       const uint8_t* row = image.row(y);
       uint8_t* filtered = rows.data() + y * (1 + size);
       *filtered++ = kSubFilter;
-      std::transform(row + step, row + size, row, std::copy_n(row, step, filtered), std::minus<uint8_t>());
+      std::transform(row + step, row + size, row, std::copy_n(row, step, filtered), std::minus<>());
     }
   });
   return rows;

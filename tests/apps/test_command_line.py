@@ -1,4 +1,3 @@
-import os
 import re
 import resource
 from pathlib import Path
