@@ -120,8 +120,12 @@ Effort hdr_effort_for(int quality, bool is_grey) {
   Effort effort = effort_for(quality);
   // Shorter lines get finer endpoints, so partitions gain more than their scores show.
   effort.variant_hope *= is_grey ? 0.1f : 0.3f;
-  // Logarithms spread saturated colours along every axis.
-  if (quality >= kDefaultQuality) effort.axes = 3;
+  if (quality >= kDefaultQuality) {
+    // Logarithms spread saturated colours along every axis.
+    effort.axes = 3;
+    // Edges are far higher than in LDR, and predictions for them are the most pessimistic.
+    effort.hope *= 0.7f;
+  }
   // Every pattern fits grey with lines, so scores tell them apart poorly.
   for (const Layout layout : {kTwoPartitions, kThreePartitions}) {
     int& variants = effort.searches[layout].variants;
