@@ -151,8 +151,8 @@ class ModePricer {
 
   /// Takes the submode that would be best in a middling range, whose noise is 1, unless unlimited fields with
   /// `plain_squared_step` would be better.
-  HWY_INLINE ModeCost submode_cost(EndpointMode value, const Submodes& submodes, const Demand& demand, Real residual,
-                                   Real exposure, float plain_squared_step) const {
+  HWY_NOINLINE ModeCost submode_cost(EndpointMode value, const Submodes& submodes, const Demand& demand, Real residual,
+                                     Real exposure, float plain_squared_step) const {
     Shortlist best(1);
     rank_submodes(submodes, demand, exposure, integer(kFinestEndpointRange), best);
     const Real squared_step = square(power_of_two(look_up(submodes.shifts, best.number(0))));

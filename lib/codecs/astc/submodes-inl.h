@@ -91,7 +91,7 @@ inline HWY_NOINLINE void rank_submodes(const Submodes& submodes, const Demand& d
 /// of later ones, so those are settled by the time that each value is rounded.
 class FieldWriter {
  public:
-  HWY_INLINE FieldWriter(const Submodes& submodes, Int submode, const EndpointRange& range)
+  HWY_NOINLINE FieldWriter(const Submodes& submodes, Int submode, const EndpointRange& range)
       : submode_(submode),
         step_(power_of_two(look_up(submodes.shifts, submode))),
         inverse_step_(real(1) / step_),
@@ -100,13 +100,13 @@ class FieldWriter {
         range_(range),
         submodes_(submodes) {}
 
-  HWY_INLINE void write_major(Int number) { scatter(submodes_.major, number); }
+  HWY_NOINLINE void write_major(Int number) { scatter(submodes_.major, number); }
 
   /// The most that an unsigned field can hold.
-  HWY_INLINE Real reach(int value) const { return (count_of(submodes_.fields[value].bits) - real(1)) * step_; }
+  HWY_NOINLINE Real reach(int value) const { return (count_of(submodes_.fields[value].bits) - real(1)) * step_; }
 
   /// Returns what a decoder will read.
-  HWY_INLINE Real write(int value, Real wanted) {
+  HWY_NOINLINE Real write(int value, Real wanted) {
     const SubmodeField& field = submodes_.fields[value];
     const Real count = count_of(field.own_bits);
     const Real target = hn::Min(hn::Max(wanted * inverse_step_, real(0)), count_of(field.bits) - real(1));
@@ -118,7 +118,7 @@ class FieldWriter {
   }
 
   /// The same in two's complement. The nearest number may have either sign.
-  HWY_INLINE Real write_signed(int value, Real wanted) {
+  HWY_NOINLINE Real write_signed(int value, Real wanted) {
     const Real count = count_of(submodes_.fields[value].own_bits);
     const Real half = count * real(0.5f);
     const Real target = wanted * inverse_step_;
