@@ -1,6 +1,7 @@
 #include "rdo/history.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "simd/dispatch.h"
@@ -76,10 +77,8 @@ HWY_NOINLINE size_t rank_entries(const History::Entries& entries, const Query& q
     if (HWY_LIKELY(hn::AllFalse(DF(), is_better))) continue;
     std::array<float, kEntryLanes> scores;
     hn::StoreU(score, DF(), scores.data());
-    std::array<uint8_t, 8> lanes = {};
-    hn::StoreMaskBits(DF(), is_better, lanes.data());
-    for (unsigned left = lanes[0] | lanes[1] << 8; left != 0; left &= left - 1) {
-      const auto lane = hwy::Num0BitsBelowLS1Bit_Nonzero32(left);
+    for (uint64_t lanes = lane_bits(DF(), is_better); lanes != 0; lanes &= lanes - 1) {
+      const int lane = std::countr_zero(lanes);
       ranking.offer({entries.blocks[first + lane], scores[lane]});
     }
   }

@@ -49,7 +49,7 @@ float energy_of(const Values& values) {
 
 Features scaled_relief(const std::array<float, 16>& relief, float factor) {
   Features features = {};
-  for (size_t i = 0; i < 16; ++i) features[i] = static_cast<int16_t>(std::clamp(relief[i] * factor, -4095.f, 4095.f));
+  for (size_t i = 0; i < 16; ++i) features[i] = feature(relief[i] * factor);
   return features;
 }
 

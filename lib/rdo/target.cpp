@@ -27,8 +27,6 @@ Color unit_or(const Color& color, const Color& fallback) {
   return length > 1e-12f ? scaled(color, 1 / length) : fallback;
 }
 
-int16_t feature(float value) { return static_cast<int16_t>(std::clamp(value, -4095.f, 4095.f)); }
-
 /// Writes the four components of what is left of a weighted colour without its brightness.
 void put_chroma(const Color& color, const Color& grey, float factor, int16_t* features) {
   const float brightness = dot(color, grey);

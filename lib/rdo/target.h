@@ -2,6 +2,7 @@
 
 // What a block should look like, and how far a candidate is from that.
 
+#include <algorithm>
 #include <optional>
 
 #include "codecs/tiles.h"
@@ -23,6 +24,8 @@ using Color = std::array<float, 4>;
 
 /// A block's place in the searches of History. Sums of products of two sets of features fit 31 bits.
 using Features = std::array<int16_t, 20>;
+
+inline int16_t feature(float value) { return static_cast<int16_t>(std::clamp(value, -4095.f, 4095.f)); }
 
 /// What stays the same for one part of every block in a surface.
 struct Metric {

@@ -8,19 +8,14 @@
 #endif
 
 #include <algorithm>
-#include <bit>
 #include <cstring>
 
 #include "codecs/tiles.h"
-#include "simd/lanes-inl.h"
+#include "simd/texels-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace texbake::HWY_NAMESPACE {
 
-/// One channel of a block's texels, row by row.
-using Plane = std::array<I16, 16>;
-/// R, G, B and A.
-using Texels = std::array<Plane, 4>;
 /// 64 bits of a block as little-endian 16-bit words.
 using BlockWords = std::array<I16, 4>;
 
@@ -81,7 +76,6 @@ class Group {
   int count() const { return count_; }
   /// The tile's number for the block in a lane.
   int index(int lane) const { return indices_ != nullptr ? indices_[lane] : first_ + lane; }
-  I16 indices() const { return indices_ != nullptr ? hn::LoadU(D16(), indices_) : hn::Iota(D16(), first_); }
   Mask in_use() const { return hn::FirstN(D16(), count_); }
 
   /// Fills the wanted planes from an image whose samples have kSampleBytes. Grey is repeated, and missing alpha full.
@@ -151,64 +145,6 @@ HWY_INLINE void load_channel(const Group& group, ChannelMask channel, Texels& te
   if (channel == kRed) return group.load<kRed, kSampleBytes>(texels);
   if (channel == kGreen) return group.load<kGreen, kSampleBytes>(texels);
   group.load<kAlpha, kSampleBytes>(texels);
-}
-
-/// Blocks of one tile that deserve a costlier kernel. Collecting them first keeps that kernel's lanes full.
-class BlockQueue {
- public:
-  HWY_INLINE void add(const Group& group, Mask wanted) {
-    // CompressStore would be shorter, but Highway 1.0 copies a 2 KiB table each time that it is called for AVX2.
-    uint64_t lanes = 0;
-    hn::StoreMaskBits(D16(), hn::And(wanted, group.in_use()), reinterpret_cast<uint8_t*>(&lanes));
-    for (; lanes != 0; lanes &= lanes - 1)
-      indices_[size_++] = static_cast<int16_t>(group.index(std::countr_zero(lanes)));
-  }
-
-  int size() const { return size_; }
-  int group_count() const { return (size_ + kLanes - 1) / kLanes; }
-  Group group(const Tile& tile, int number) const {
-    return {tile, &indices_[number * kLanes], std::min(kLanes, size_ - number * kLanes)};
-  }
-
- private:
-  std::array<int16_t, kTileBlocks + kLanes> indices_;
-  int size_ = 0;
-};
-
-/// A 16-bit value for each block of a tile, which a later pass reads back in its own grouping.
-class BlockValues {
- public:
-  HWY_INLINE void set(const Group& group, I16 values) {
-    alignas(64) std::array<int16_t, kLanes> lanes;
-    hn::Store(values, D16(), lanes.data());
-    for (int lane = 0; lane < group.count(); ++lane) values_[group.index(lane)] = lanes[lane];
-  }
-
-  HWY_INLINE I16 get(const Group& group) const {
-    alignas(64) std::array<int16_t, kLanes> lanes;
-    for (int lane = 0; lane < kLanes; ++lane) lanes[lane] = values_[group.index(std::min(lane, group.count() - 1))];
-    return hn::Load(D16(), lanes.data());
-  }
-
- private:
-  std::array<int16_t, kTileBlocks> values_;
-};
-
-struct Range {
-  I16 low;
-  I16 high;
-};
-
-HWY_INLINE Range range_of(const Plane& plane) {
-  Range range = {plane[0], plane[0]};
-  for (int i = 1; i < 16; ++i) range = {hn::Min(range.low, plane[i]), hn::Max(range.high, plane[i])};
-  return range;
-}
-
-HWY_INLINE I16 sum_of(const Plane& plane) {
-  I16 sum = plane[0];
-  for (int i = 1; i < 16; ++i) sum += plane[i];
-  return sum;
 }
 
 }  // namespace texbake::HWY_NAMESPACE

@@ -41,12 +41,21 @@ HWY_INLINE I16 as_signed(U16 v) { return hn::BitCast(D16(), v); }
 /// -1 where the mask holds and 0 elsewhere.
 HWY_INLINE I16 all_bits(Mask mask) { return hn::VecFromMask(D16(), mask); }
 HWY_INLINE bool any(Mask mask) { return !hn::AllFalse(D16(), mask); }
+HWY_INLINE Mask in_all_lanes(bool value) { return hn::FirstN(D16(), value ? kLanes : 0); }
 HWY_INLINE I16 select(Mask mask, I16 yes, I16 no) { return hn::IfThenElse(mask, yes, no); }
 HWY_INLINE I16 clamp(I16 v, int low, int high) { return hn::Min(hn::Max(v, splat(low)), splat(high)); }
 /// Adds as unsigned numbers, stopping at 65535.
 HWY_INLINE I16 add_capped(I16 a, I16 b) { return as_signed(hn::SaturatedAdd(as_unsigned(a), as_unsigned(b))); }
 HWY_INLINE I16 min_unsigned(I16 a, I16 b) { return as_signed(hn::Min(as_unsigned(a), as_unsigned(b))); }
 HWY_INLINE Mask less_unsigned(I16 a, I16 b) { return (a ^ splat(0x8000)) < (b ^ splat(0x8000)); }
+
+/// Bit i is set if the mask holds in lane i.
+template <class D>
+HWY_INLINE uint64_t lane_bits(D d, hn::Mask<D> mask) {
+  uint64_t bits = 0;
+  hn::StoreMaskBits(d, mask, reinterpret_cast<uint8_t*>(&bits));
+  return bits;
+}
 
 template <int kBits>
 HWY_INLINE I16 shift_right_unsigned(I16 v) {
@@ -70,6 +79,11 @@ HWY_INLINE hn::Vec<D> load_parts(D d, const uint8_t* bytes, size_t stride) {
   }
 }
 
+/// Entry `index`, from 0 to 15, of a table of bytes.
+HWY_INLINE I16 look_up(const std::array<uint8_t, 16>& table, I16 index) {
+  return hn::TableLookupBytes(hn::LoadDup128(D8(), table.data()), index) & splat(0xFF);
+}
+
 /// A 32-bit value for each block takes two vectors. Only widen and narrow know which lane is where.
 template <class V>
 struct Wide {
@@ -88,6 +102,7 @@ TEXBAKE_WIDE_OPERATION(operator+, Add)
 TEXBAKE_WIDE_OPERATION(operator-, Sub)
 TEXBAKE_WIDE_OPERATION(operator*, Mul)
 TEXBAKE_WIDE_OPERATION(operator/, Div)
+TEXBAKE_WIDE_OPERATION(operator&, And)
 TEXBAKE_WIDE_OPERATION(min, Min)
 TEXBAKE_WIDE_OPERATION(max, Max)
 #undef TEXBAKE_WIDE_OPERATION
@@ -98,6 +113,27 @@ HWY_INLINE F32 operator*(const F32& a, float b) { return a * splat_float(b); }
 HWY_INLINE F32 operator+(const F32& a, float b) { return a + splat_float(b); }
 HWY_INLINE F32 abs(const F32& v) { return {hn::Abs(v.first), hn::Abs(v.second)}; }
 HWY_INLINE F32 sqrt(const F32& v) { return {hn::Sqrt(v.first), hn::Sqrt(v.second)}; }
+HWY_INLINE F32 with_sign_of(const F32& magnitude, const F32& sign) {
+  return {hn::CopySign(magnitude.first, sign.first), hn::CopySign(magnitude.second, sign.second)};
+}
+
+HWY_INLINE I32 bits_of(const F32& v) { return {hn::BitCast(D32(), v.first), hn::BitCast(D32(), v.second)}; }
+HWY_INLINE F32 float_from_bits(const I32& v) { return {hn::BitCast(DF(), v.first), hn::BitCast(DF(), v.second)}; }
+
+template <int kBits>
+HWY_INLINE I32 low_bits(const I32& v) {
+  return v & splat_wide((1 << kBits) - 1);
+}
+
+template <int kBits>
+HWY_INLINE I32 shift_left(const I32& v) {
+  return {hn::ShiftLeft<kBits>(v.first), hn::ShiftLeft<kBits>(v.second)};
+}
+
+template <int kBits>
+HWY_INLINE I32 shift_right(const I32& v) {
+  return {hn::ShiftRight<kBits>(v.first), hn::ShiftRight<kBits>(v.second)};
+}
 
 /// Puts two 16-bit values side by side in each block's 32 bits.
 HWY_INLINE I32 pair_up(I16 low, I16 high) {
@@ -112,18 +148,18 @@ HWY_INLINE I16 narrow(const I32& v) { return hn::ReorderDemote2To(D16(), v.first
 
 HWY_INLINE F32 to_float(const I32& v) { return {hn::ConvertTo(DF(), v.first), hn::ConvertTo(DF(), v.second)}; }
 HWY_INLINE F32 to_float(I16 v) { return to_float(widen(v)); }
+HWY_INLINE F32 unsigned_to_float(I16 v) { return to_float(widen_unsigned(v)); }
+
 /// The nearest integer, ties to even, for a magnitude below 2^22. Adding 1.5 * 2^23 leaves it in the low bits, which
 /// takes less than half the instructions of Highway's NearestInt.
 HWY_INLINE hn::Vec<D32> round_small(hn::Vec<DF> v) {
   const auto bias = hn::Set(DF(), 0x1.8p23f);
   return hn::BitCast(D32(), v + bias) - hn::BitCast(D32(), bias);
 }
+HWY_INLINE I32 round_small(const F32& v) { return {round_small(v.first), round_small(v.second)}; }
 
 /// Rounds ties to even and saturates.
-HWY_INLINE I16 round_to_int(const F32& v) {
-  const F32 bounded = max(v, splat_float(-65536));
-  return narrow({round_small(bounded.first), round_small(bounded.second)});
-}
+HWY_INLINE I16 round_to_int(const F32& v) { return narrow(round_small(max(v, splat_float(-65536)))); }
 
 /// a.low * b.low + a.high * b.high, for values from pair_up.
 HWY_INLINE hn::Vec<D32> multiply_pairs(hn::Vec<D32> a, hn::Vec<D32> b) {
@@ -138,6 +174,11 @@ HWY_INLINE I32 multiply_pairs(const I32& a, const I32& b) {
 
 /// a0 * b0 + a1 * b1, exactly.
 HWY_INLINE I32 dot2(I16 a0, I16 b0, I16 a1, I16 b1) { return multiply_pairs(pair_up(a0, a1), pair_up(b0, b1)); }
+
+HWY_INLINE I32 sum_of_squares(I16 a, I16 b) {
+  const I32 pair = pair_up(a, b);
+  return multiply_pairs(pair, pair);
+}
 
 template <class V>
 HWY_INLINE Mask operator<(const Wide<V>& a, const Wide<V>& b) {

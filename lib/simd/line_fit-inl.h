@@ -7,7 +7,7 @@
 #define TEXBAKE_SIMD_LINE_FIT_INL_H
 #endif
 
-#include "simd/blocks-inl.h"
+#include "simd/texels-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace texbake::HWY_NAMESPACE {

@@ -10,14 +10,11 @@
 #define TEXBAKE_CODECS_BC_BC6H_CROSSING_INL_H
 #endif
 
-#include "codecs/bc/bc6h_pack-inl.h"
+#include "codecs/bc/bptc_bits-inl.h"
+#include "codecs/bc/bptc_ranking-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace texbake::HWY_NAMESPACE::bc67 {
-
-using Box = std::array<Range, 3>;
-
-HWY_INLINE Box box_of(const Texels& texels) { return {range_of(texels[0]), range_of(texels[1]), range_of(texels[2])}; }
 
 class ZeroCrossing {
  public:
@@ -99,7 +96,7 @@ class ZeroCrossing {
   /// Roughly the root of a value's ratio to the block's largest: halving a float's bits halves its logarithm.
   HWY_INLINE F32 root_of(const F32& value) const {
     const F32 below = abs(value) - largest_;
-    const I32 shift = {hn::ShiftLeft<12>(round_small(below.first)), hn::ShiftLeft<12>(round_small(below.second))};
+    const I32 shift = shift_left<12>(round_small(below));
     return with_sign_of(float_from_bits(bits_of(splat_float(1)) + shift), value);
   }
 

@@ -3,6 +3,7 @@
 
 #include "codecs/bc/bc6h_modes.h"
 #include "codecs/bc/bptc.h"
+#include "codecs/bc/bptc_reader.h"
 #include "codecs/half.h"
 
 namespace texbake::bptc {

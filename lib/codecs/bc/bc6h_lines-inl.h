@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "codecs/bc/bc6h_crossing-inl.h"
+#include "codecs/bc/bc6h_pack-inl.h"
 #include "codecs/bc/bptc_starts-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -77,7 +78,10 @@ class Bc6hTrial {
     }
     // The decoder rounds towards zero, so the middle of a value's interval lies further out.
     for (F32& mean : region.mean) mean = mean + with_sign_of(splat_float(0.5f), mean);
+    place_along_axis(subset, region);
+  }
 
+  HWY_INLINE void place_along_axis(const LaneSubset& subset, Region& region) const {
     const Vector<3> axis =
         rough_axis(scatter_of(region.offsets),
                    {splat_float(importance_[0]), splat_float(importance_[1]), splat_float(importance_[2])});
@@ -131,7 +135,7 @@ class Bc6hTrial {
       F32 squares = none;
       Vector<3> products = {none, none, none};
       for (size_t i = 0; i < 16; ++i) {
-        const F32 weight = to_float(widen_unsigned(weights[i] & partition_.subsets[r].members[i]));
+        const F32 weight = unsigned_to_float(weights[i] & partition_.subsets[r].members[i]);
         sum = sum + weight;
         squares = squares + weight * weight;
         for (size_t c = 0; c < 3; ++c) products[c] = products[c] + weight * region.offsets[i][c];
@@ -169,28 +173,47 @@ class Bc6hTrial {
 
   /// Rounds the ends, and leaves the weights that suit the result in `weights`.
   HWY_NOINLINE void consider(const Ideal& ideal, float coverage, Plane& weights) {
-    HdrEnds bounded;
-    for (int e = 0; e < 4; ++e) {
-      const Vector<3>& end = ideal.ends[e < 2 * partition_.count ? e : 0];
-      for (size_t c = 0; c < 3; ++c) bounded[e][c] = min(max(end[c], lowest_[c]), highest_[c]);
-    }
-    const HdrGrid grid(bounded, partition_.count, is_signed_, coverage);
+    const HdrEnds wanted = without_overshoot(ideal.ends);
+    const HdrGrid grid(wanted, partition_.count, is_signed_, coverage);
     HdrEnds codes;
     HdrEnds ends;
+    round_ends(grid, wanted, ideal.counterweights, codes, ends);
+    keep_if_better(grid, codes, ends, weights, assign_all(ends, weights));
+  }
+
+  HWY_INLINE HdrEnds without_overshoot(const HdrEnds& ends) const {
+    HdrEnds bounded;
+    for (int e = 0; e < 4; ++e) {
+      const Vector<3>& end = ends[e < 2 * partition_.count ? e : 0];
+      for (size_t c = 0; c < 3; ++c) bounded[e][c] = min(max(end[c], lowest_[c]), highest_[c]);
+    }
+    return bounded;
+  }
+
+  /// Fills `codes`, and `ends` with what they stand for. A line's second end makes up for the rounding of its first.
+  HWY_INLINE void round_ends(const HdrGrid& grid, const HdrEnds& wanted, const std::array<F32, 2>& counterweights,
+                             HdrEnds& codes, HdrEnds& ends) const {
     for (int e = 0; e < 2 * partition_.count; ++e) {
       for (size_t c = 0; c < 3; ++c) {
-        F32 wanted = bounded[e][c];
-        if (e % 2 == 1) wanted = wanted - (ends[e - 1][c] - bounded[e - 1][c]) * ideal.counterweights[e / 2];
-        const F32 code = grid.nearest_code(wanted);
+        F32 value = wanted[e][c];
+        if (e % 2 == 1) value = value - (ends[e - 1][c] - wanted[e - 1][c]) * counterweights[e / 2];
+        const F32 code = grid.nearest_code(value);
         codes[e][c] = e == 0 ? code : grid.within_reach(code, codes[0][c], c);
         ends[e][c] = grid.value_of(codes[e][c]);
       }
     }
+  }
+
+  /// Gives every texel its weight, and returns the block's error.
+  HWY_INLINE F32 assign_all(const HdrEnds& ends, Plane& weights) const {
     fill(weights, zero());
     F32 error = assign(0, ends[0], ends[1], weights);
     if (partition_.count == 2) error = error + assign(1, ends[2], ends[3], weights);
-    if (crossing_) error = assign_across_zero(ends, error, weights);
+    return crossing_ ? assign_across_zero(ends, error, weights) : error;
+  }
 
+  HWY_INLINE void keep_if_better(const HdrGrid& grid, const HdrEnds& codes, const HdrEnds& ends, const Plane& weights,
+                                 const F32& error) {
     if (std::exchange(is_first_, false)) {
       mode_ = grid.mode();
       step_ = grid.step();
@@ -254,7 +277,7 @@ class Bc6hTrial {
   HWY_INLINE F32 error_along(int r, const Vector<3>& origin, const Vector<3>& slope, const Plane& weights) const {
     Vector<3> errors = {splat_float(0), splat_float(0), splat_float(0)};
     for (size_t i = 0; i < 16; ++i) {
-      const F32 place = to_float(widen_unsigned(weights[i]));
+      const F32 place = unsigned_to_float(weights[i]);
       for (size_t c = 0; c < 3; ++c) {
         const F32 miss =
             inside(origin[c] + slope[c] * place - regions_[r].offsets[i][c], partition_.subsets[r].members[i]);

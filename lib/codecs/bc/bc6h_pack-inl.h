@@ -1,4 +1,4 @@
-// Chooses a BC6H mode for each lane, rounds endpoints to it and writes the block.
+// Writes BC6H blocks, each lane in its own mode.
 
 #if defined(TEXBAKE_CODECS_BC_BC6H_PACK_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXBAKE_CODECS_BC_BC6H_PACK_INL_H
@@ -7,109 +7,15 @@
 #define TEXBAKE_CODECS_BC_BC6H_PACK_INL_H
 #endif
 
-#include "codecs/bc/bc6h_modes.h"
+#include "codecs/bc/bc6h_grid-inl.h"
 #include "codecs/bc/bptc_bits-inl.h"
-#include "codecs/bc/bptc_ranking-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace texbake::HWY_NAMESPACE::bc67 {
 
-// BC6H interpolates the bit patterns of half floats, so values here are those patterns, negated for negative numbers.
-
-inline constexpr float kLargestHalfBits = 0x7BFF;
-
-/// RGB, two for each region.
-using HdrEnds = std::array<Vector<3>, 4>;
-
-HWY_INLINE F32 with_sign_of(const F32& magnitude, const F32& sign) {
-  return {hn::CopySign(magnitude.first, sign.first), hn::CopySign(magnitude.second, sign.second)};
-}
-
-/// The value where `member` has all bits set, and 0 where it has none.
-HWY_INLINE F32 inside(const F32& value, I16 member) {
-  return float_from_bits(bits_of(value) & pair_up(member, member));
-}
-
-/// The values that endpoints can take in each lane's mode.
-class HdrGrid {
- public:
-  /// Picks the finest mode whose deltas span at least the share `coverage` of the distances from the first endpoint.
-  HWY_NOINLINE HdrGrid(const HdrEnds& ends, int regions, bool is_signed, float coverage) : is_signed_(is_signed) {
-    const float finest_step = is_signed ? 31.0f / 32 : 31.0f / 64;
-    std::array<I16, 3> distances;
-    for (size_t c = 0; c < 3; ++c) {
-      F32 distance = abs(ends[1][c] - ends[0][c]);
-      for (int e = 2; e < 2 * regions; ++e) distance = max(distance, abs(ends[e][c] - ends[0][c]));
-      distances[c] = round_to_int(distance * coverage);
-    }
-    I16 bits = mode_ = zero();
-    std::array<I16, 3> reaches = {zero(), zero(), zero()};
-    for (int m = bptc::kBc6hModes.size() - 1; m >= 0; --m) {
-      const bptc::Bc6hMode& mode = bptc::kBc6hModes[m];
-      if (mode.regions != regions) continue;
-      I16 excess = zero();
-      for (size_t c = 0; c < 3 && mode.has_deltas(); ++c) {
-        const int limit = static_cast<int>((reach_of(mode, c) << (16 - mode.endpoint_bits)) * finest_step);
-        excess = hn::Max(excess, distances[c] - splat(limit));
-      }
-      const Mask fits = excess == zero();
-      mode_ = select(fits, splat(m), mode_);
-      bits = select(fits, splat(mode.endpoint_bits), bits);
-      for (size_t c = 0; c < 3; ++c) reaches[c] = select(fits, splat(reach_of(mode, c)), reaches[c]);
-    }
-    for (size_t c = 0; c < 3; ++c) reaches_[c] = to_float(reaches[c]);
-    step_ = power_of_two(splat(16) - bits) * finest_step;
-    inverse_step_ = splat_float(1) / step_;
-    last_code_ = power_of_two(bits - splat(is_signed ? 1 : 0)) + -1;
-    centre_ = select(bits == splat(16), splat_float(0), splat_float(0.5f));
-  }
-
-  /// An index into kBc6hModes.
-  I16 mode() const { return mode_; }
-  const F32& step() const { return step_; }
-
-  HWY_INLINE F32 nearest_code(const F32& value) const {
-    const F32 steps = (is_signed_ ? abs(value) : value) * inverse_step_ - centre_;
-    const F32 limited = min(max(steps, splat_float(0)), last_code_);
-    const F32 code = to_float(I32{round_small(limited.first), round_small(limited.second)});
-    return is_signed_ ? with_sign_of(code, value) : code;
-  }
-
-  /// The nearest code that a delta from `base` reaches.
-  HWY_INLINE F32 within_reach(const F32& code, const F32& base, size_t c) const {
-    return min(max(code, base - reaches_[c] + -1), base + reaches_[c]);
-  }
-
-  /// Codes stand for the middle of their step, except that the outermost ones are 0 and the largest half float.
-  HWY_INLINE F32 value_of(const F32& code) const {
-    const F32 size = abs(code);
-    const F32 at_limit = max(size - last_code_ + 1, splat_float(0));
-    const F32 value = (size + min(size, centre_) + at_limit) * step_;
-    return with_sign_of(min(value, splat_float(kLargestHalfBits + 0.5f)), code);
-  }
-
- private:
-  static constexpr int reach_of(const bptc::Bc6hMode& mode, size_t c) {
-    return mode.has_deltas() ? (1 << (mode.delta_bits[c] - 1)) - 1 : INT16_MAX;
-  }
-
-  static HWY_INLINE F32 power_of_two(I16 exponent) {
-    return float_from_bits(pair_up(zero(), hn::ShiftLeft<7>(exponent + splat(127))));
-  }
-
-  bool is_signed_;
-  I16 mode_;
-  F32 step_;
-  F32 inverse_step_;
-  F32 last_code_;
-  F32 centre_;
-  Vector<3> reaches_;
-};
-
 /// The low 16 bits of a whole number.
-HWY_INLINE I16 low_bits(const F32& value) {
-  const auto wrapped = [](hn::Vec<DF> v) HWY_ATTR { return hn::ShiftRight<16>(hn::ShiftLeft<16>(round_small(v))); };
-  return narrow({wrapped(value.first), wrapped(value.second)});
+HWY_INLINE I16 wrapped_to_16_bits(const F32& value) {
+  return narrow(shift_right<16>(shift_left<16>(round_small(value))));
 }
 
 /// `modes` index kBc6hModes. The anchors' weights must be below 32.
@@ -117,7 +23,7 @@ HWY_NOINLINE inline BptcWords pack_bc6h(I16 modes, const HdrEnds& codes, const P
                                         const LanePartition& partition) {
   std::array<std::array<I16, 3>, 4> ends;
   for (int e = 0; e < 2 * partition.count; ++e) {
-    for (size_t c = 0; c < 3; ++c) ends[e][c] = low_bits(codes[e][c]);
+    for (size_t c = 0; c < 3; ++c) ends[e][c] = wrapped_to_16_bits(codes[e][c]);
   }
   // The rest of the block is the same in every mode with this many regions.
   BptcWords words;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "codecs/bc/bptc.h"
+#include "codecs/bc/bptc_reader.h"
 
 namespace texbake::bptc {
 namespace {

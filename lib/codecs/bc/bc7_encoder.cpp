@@ -20,57 +20,12 @@ using bptc::Bc7Effort;
 using bptc::Kernel;
 using bptc::kKernels;
 
-/// Gives clear texels the mean colour of the others, where they do not pull on any line.
-HWY_NOINLINE void hide_clear_texels(Texels& texels) {
-  Plane visible;
-  for (size_t i = 0; i < 16; ++i) visible[i] = all_bits(texels[3][i] > zero());
-  const I16 count = zero() - sum_of(visible);
-  for (size_t c = 0; c < 3; ++c) {
-    I16 sum = zero();
-    for (size_t i = 0; i < 16; ++i) sum += texels[c][i] & visible[i];
-    const I16 mean = round_to_int(to_float(sum) / to_float(hn::Max(count, splat(1))));
-    for (size_t i = 0; i < 16; ++i) {
-      texels[c][i] = select(hn::And(visible[i] == zero(), count > zero()), mean, texels[c][i]);
-    }
-  }
-}
-
 HWY_INLINE Mask is_solid(const Texels& texels) {
   I16 differences = zero();
   for (const Plane& plane : texels) {
     for (size_t i = 1; i < 16; ++i) differences |= plane[i] ^ plane[0];
   }
   return differences == zero();
-}
-
-/// The spread of a block when one channel has a plane of its own.
-struct PlaneSpread {
-  Spread line;
-  F32 apart;
-};
-
-/// By rotation, from the lower triangle of a scatter.
-HWY_INLINE std::array<PlaneSpread, 4> measure_rotations(const Scatter<4>& scatter, const ChannelWeights& weights) {
-  Scatter<4> squares;
-  Vector<4> variances;
-  HWY_UNROLL(4)
-  for (size_t a = 0; a < 4; ++a) {
-    variances[a] = scatter[a][a] * weights[a];
-    squares[a][a] = variances[a] * variances[a];
-    for (size_t b = 0; b < a; ++b) {
-      squares[a][b] = squares[b][a] = scatter[a][b] * scatter[a][b] * (2 * weights[a] * weights[b]);
-    }
-  }
-  std::array<PlaneSpread, 4> spreads;
-  HWY_UNROLL(4)
-  for (size_t a = 0; a < 4; ++a) {
-    const size_t b = (a + 1) % 4;
-    const size_t c = (a + 2) % 4;
-    const size_t apart = (a + 3) % 4;
-    const F32 norm = squares[a][a] + squares[b][b] + squares[c][c] + (squares[a][b] + squares[a][c] + squares[b][c]);
-    spreads[a] = {{variances[a] + variances[b] + variances[c], sqrt(norm)}, variances[apart]};
-  }
-  return spreads;
 }
 
 class TileEncoder {
@@ -117,7 +72,7 @@ class TileEncoder {
   HWY_INLINE void load(const Group& group) {
     if (!has_alpha_) return group.load<kRgb>(texels_);
     group.load<kRgba>(texels_);
-    if (hides_clear_) hide_clear_texels(texels_);
+    if (hides_clear_) fill_hidden_texels(texels_, 1);
   }
 
   HWY_INLINE Bc7Source source() const { return {texels_, weights_, has_alpha_}; }
@@ -166,7 +121,7 @@ class TileEncoder {
 
   /// Proposes partitions for the modes with this many channels and subsets. `floor` is the cost that they cannot avoid.
   template <size_t kChannels>
-  HWY_NOINLINE void rank_partitions(const TileColumn& floor, int subsets, bptc::RankingEffort effort) {
+  HWY_NOINLINE void rank_partitions(const BlockValues& floor, int subsets, bptc::RankingEffort effort) {
     const int count = effort.partitions;
     const BlockQueue queue = contest_.promising(floor, {1, effort.price});
     for (int i = 0; i < queue.group_count(); ++i) {
@@ -186,7 +141,7 @@ class TileEncoder {
 
   /// Tries each block's one most promising candidate, whose result then rules out many of the others.
   HWY_NOINLINE void try_favourites() {
-    TileColumn least;
+    BlockValues least;
     for (int first = 0; first < tile_.count; first += kLanes) {
       I16 cost = splat(kNoCost);
       for (size_t k = 1; k < kKernels.size(); ++k) {
@@ -232,8 +187,8 @@ class TileEncoder {
   Texels texels_;
   Contest contest_;
   /// The least cost of the modes without alpha, and of mode 7. kNoCost where they are of no use.
-  TileColumn opaque_floor_;
-  TileColumn translucent_floor_;
+  BlockValues opaque_floor_;
+  BlockValues translucent_floor_;
   const Tile& tile_;
   const Bc7Effort& effort_;
   ChannelWeights weights_;

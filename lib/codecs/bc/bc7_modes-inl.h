@@ -33,7 +33,7 @@ struct Bc7Source {
     I16 sum = zero();
     for (const I16& alpha : texels[3]) sum = add_capped(sum, (splat(255) - alpha) * (splat(255) - alpha));
     const Mask too_clear = hn::Or(fixed_alpha == zero(), hn::And(sum == splat(-1), splat(weights[3] > 0) > zero()));
-    return select(too_clear, splat_float(kForbiddenError), to_float(widen_unsigned(sum)) * weights[3]);
+    return select(too_clear, splat_float(kForbiddenError), unsigned_to_float(sum) * weights[3]);
   }
 
   const Texels& texels;

@@ -8,7 +8,7 @@
 #endif
 
 #include "codecs/bc/bptc_tables.h"
-#include "simd/blocks-inl.h"
+#include "simd/texels-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace texbake::HWY_NAMESPACE::bc67 {
@@ -16,23 +16,16 @@ namespace texbake::HWY_NAMESPACE::bc67 {
 /// A whole block as little-endian 16-bit words.
 using BptcWords = std::array<I16, 8>;
 
-// GCC turns std::array's own fill and copy into string instructions, which take several times as long as these.
-
-HWY_INLINE void fill(Plane& plane, I16 value) {
-  HWY_UNROLL(16)
-  for (size_t i = 0; i < 16; ++i) plane[i] = value;
-}
-
-HWY_INLINE void copy(const Plane& from, Plane& to) {
-  HWY_UNROLL(16)
-  for (size_t i = 0; i < 16; ++i) to[i] = from[i];
-}
-
 struct LaneSubset {
   /// All bits are set for the texels that belong.
   Plane members;
   I16 anchor;
 };
+
+/// The value where `member` has all bits set, and 0 where it has none.
+HWY_INLINE F32 inside(const F32& value, I16 member) {
+  return float_from_bits(bits_of(value) & pair_up(member, member));
+}
 
 /// Each lane's own division of its block.
 struct LanePartition {

@@ -14,37 +14,17 @@
 #include "codecs/bc/bptc_bits-inl.h"
 #include "codecs/bc/bptc_effort.h"
 #include "codecs/bc/bptc_ranking-inl.h"
+#include "simd/queues-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace texbake::HWY_NAMESPACE::bc67 {
-
-/// A value for each block of a tile.
-struct TileColumn {
-  alignas(64) std::array<int16_t, kTileBlocks> values;
-
-  HWY_INLINE I16 load(int first) const { return hn::Load(D16(), &values[first]); }
-  HWY_INLINE void store(int first, I16 v) { hn::Store(v, D16(), &values[first]); }
-
-  HWY_INLINE I16 gather(const Group& group) const {
-    alignas(64) std::array<int16_t, kLanes> lanes = {};
-    for (int lane = 0; lane < group.count(); ++lane) lanes[lane] = values[group.index(lane)];
-    return hn::Load(D16(), lanes.data());
-  }
-
-  HWY_INLINE void scatter(const Group& group, I16 v) {
-    alignas(64) std::array<int16_t, kLanes> lanes;
-    hn::Store(v, D16(), lanes.data());
-    for (int lane = 0; lane < group.count(); ++lane) values[group.index(lane)] = lanes[lane];
-  }
-};
 
 // A cost is a squared error, plus 1, as a float with 5 bits of exponent and 10 of fraction. Costs sort as errors do.
 inline constexpr int kNoCost = INT16_MAX;
 inline constexpr int kBitsOfOne = 0x3F800000;
 
 HWY_INLINE I16 cost_of(const F32& error) {
-  const I32 bits = bits_of(error + 1) - splat_wide(kBitsOfOne);
-  return narrow({hn::ShiftRight<13>(bits.first), hn::ShiftRight<13>(bits.second)});
+  return narrow(shift_right<13>(bits_of(error + 1) - splat_wide(kBitsOfOne)));
 }
 
 HWY_INLINE F32 error_of(I16 cost) {
@@ -58,10 +38,10 @@ struct Candidate {
     achieved.values.fill(kNoCost);
   }
 
-  TileColumn variant;
+  BlockValues variant;
   /// kNoCost where it is not on offer, or has been tried.
-  TileColumn predicted;
-  TileColumn achieved;
+  BlockValues predicted;
+  BlockValues achieved;
 };
 
 /// Fills `candidates` with the best of the first `count` partitions. `unavoidable` is added to each prediction.
@@ -108,8 +88,8 @@ class Contest {
   }
 
   /// The blocks whose error would fall by more than the price if it became `hope` times the given cost.
-  HWY_NOINLINE BlockQueue promising(const TileColumn& costs, bptc::Gate gate,
-                                    const TileColumn* at_most = nullptr) const {
+  HWY_NOINLINE BlockQueue promising(const BlockValues& costs, bptc::Gate gate,
+                                    const BlockValues* at_most = nullptr) const {
     BlockQueue queue;
     for (int first = 0; first < tile_.count; first += kLanes) {
       const I16 cost = costs.load(first);
@@ -129,9 +109,7 @@ class Contest {
     hn::StoreInterleaved4(words[4], words[5], words[6], words[7], D16(), halves[1].data());
     alignas(64) std::array<int16_t, kLanes> costs;
     hn::Store(cost, D16(), costs.data());
-    uint64_t lanes = 0;
-    hn::StoreMaskBits(D16(), better, reinterpret_cast<uint8_t*>(&lanes));
-    for (; lanes != 0; lanes &= lanes - 1) {
+    for (uint64_t lanes = lane_bits(D16(), better); lanes != 0; lanes &= lanes - 1) {
       const int lane = std::countr_zero(lanes);
       const int block = group.index(lane);
       costs_.values[block] = costs[lane];
@@ -141,7 +119,7 @@ class Contest {
     }
   }
 
-  TileColumn costs_;
+  BlockValues costs_;
   const Tile& tile_;
   float mean_error_ = 0;
 };

@@ -1,4 +1,4 @@
-// Predicts from moments alone how well each partition of a block would fit, for BC6H and BC7.
+// Predicts from moments alone how well each partition or rotation of a block would fit, for BC6H and BC7.
 
 #if defined(TEXBAKE_CODECS_BC_BPTC_RANKING_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXBAKE_CODECS_BC_BPTC_RANKING_INL_H
@@ -11,13 +11,10 @@
 
 #include "codecs/bc/bptc_tables.h"
 #include "simd/line_fit-inl.h"
+#include "texbake/codec.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace texbake::HWY_NAMESPACE::bc67 {
-
-HWY_INLINE I32 bits_of(const F32& v) { return {hn::BitCast(D32(), v.first), hn::BitCast(D32(), v.second)}; }
-HWY_INLINE F32 float_from_bits(const I32& v) { return {hn::BitCast(DF(), v.first), hn::BitCast(DF(), v.second)}; }
-HWY_INLINE I32 operator&(const I32& a, const I32& b) { return {a.first & b.first, a.second & b.second}; }
 
 /// How texels spread about the means of their subsets.
 struct Spread {
@@ -129,6 +126,36 @@ HWY_NOINLINE void measure_partitions(const Texels& texels, const ChannelWeights&
       spreads[number].along.*half = along;
     }
   }
+}
+
+/// The spread of a block when one channel has a plane of its own.
+struct PlaneSpread {
+  Spread line;
+  F32 apart;
+};
+
+/// By rotation, from the lower triangle of a scatter.
+HWY_INLINE std::array<PlaneSpread, 4> measure_rotations(const Scatter<4>& scatter, const ChannelWeights& weights) {
+  Scatter<4> squares;
+  Vector<4> variances;
+  HWY_UNROLL(4)
+  for (size_t a = 0; a < 4; ++a) {
+    variances[a] = scatter[a][a] * weights[a];
+    squares[a][a] = variances[a] * variances[a];
+    for (size_t b = 0; b < a; ++b) {
+      squares[a][b] = squares[b][a] = scatter[a][b] * scatter[a][b] * (2 * weights[a] * weights[b]);
+    }
+  }
+  std::array<PlaneSpread, 4> spreads;
+  HWY_UNROLL(4)
+  for (size_t a = 0; a < 4; ++a) {
+    const size_t b = (a + 1) % 4;
+    const size_t c = (a + 2) % 4;
+    const size_t apart = (a + 3) % 4;
+    const F32 norm = squares[a][a] + squares[b][b] + squares[c][c] + (squares[a][b] + squares[a][c] + squares[b][c]);
+    spreads[a] = {{variances[a] + variances[b] + variances[c], sqrt(norm)}, variances[apart]};
+  }
+  return spreads;
 }
 
 /// Hands out up to 64 numbered choices in the order of their predicted errors.

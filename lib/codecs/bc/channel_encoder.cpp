@@ -14,6 +14,7 @@
 #include <hwy/foreach_target.h>
 
 #include "simd/line_fit-inl.h"
+#include "simd/queues-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace texbake::HWY_NAMESPACE::bc4 {
@@ -29,7 +30,7 @@ class Scale {
   /// Endpoints closer than kSteps would only repeat levels, so they are moved apart.
   HWY_INLINE Scale(Range ends, int full) : low_(clamp(ends.low, 0, full - kSteps)) {
     length_ = hn::Max(hn::Min(ends.high, splat(full)) - low_, splat(kSteps));
-    steps_per_unit_ = round_to_int(splat_float(kSteps * 32768) / to_float(widen_unsigned(length_)));
+    steps_per_unit_ = round_to_int(splat_float(kSteps * 32768) / unsigned_to_float(length_));
   }
 
   HWY_INLINE Range ends() const { return {low_, low_ + length_}; }
@@ -137,10 +138,8 @@ class LevelSearch {
   HWY_INLINE LevelSearch(const Values& values, Range range, bool keep_extremes)
       : values_(values),
         range_(range),
-        highest_low_(
-            select(keep_extremes && kSteps == 7 ? range.low == zero() : hn::FirstN(D16(), 0), zero(), splat(255))),
-        lowest_high_(hn::IfThenElseZero(keep_extremes && kSteps == 7 ? range.high == splat(255) : hn::FirstN(D16(), 0),
-                                        range.high)),
+        highest_low_(keep_extremes ? hn::IfThenZeroElse(range.low == zero(), splat(255)) : splat(255)),
+        lowest_high_(keep_extremes ? hn::IfThenElseZero(range.high == splat(255), range.high) : zero()),
         best_(range),
         error_(splat(0xFFFF)) {}
 
@@ -241,7 +240,7 @@ class TileEncoder {
     const Mask near_extreme = hn::Min(range.low, splat(values_.full) - range.high) < extreme_margin(range);
     const Mask six_level = effort_.six_level_everywhere   ? inexact
                            : effort_.six_level.insets > 0 ? hn::And(inexact, near_extreme)
-                                                          : hn::FirstN(D16(), 0);
+                                                          : in_all_lanes(false);
     both_modes_.add(group, six_level);
     eight_level_.add(group, hn::AndNot(six_level, inexact));
   }

@@ -17,14 +17,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace texbake::HWY_NAMESPACE::bc1 {
 
-using Box = std::array<Range, 3>;
-
-HWY_INLINE Box box_of(const Texels& texels) { return {range_of(texels[0]), range_of(texels[1]), range_of(texels[2])}; }
-
-HWY_INLINE I16 longest_side(const Box& box) {
-  return hn::Max(box[0].high - box[0].low, hn::Max(box[1].high - box[1].low, box[2].high - box[2].low));
-}
-
 HWY_INLINE I16 middle_of(Range range) {
   return as_signed(hn::AverageRound(as_unsigned(range.low), as_unsigned(range.high)));
 }
@@ -67,7 +59,7 @@ struct BoxFit {
 HWY_INLINE Rgb rising_axis(const Box& box, const Metric& metric) {
   // This leaves room for rounding the axis, and the floor on the length keeps the axis within 15 bits.
   constexpr float kSpan = 65100;
-  const auto side = [&](size_t c) HWY_ATTR { return count_to_float(box[c].high - box[c].low); };
+  const auto side = [&](size_t c) HWY_ATTR { return unsigned_to_float(box[c].high - box[c].low); };
   const F32 red = side(0) * metric.weights[0];
   const F32 green = side(1) * metric.weights[1];
   const F32 blue = side(2) * metric.weights[2];
@@ -178,11 +170,12 @@ HWY_INLINE void sum_moments(BoxFit& fit) {
 /// The least-squares endpoints, each rounded by itself.
 HWY_INLINE void take_ends_from_moments(BoxFit& fit) {
   const Moments& moments = fit.moments;
-  const EndpointSolver solver(splat_float(16), count_to_float(moments.steps), count_to_float(moments.squared_steps), 3);
+  const EndpointSolver solver(splat_float(16), unsigned_to_float(moments.steps),
+                              unsigned_to_float(moments.squared_steps), 3);
   HWY_UNROLL(3)
   for (size_t c = 0; c < 3; ++c) {
     std::array<F32, 2> ideal =
-        solver.solve(count_to_float(moments.colors[c]), count_to_float(moments.weighted_colors[c]));
+        solver.solve(unsigned_to_float(moments.colors[c]), unsigned_to_float(moments.weighted_colors[c]));
     fit.ends[0][c] = clamp(quantize(round_to_int(ideal[0]), c), 0, kMaxCode[c]);
     fit.ends[1][c] = clamp(quantize(round_to_int(ideal[1]), c), 0, kMaxCode[c]);
   }

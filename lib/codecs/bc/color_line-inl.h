@@ -11,12 +11,12 @@
 
 #include <cmath>
 
+#include "simd/blocks-inl.h"
 #include "simd/line_fit-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace texbake::HWY_NAMESPACE::bc1 {
 
-using Rgb = std::array<I16, 3>;
 /// The line's two ends, as 5:6:5 codes.
 using Endpoints = std::array<Rgb, 2>;
 
@@ -24,8 +24,6 @@ inline constexpr std::array<int, 3> kMaxCode = {31, 63, 31};
 
 HWY_INLINE I16 expand(I16 code, size_t channel) { return hn::ShiftRight<4>(code * splat(channel == 1 ? 65 : 132)); }
 HWY_INLINE I16 quantize(I16 value, size_t channel) { return scale_rounded(value, kMaxCode[channel], 255); }
-
-HWY_INLINE F32 count_to_float(I16 v) { return to_float(widen_unsigned(v)); }
 
 /// One channel of the palette, from expanded endpoints.
 template <int kSteps>
@@ -62,7 +60,7 @@ HWY_INLINE Rgb axis_along(const Rgb& direction, const Metric& metric) {
   const auto weighted = [&](size_t c) HWY_ATTR { return direction[c] * splat(metric.integer_weights[c]); };
   const Rgb axis = {weighted(0), weighted(1), weighted(2)};
   const I16 total = hn::Max(hn::Abs(axis[0]) + hn::Abs(axis[1]) + hn::Abs(axis[2]), splat(1));
-  const I16 scale = round_to_int(splat_float(kAxisTotal * 32768) / count_to_float(total));
+  const I16 scale = round_to_int(splat_float(kAxisTotal * 32768) / unsigned_to_float(total));
   return {hn::MulFixedPoint15(axis[0], scale), hn::MulFixedPoint15(axis[1], scale),
           hn::MulFixedPoint15(axis[2], scale)};
 }
@@ -70,8 +68,6 @@ HWY_INLINE Rgb axis_along(const Rgb& direction, const Metric& metric) {
 HWY_INLINE I16 position_of(const Rgb& color, const Rgb& axis) {
   return color[0] * axis[0] + color[1] * axis[1] + color[2] * axis[2];
 }
-
-HWY_INLINE Rgb color_at(const Texels& texels, size_t i) { return {texels[0][i], texels[1][i], texels[2][i]}; }
 
 /// A texel's step is the number of thresholds that its position along the axis exceeds.
 template <int kSteps>
@@ -118,6 +114,17 @@ struct Colors {
 HWY_INLINE Colors all_visible(const Texels& texels) {
   const Rgb none = {zero(), zero(), zero()};
   return {texels, {splat(16), {sum_of(texels[0]), sum_of(texels[1]), sum_of(texels[2])}}, none, {zero(), none}};
+}
+
+/// Hides the texels with alpha below `limit`, unless that is all of them.
+inline HWY_NOINLINE Colors hide_texels(Texels& texels, int limit) {
+  const Hidden hidden = fill_hidden_texels(texels, limit);
+  Colors colors = {texels, {splat(16) - hidden.count}, hidden.filler, {hidden.count}};
+  for (size_t c = 0; c < 3; ++c) {
+    colors.hidden.sum[c] = hidden.filler[c] * hidden.count;
+    colors.visible.sum[c] = sum_of(texels[c]) - colors.hidden.sum[c];
+  }
+  return colors;
 }
 
 /// Element i tallies the texels at step i or beyond. This is all that fitting and scoring need to know of a block.
@@ -205,7 +212,6 @@ HWY_INLINE std::array<I16, 2> best_codes(const ChannelError<kSteps>& error, cons
     const F32 code = ideal[end] * (max_code / 255.0f) + (1 - kChoices) / 2.0f;
     lowest[end] = clamp(round_to_int(code), 0, max_code - (kChoices - 1));
   }
-  if constexpr (kChoices == 1) return lowest;
   I16 best_error = zero();
   I16 best_choice = zero();
   for (int first = 0; first < kChoices; ++first) {
@@ -230,13 +236,14 @@ HWY_INLINE Endpoints solve_endpoints(const Clusters<kSteps>& clusters) {
     step_square_sum += clusters[step].count * splat(2 * step - 1);
   }
 
-  const EndpointSolver solver(count_to_float(clusters[0].count), count_to_float(step_sum),
-                              count_to_float(step_square_sum), kSteps);
+  const EndpointSolver solver(unsigned_to_float(clusters[0].count), unsigned_to_float(step_sum),
+                              unsigned_to_float(step_square_sum), kSteps);
   Endpoints ends;
   for (size_t c = 0; c < 3; ++c) {
     I16 weighted_sum = zero();
     for (int step = 1; step <= kSteps; ++step) weighted_sum += clusters[step].sum[c];
-    const std::array<F32, 2> ideal = solver.solve(count_to_float(clusters[0].sum[c]), count_to_float(weighted_sum));
+    const std::array<F32, 2> ideal =
+        solver.solve(unsigned_to_float(clusters[0].sum[c]), unsigned_to_float(weighted_sum));
     std::array<I16, 2> codes = best_codes<kSteps, kChoices>(ChannelError<kSteps>(clusters, c), ideal, c);
     // A channel at 1 throughout stays there on every step, also on those that no texel uses yet: shaders rely on it.
     const I16 full = hn::IfThenElseZero(clusters[0].sum[c] == clusters[0].count * splat(255), splat(kMaxCode[c]));

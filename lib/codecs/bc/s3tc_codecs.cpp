@@ -53,8 +53,8 @@ Codec bc3() {
        .decode = [](Bytes blocks, Extent extent, bool /*srgb*/) { return bc::decode_bc3(blocks, extent); }},
       [](const Tile& tile, const EncodeSettings& settings) {
         // Colour has most of the error, so at the fast levels the time goes there.
-        bc::encode_channel(tile, 0, kAlpha, false,
-                           settings.quality - (settings.quality == 2 || settings.quality == 3 ? 1 : 0));
+        const bool alpha_lags = settings.quality == 2 || settings.quality == 3;
+        bc::encode_channel(tile, 0, kAlpha, false, alpha_lags ? settings.quality - 1 : settings.quality);
         bc::encode_color(tile, 8, ColorBlockKind::FourColor, settings);
       });
 }

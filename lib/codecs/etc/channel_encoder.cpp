@@ -13,6 +13,7 @@
 #include <hwy/foreach_target.h>
 
 #include "codecs/etc/words-inl.h"
+#include "simd/queues-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace texbake::HWY_NAMESPACE::etc2 {
@@ -70,7 +71,8 @@ class ChannelSearch {
     }
   }
 
-  HWY_NOINLINE BlockWords words() const {
+  /// Twelve bits for each column of texels, the top one highest.
+  HWY_INLINE std::array<I16, 4> nearest_selectors() const {
     const Levels levels = levels_of(best_);
     std::array<I16, 4> below;
     std::array<I16, 4> above;
@@ -83,10 +85,17 @@ class ChannelSearch {
       const I16 twice = hn::ShiftLeft<1>(values_[etc::transposed(i)]);
       I16 selector = hn::IfThenElseZero(twice > below[0] + above[0], splat(4));
       for (size_t k = 0; k < 3; ++k) {
-        selector -= all_bits(hn::Or(twice<below[k] + below[k + 1], twice> above[k] + above[k + 1]));
+        const Mask further_down = twice < below[k] + below[k + 1];
+        const Mask further_up = twice > above[k] + above[k + 1];
+        selector -= all_bits(hn::Or(further_down, further_up));
       }
       columns[i / 4] = hn::ShiftLeft<3>(columns[i / 4]) | selector;
     }
+    return columns;
+  }
+
+  HWY_NOINLINE BlockWords words() const {
+    const std::array<I16, 4> columns = nearest_selectors();
     const I16 base = best_.base - splat(kind_ == ChannelKind::Signed ? 127 : 0);
     return {hn::ShiftLeft<8>(base) | hn::ShiftLeft<4>(best_.multiplier) | best_.table,
             hn::ShiftLeft<4>(columns[0]) | hn::ShiftRight<8>(columns[1]),

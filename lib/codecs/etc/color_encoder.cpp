@@ -12,6 +12,7 @@
 #include "codecs/etc/halves-inl.h"
 #include "codecs/etc/planar-inl.h"
 #include "codecs/etc/two_colors-inl.h"
+#include "simd/queues-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace texbake::HWY_NAMESPACE::etc2 {
@@ -41,23 +42,10 @@ HWY_NOINLINE void cover_hidden_texels(Texels& texels, int limit) {
   }
 }
 
-/// The largest difference between two texels in one channel.
-HWY_NOINLINE I16 contrast_of(const Texels& texels) {
-  I16 contrast = zero();
-  for (size_t c = 0; c < 3; ++c) {
-    const Range range = range_of(texels[c]);
-    contrast = hn::Max(contrast, range.high - range.low);
-  }
-  return contrast;
-}
-
 /// Whether a palette that suits the block may reach past 0 or 255.
 HWY_NOINLINE Mask may_clamp(const Texels& texels, I16 contrast) {
   I16 room = splat(255);
-  for (size_t c = 0; c < 3; ++c) {
-    const Range range = range_of(texels[c]);
-    room = hn::Min(room, hn::Min(range.low, splat(255) - range.high));
-  }
+  for (const Range& range : box_of(texels)) room = hn::Min(room, hn::Min(range.low, splat(255) - range.high));
   return room < scale_rounded(contrast, 2, 5) + splat(4);
 }
 
@@ -65,14 +53,14 @@ HWY_NOINLINE Mask may_clamp(const Texels& texels, I16 contrast) {
 class EncodedBlocks {
  public:
   HWY_NOINLINE void set(const Group& group, const Encoded& encoded) {
-    for (size_t i = 0; i < 4; ++i) words_[i].set(group, encoded.words[i]);
-    error_[0].set(group, narrow(low_bits<15>(encoded.error)));
-    error_[1].set(group, narrow(shift_right<15>(encoded.error)));
+    for (size_t i = 0; i < 4; ++i) words_[i].scatter(group, encoded.words[i]);
+    error_[0].scatter(group, narrow(low_bits<15>(encoded.error)));
+    error_[1].scatter(group, narrow(shift_right<15>(encoded.error)));
   }
 
   HWY_NOINLINE Encoded get(const Group& group) const {
-    return {{words_[0].get(group), words_[1].get(group), words_[2].get(group), words_[3].get(group)},
-            widen(error_[0].get(group)) + widen(error_[1].get(group)) * splat_wide(1 << 15)};
+    return {{words_[0].gather(group), words_[1].gather(group), words_[2].gather(group), words_[3].gather(group)},
+            widen(error_[0].gather(group)) + widen(error_[1].gather(group)) * splat_wide(1 << 15)};
   }
 
  private:
@@ -122,14 +110,7 @@ class ColorEncoder {
       group.load<kAlpha>(source_.texels);
       cover_hidden_texels(source_.texels, source_.has_holes ? kLeastSolidAlpha : 1);
     }
-    for (size_t i = 0; i < 16; ++i) source_.luma[i] = source_.metric.luma(color_at(source_.texels, i));
-    source_.energy = splat_wide(0);
-    for (size_t c = 0; c < 3; ++c) {
-      I32 squares = splat_wide(0);
-      for (size_t i = 0; i < 16; i += 2)
-        squares = squares + sum_of_squares(source_.texels[c][i], source_.texels[c][i + 1]);
-      source_.energy = source_.energy + squares * splat_wide(source_.metric.weights[c]);
-    }
+    source_.measure();
   }
 
   HWY_INLINE void store(const Group& group, BlockWords words) const {
@@ -158,7 +139,7 @@ class ColorEncoder {
   /// Encodes the `wanted` blocks, and queues those that deserve more. The others become holes.
   HWY_NOINLINE void first_pass(const Group& group, Mask wanted) {
     load(group);
-    const I16 contrast = effort_.flat_below > 0 ? contrast_of(source_.texels) : splat(255);
+    const I16 contrast = effort_.flat_below > 0 ? longest_side(box_of(source_.texels)) : splat(255);
     const Mask solid = contrast == zero();
     Encoded best = encode_as_etc1(solid, contrast < splat(effort_.flat_below));
     const bool is_etc2 = source_.kind != ColorKind::Etc1;

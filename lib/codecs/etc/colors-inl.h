@@ -14,10 +14,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace texbake::HWY_NAMESPACE::etc2 {
 
-using Rgb = std::array<I16, 3>;
-
-HWY_INLINE Rgb color_at(const Texels& texels, size_t i) { return {texels[0][i], texels[1][i], texels[2][i]}; }
-
 /// Channel weights as integers that add up to kTotal. Errors are squared differences times these.
 struct Metric {
   /// The most that lets the brightness deviations of a half add up within 16 bits.
@@ -48,6 +44,17 @@ struct Metric {
 ///
 /// Searches compare errors less the block's `energy`, the error of painting it black, which saves them squaring texels.
 struct Source {
+  /// Sets `luma` and `energy` from the texels.
+  HWY_INLINE void measure() {
+    for (size_t i = 0; i < 16; ++i) luma[i] = metric.luma(color_at(texels, i));
+    energy = splat_wide(0);
+    for (size_t c = 0; c < 3; ++c) {
+      I32 squares = splat_wide(0);
+      for (size_t i = 0; i < 16; i += 2) squares = squares + sum_of_squares(texels[c][i], texels[c][i + 1]);
+      energy = energy + squares * splat_wide(metric.weights[c]);
+    }
+  }
+
   Texels texels;
   Plane luma;
   I32 energy;
@@ -78,8 +85,6 @@ struct Lattice {
   Rgb low;
   Rgb high;
 };
-
-HWY_INLINE Mask in_all_lanes(bool value) { return hn::FirstN(D16(), value ? kLanes : 0); }
 
 /// The 26 neighbours of three codes, as pairs of opposites, the most useful first.
 HWY_INLINE Rgb moved(const Rgb& codes, int move) {

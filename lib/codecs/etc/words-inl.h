@@ -33,26 +33,6 @@ HWY_INLINE void store_big_endian(const Group& group, BlockWords words, int offse
   group.store(words, offset);
 }
 
-HWY_INLINE I16 look_up(const std::array<uint8_t, 16>& table, I16 index) {
-  return hn::TableLookupBytes(hn::LoadDup128(D8(), table.data()), index) & splat(0xFF);
-}
-
-template <int kBits>
-HWY_INLINE I32 low_bits(const I32& v) {
-  const auto mask = hn::Set(D32(), (1 << kBits) - 1);
-  return {v.first & mask, v.second & mask};
-}
-
-template <int kBits>
-HWY_INLINE I32 shift_right(const I32& v) {
-  return {hn::ShiftRight<kBits>(v.first), hn::ShiftRight<kBits>(v.second)};
-}
-
-HWY_INLINE I32 sum_of_squares(I16 a, I16 b) {
-  const I32 pair = pair_up(a, b);
-  return multiply_pairs(pair, pair);
-}
-
 /// Counts 0, 1, -1, 2, -2 and so on.
 constexpr int outwards(int n) { return n % 2 == 1 ? (n + 1) / 2 : -n / 2; }
 

@@ -7,7 +7,7 @@
 #define TEXBAKE_CODECS_PVRTC_COLORS_INL_H
 #endif
 
-#include "codecs/pvrtc/words-inl.h"
+#include "codecs/pvrtc/error-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace texbake::HWY_NAMESPACE::pvr {
@@ -177,7 +177,7 @@ inline HWY_NOINLINE RoundedPair round_pair(const Bowl& bowl, const std::array<La
 template <int kChannels>
 HWY_NOINLINE Ends<kChannels> round_ends(const Words& words, const std::array<Bowl, kChannels>& bowls,
                                         const Metric& metric) {
-  const Mask never = hn::FirstN(D16(), 0);
+  const Mask never = in_all_lanes(false);
   Ends<kChannels> best = {};
   F32 least = splat_float(1e30f);
   for (int kinds = 3; kinds >= (kChannels == 4 ? 0 : 3); --kinds) {

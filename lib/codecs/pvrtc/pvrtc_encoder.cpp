@@ -10,6 +10,7 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "codecs/pvrtc/checkerboard-inl.h"
 #include "codecs/pvrtc/colors-inl.h"
 #include "codecs/pvrtc/modulation-inl.h"
 #include "codecs/pvrtc/seed-inl.h"

@@ -7,7 +7,7 @@
 #define TEXBAKE_CODECS_PVRTC_TRANSFER_INL_H
 #endif
 
-#include "codecs/pvrtc/modulation-inl.h"
+#include "codecs/pvrtc/checkerboard-inl.h"
 #include "simd/blocks-inl.h"
 
 HWY_BEFORE_NAMESPACE();
