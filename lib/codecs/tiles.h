@@ -3,6 +3,7 @@
 #include <array>
 #include <cstring>
 #include <functional>
+#include <new>
 
 #include "texbake/codec.h"
 #include "texbake/threads.h"
@@ -42,27 +43,35 @@ Codec with_tile_encoder(Codec codec, std::function<void(const Tile&, const Encod
 template <class Sample, int kChannels>
 using BlockPixels = std::array<std::array<Sample, kChannels>, 16>;
 
+/// Copies blocks that lie side by side into an image, from the pixel (left, top) on and as far as the image reaches.
+template <class Pixel>
+void paste_blocks(const std::array<Pixel, 16>* blocks, int count, int left, int top, Image& image) {
+  const int width = std::min(4 * count, image.width() - left);
+  for (int y = 0; y < std::min(4, image.height() - top); ++y) {
+    Pixel* const row = image.mutable_row<Pixel>(top + y) + left;
+    for (int i = 0; i < width / 4; ++i) std::memcpy(row + 4 * i, &blocks[i][4 * y], 4 * sizeof(Pixel));
+    for (int x = width / 4 * 4; x < width; ++x) row[x] = blocks[x / 4][4 * y + x % 4];
+  }
+}
+
 /// Decodes a surface of 4x4 blocks on the thread pool. `decode_block` takes a block's address and returns BlockPixels.
 template <class DecodeBlock>
 Image decode_blocks(Bytes blocks, int block_bytes, Extent extent, DecodeBlock decode_block) {
-  using Pixel = typename decltype(decode_block(blocks.data()))::value_type;
+  using Pixels = decltype(decode_block(blocks.data()));
+  using Pixel = typename Pixels::value_type;
   constexpr size_t kSampleBytes = sizeof(typename Pixel::value_type);
+  // Reading whole rows of pixels that were only just written byte by byte would stall the processor.
+  constexpr int kBatch = 16;
   Image image(extent, std::tuple_size_v<Pixel>, static_cast<SampleType>(kSampleBytes / 2));
   const int columns = (extent.width + 3) / 4;
   parallel_rows(columns * 16, (extent.height + 3) / 4, [&](int first, int end) {
+    std::array<Pixels, kBatch> batch;
     for (int row = first; row < end; ++row) {
-      const int height = std::min(4, extent.height - row * 4);
-      for (int column = 0; column < columns; ++column) {
-        const auto pixels = decode_block(&blocks[(static_cast<size_t>(row) * columns + column) * block_bytes]);
-        const int width = std::min(4, extent.width - column * 4);
-        for (int y = 0; y < height; ++y) {
-          Pixel* destination = image.mutable_row<Pixel>(row * 4 + y) + column * 4;
-          if (width == 4) {
-            std::memcpy(destination, &pixels[y * 4], 4 * sizeof(Pixel));
-          } else {
-            std::memcpy(destination, &pixels[y * 4], width * sizeof(Pixel));
-          }
-        }
+      for (int column = 0; column < columns; column += kBatch) {
+        const uint8_t* const bytes = &blocks[(static_cast<size_t>(row) * columns + column) * block_bytes];
+        const int count = std::min(kBatch, columns - column);
+        for (int i = 0; i < count; ++i) new (&batch[i]) Pixels(decode_block(bytes + i * block_bytes));
+        paste_blocks(batch.data(), count, 4 * column, 4 * row, image);
       }
     }
   });

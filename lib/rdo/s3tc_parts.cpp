@@ -59,8 +59,7 @@ class ChannelPart : public Part {
       : Part({.channels = 1U << channel}), channel_(channel), is_signed_(is_signed) {}
 
   void decode(const Bits& bits, Texels& texels) const override {
-    const std::array<uint8_t, 16> values = bc::channel_values(bits.data(), is_signed_);
-    for (size_t i = 0; i < 16; ++i) texels[channel_][i] = sample_of(values[i]);
+    spread_pixels(bc::channel_values(bits.data(), is_signed_), channel_, texels);
   }
 
   Bits with_selectors_of(const Bits& donor, const Target& target) const override {

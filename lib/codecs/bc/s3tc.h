@@ -23,7 +23,7 @@ void encode_explicit_alpha(const Tile& tile, int offset);
 
 /// One part of one block, decoded.
 BlockPixels<uint8_t, 4> color_pixels(const uint8_t* part, ColorBlockKind kind);
-std::array<uint8_t, 16> channel_values(const uint8_t* part, bool is_signed);
+BlockPixels<uint8_t, 1> channel_values(const uint8_t* part, bool is_signed);
 
 Image decode_bc1(Bytes blocks, Extent extent, ColorBlockKind kind);
 Image decode_bc2(Bytes blocks, Extent extent);

@@ -8,11 +8,11 @@ namespace texbake::bc {
 namespace {
 
 using Rgba = std::array<uint8_t, 4>;
-using Channel = std::array<uint8_t, 16>;
 
 template <int kBytes>
 uint64_t little_endian(const uint8_t* bytes) {
   uint64_t value = 0;
+#pragma GCC unroll 8
   for (int i = 0; i < kBytes; ++i) value |= uint64_t{bytes[i]} << 8 * i;
   return value;
 }
@@ -53,8 +53,13 @@ BlockPixels<uint8_t, 4> color_block(const uint8_t* block, ColorBlockKind kind) {
 /// Level `step` of kSteps between two endpoints on a scale of 0 to kFull, as a byte.
 template <int kSteps, int kFull>
 uint8_t level_between(int first, int last, int step) {
-  constexpr int kDivisor = kSteps * kFull;
-  return ((first * (kSteps - step) + last * step) * 510 + kDivisor) / (2 * kDivisor);
+  static constexpr auto kBytes = [] {
+    constexpr int kTop = kSteps * kFull;
+    std::array<uint8_t, kTop + 1> bytes = {};
+    for (int sum = 0; sum <= kTop; ++sum) bytes[sum] = (sum * 510 + kTop) / (2 * kTop);
+    return bytes;
+  }();
+  return kBytes[first * (kSteps - step) + last * step];
 }
 
 template <int kFull>
@@ -69,24 +74,29 @@ std::array<uint8_t, 8> channel_palette(int first, int last, bool eight_levels) {
   return palette;
 }
 
-Channel channel_block(const uint8_t* block, bool is_signed) {
+/// Fills one channel of `pixels`.
+template <class Pixels>
+void channel_block(const uint8_t* block, bool is_signed, int channel, Pixels& pixels) {
   const auto signed_at = [&](int i) { return block[i] - (block[i] < 128 ? 0 : 256); };
   // Both -128 and -127 mean -1.
   const auto offset_at = [&](int i) { return std::max(signed_at(i), -127) + 127; };
   const std::array<uint8_t, 8> palette =
       is_signed ? channel_palette<254>(offset_at(0), offset_at(1), signed_at(0) > signed_at(1))
                 : channel_palette<255>(block[0], block[1], block[0] > block[1]);
-  const uint64_t indices = little_endian<6>(block + 2);
-  Channel values;
-  for (int i = 0; i < 16; ++i) values[i] = palette[indices >> 3 * i & 7];
-  return values;
+  const uint64_t indices = little_endian<8>(block) >> 16;
+#pragma GCC unroll 16
+  for (int i = 0; i < 16; ++i) pixels[i][channel] = palette[indices >> 3 * i & 7];
 }
 
 }  // namespace
 
 BlockPixels<uint8_t, 4> color_pixels(const uint8_t* part, ColorBlockKind kind) { return color_block(part, kind); }
 
-Channel channel_values(const uint8_t* part, bool is_signed) { return channel_block(part, is_signed); }
+BlockPixels<uint8_t, 1> channel_values(const uint8_t* part, bool is_signed) {
+  BlockPixels<uint8_t, 1> pixels;
+  channel_block(part, is_signed, 0, pixels);
+  return pixels;
+}
 
 Image decode_bc1(Bytes blocks, Extent extent, ColorBlockKind kind) {
   return decode_blocks(blocks, 8, extent, [kind](const uint8_t* block) { return color_block(block, kind); });
@@ -104,27 +114,20 @@ Image decode_bc2(Bytes blocks, Extent extent) {
 Image decode_bc3(Bytes blocks, Extent extent) {
   return decode_blocks(blocks, 16, extent, [](const uint8_t* block) {
     BlockPixels<uint8_t, 4> pixels = color_block(block + 8, ColorBlockKind::FourColor);
-    const Channel alphas = channel_block(block, false);
-    for (int i = 0; i < 16; ++i) pixels[i][3] = alphas[i];
+    channel_block(block, false, 3, pixels);
     return pixels;
   });
 }
 
 Image decode_bc4(Bytes blocks, Extent extent, bool is_signed) {
-  return decode_blocks(blocks, 8, extent, [is_signed](const uint8_t* block) {
-    const Channel reds = channel_block(block, is_signed);
-    BlockPixels<uint8_t, 1> pixels;
-    for (int i = 0; i < 16; ++i) pixels[i] = {reds[i]};
-    return pixels;
-  });
+  return decode_blocks(blocks, 8, extent, [is_signed](const uint8_t* block) { return channel_values(block, is_signed); });
 }
 
 Image decode_bc5(Bytes blocks, Extent extent, bool is_signed) {
   return decode_blocks(blocks, 16, extent, [is_signed](const uint8_t* block) {
-    const Channel reds = channel_block(block, is_signed);
-    const Channel greens = channel_block(block + 8, is_signed);
-    BlockPixels<uint8_t, 3> pixels;
-    for (int i = 0; i < 16; ++i) pixels[i] = {reds[i], greens[i], 0};
+    BlockPixels<uint8_t, 3> pixels = {};
+    channel_block(block, is_signed, 0, pixels);
+    channel_block(block + 8, is_signed, 1, pixels);
     return pixels;
   });
 }

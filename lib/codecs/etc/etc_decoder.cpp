@@ -122,6 +122,13 @@ Pixels color_block(Word word, ColorKind kind) {
   return halves_block(word, expand(first, 5), expand(second, 5), has_holes);
 }
 
+/// The signed levels from -1023 to 1023, moved to 0..1.
+constexpr auto kSignedLevels = [] {
+  std::array<uint16_t, 2047> levels = {};
+  for (int i = 0; i < 2047; ++i) levels[i] = (i * 65535 + 1023) / 2046;
+  return levels;
+}();
+
 /// One level of an EAC block: 8 bits for alpha, and otherwise 16 bits, with signed values moved to 0..1.
 uint16_t channel_level(int base, int multiplier, int modifier, ChannelKind kind) {
   if (kind == ChannelKind::Alpha) return clamped(base + multiplier * modifier);
@@ -132,7 +139,7 @@ uint16_t channel_level(int base, int multiplier, int modifier, ChannelKind kind)
   }
   // Both -128 and -127 mean -1.
   const int level = std::clamp(8 * std::max((base ^ 128) - 128, -127) + change, -1023, 1023);
-  return (static_cast<unsigned>(level + 1023) * 65535 + 1023) / 2046;
+  return kSignedLevels[level + 1023];
 }
 
 /// Fills one channel of `pixels`.
@@ -177,7 +184,8 @@ Image decode_r11(Bytes blocks, Extent extent, ChannelKind kind) {
 
 Image decode_rg11(Bytes blocks, Extent extent, ChannelKind kind) {
   return decode_blocks(blocks, 16, extent, [kind](const uint8_t* block) {
-    BlockPixels<uint16_t, 3> pixels = {};
+    BlockPixels<uint16_t, 3> pixels;
+    for (auto& pixel : pixels) pixel[2] = 0;
     channel_block(Word(block), kind, 0, pixels);
     channel_block(Word(block + 8), kind, 1, pixels);
     return pixels;

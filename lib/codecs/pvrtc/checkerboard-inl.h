@@ -155,6 +155,12 @@ class WideModulator {
   int outer_gap_count_ = 0;
 };
 
+/// Gives a word the mode and weights that its neighbours assume until it has chosen its own.
+inline HWY_NOINLINE void start_checkerboard(const Words& words) {
+  words.set(field::kMode, splat_mode(GapMode::AllFour));
+  for (int i = 0; i < words.texels(); ++i) words.set(field::weight(i), splat(kFullWeight / 2));
+}
+
 /// Brings the gaps of wide words up to date with the samples around them.
 inline HWY_NOINLINE void interpolate_gaps(const Words& words, const Window& board_window) {
   const Checkerboard board(words, board_window);

@@ -8,6 +8,7 @@
 #endif
 
 #include "codecs/pvrtc/error-inl.h"
+#include "codecs/pvrtc/locks-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace texbake::HWY_NAMESPACE::pvr {
@@ -43,19 +44,6 @@ class Ladder {
   int eighths_;
   int base_ = 0;
   float codes_per_unit_;
-};
-
-/// Which of a word's colours must be opaque, or have alpha 0, to keep locked texels exact.
-struct AlphaRule {
-  explicit AlphaRule(const Words& words) {
-    const I16 locked = words.get(field::kLocked);
-    const I16 reaches = words.get(field::kReachesLocked);
-    opaque = {locked == splat(kAllOpaque), reaches == splat(kAllOpaque)};
-    clear = {reaches == splat(kAllClear), locked == splat(kAllClear)};
-  }
-
-  std::array<Mask, 2> opaque;
-  std::array<Mask, 2> clear;
 };
 
 /// How the error of a channel grows as A and B move: aa a² + 2 ab a b + bb b².

@@ -34,6 +34,13 @@ class Metric {
     return {hn::MulFixedPoint15(visibility, splat(kOrdinary)), select(alpha == zero(), splat(kOne), splat(kOrdinary))};
   }
 
+  /// The square of the first of those over the second.
+  HWY_INLINE I16 color_against_alpha(I16 alpha) const {
+    const I16 visibility = hn::Max(hn::ShiftLeft<7>(alpha), splat(least_visibility_));
+    const I16 ratio = select(alpha == zero(), splat(least_visibility_ * kOrdinary / kOne), visibility);
+    return hn::MulFixedPoint15(ratio, ratio);
+  }
+
  private:
   static constexpr int kOne = 32767;
   /// Alpha that leaks into clear texels shows as a halo, so it counts twice as much as any other error.

@@ -9,6 +9,7 @@ namespace {
 
 /// R, G, B and A of colour A, then of colour B: five bits each, but four for alpha.
 using Colors = std::array<uint16_t, 8>;
+using Rgba = std::array<uint8_t, 4>;
 
 struct Word {
   Colors colors;
@@ -62,6 +63,35 @@ Word unpack_word(const uint8_t* bytes, int word_width) {
   return word;
 }
 
+Colors mixed(const Colors& first, int first_factor, const Colors& second, int second_factor) {
+  Colors sums;
+  for (size_t i = 0; i < sums.size(); ++i) {
+    sums[i] = static_cast<uint16_t>(first[i] * first_factor + second[i] * second_factor);
+  }
+  return sums;
+}
+
+/// A and B as bytes, some eighths of the way from one column to the next.
+Colors blend_across(const Colors& left, const Colors& right, int eighths) {
+  Colors values = mixed(left, 8 - eighths, right, eighths);
+  // Bytes repeat the top bits. Alpha has one bit fewer, so it goes up by one place, and its repeat by two.
+  static constexpr Colors kScales = {1, 1, 1, 2, 1, 1, 1, 2};
+  for (size_t i = 0; i < values.size(); ++i) {
+    const auto scaled = static_cast<uint16_t>(values[i] * kScales[i]);
+    values[i] = (scaled >> 2) + (static_cast<uint16_t>(scaled * kScales[i]) >> 7);
+  }
+  return values;
+}
+
+Rgba modulated(const Colors& ends, int weight) {
+  Rgba texel;
+  for (int c = 0; c < 4; ++c) {
+    texel[c] = static_cast<uint16_t>(ends[c] * (kFullWeight - weight % kHole) + ends[4 + c] * (weight % kHole)) >> 3;
+  }
+  if (weight >= kHole) texel[3] = 0;
+  return texel;
+}
+
 /// The words of a band of rows and of the row on either side. Coordinates are the surface's, and may be one word out.
 template <int kWidth>
 class Band {
@@ -75,17 +105,18 @@ class Band {
     }
   }
 
-  std::array<uint8_t, 4> texel(int x, int y) const {
-    const Colors sums = enlarged(x, y);
-    const int weight = weight_at(x, y);
-    std::array<uint8_t, 4> texel;
-    for (int c = 0; c < 4; ++c) {
-      const auto to_byte = [&](int sum) { return c < 3 ? (sum >> 2) + (sum >> 7) : (sum >> 1) + (sum >> 5); };
-      const int a = to_byte(sums[c]);
-      texel[c] = static_cast<uint8_t>(a + ((to_byte(sums[4 + c]) - a) * (weight % kHole) >> 3));
+  /// Fills a row of the surface, as wide as the stored words.
+  void decode_row(int y, Rgba* texels) const {
+    // Colours belong to the middles of words, so each run of texels lies between two of those.
+    Colors left = blend_down(-1, y);
+    for (int column = 0; column < columns_; ++column) {
+      const Colors right = blend_down(column, y);
+      for (int i = 0; i < kWidth; ++i) {
+        const int x = (column * kWidth - kWidth / 2 + i) & (columns_ * kWidth - 1);
+        texels[x] = modulated(blend_across(left, right, i * (kWideWord / kWidth)), weight_at(x, y));
+      }
+      left = right;
     }
-    if (weight >= kHole) texel[3] = 0;
-    return texel;
   }
 
  private:
@@ -95,28 +126,19 @@ class Band {
     return words_[static_cast<size_t>((y >> 2) - top_) * columns_ + (x >> kWidthBits & (columns_ - 1))];
   }
 
-  /// The bilinear sums, scaled so that the four factors add up to 32 at both rates.
-  Colors enlarged(int x, int y) const {
-    const int left = x - kWidth / 2;
+  /// A column's colours at the height of a row, times 4.
+  Colors blend_down(int column, int y) const {
     const int top = y - kWordHeight / 2;
-    const int across = (left & (kWidth - 1)) * (kWideWord / kWidth);
     const int down = top & (kWordHeight - 1);
-    Colors sums = {};
-    for (int corner = 0; corner < 4; ++corner) {
-      const int right = corner % 2;
-      const int below = corner / 2;
-      const Colors& colors = word_at(left + right * kWidth, top + below * kWordHeight).colors;
-      const int factor = (right != 0 ? across : kWideWord - across) * (below != 0 ? down : kWordHeight - down);
-      for (size_t i = 0; i < sums.size(); ++i) sums[i] = static_cast<uint16_t>(sums[i] + colors[i] * factor);
-    }
-    return sums;
+    return mixed(word_at(column * kWidth, top).colors, kWordHeight - down,
+                 word_at(column * kWidth, top + kWordHeight).colors, down);
   }
 
   int stored(int x, int y) const { return word_at(x, y).weights[(y & 3) * kWidth + (x & (kWidth - 1))]; }
 
   int weight_at(int x, int y) const {
     const GapMode gaps = word_at(x, y).gaps;
-    if (gaps == GapMode::Direct || (x + y) % 2 == 0) return stored(x, y);
+    if (kWidth == kNarrowWord || gaps == GapMode::Direct || (x + y) % 2 == 0) return stored(x, y);
     const int horizontal = stored(x - 1, y) + stored(x + 1, y);
     const int vertical = stored(x, y - 1) + stored(x, y + 1);
     if (gaps == GapMode::AllFour) return (horizontal + vertical + 2) / 4;
@@ -134,9 +156,10 @@ Image decode_words(Bytes blocks, Extent extent) {
   const Extent grid = stored_words(extent, kWidth);
   parallel_rows(extent.width * kWordHeight, grid.height, [&](int first, int end) {
     const Band<kWidth> band(blocks, grid, first, end);
+    std::vector<Rgba> row(static_cast<size_t>(grid.width) * kWidth);
     for (int y = first * kWordHeight; y < std::min(end * kWordHeight, extent.height); ++y) {
-      auto* row = image.mutable_row<std::array<uint8_t, 4>>(y);
-      for (int x = 0; x < extent.width; ++x) row[x] = band.texel(x, y);
+      band.decode_row(y, row.data());
+      std::copy_n(row.begin(), extent.width, image.mutable_row<Rgba>(y));
     }
   });
   return image;

@@ -13,6 +13,7 @@
 #include "codecs/pvrtc/checkerboard-inl.h"
 #include "codecs/pvrtc/colors-inl.h"
 #include "codecs/pvrtc/modulation-inl.h"
+#include "codecs/pvrtc/one_pass-inl.h"
 #include "codecs/pvrtc/seed-inl.h"
 #include "codecs/pvrtc/transfer-inl.h"
 
@@ -29,13 +30,6 @@ void for_bands(const WordGrid& grid, int count, const std::function<void(int, in
   parallel_rows(grid.columns() * grid.texels() * kCost, count, task);
 }
 
-void visit_row(const WordGrid& grid, int y, FieldRange changed, const Step& step) {
-  for (int parity = 0; parity < grid.runs_in_row(); ++parity) {
-    for (Words words(grid, parity, y); words.x() < grid.columns(); words.advance()) step(words);
-    grid.wrap_run(parity, y, changed);
-  }
-}
-
 /// Visits the even rows and then the odd ones. No two words that are visited at once are neighbours, so the result
 /// does not depend on threads or lanes.
 void sweep(const WordGrid& grid, FieldRange changed, const Step& step) {
@@ -46,49 +40,36 @@ void sweep(const WordGrid& grid, FieldRange changed, const Step& step) {
   }
 }
 
-void load_surface(const Image& image, const WordGrid& grid) {
-  const int width = grid.columns() * grid.word_width();
-  for_bands(grid, grid.rows(), [&](int first, int end) {
-    const size_t pitch = 4 * static_cast<size_t>(std::max(width, 2 * kLanes * kWideWord));
-    std::vector<uint8_t> rows(kWordHeight * pitch);
-    for (int y = first; y < end; ++y) {
-      for (int i = 0; i < kWordHeight; ++i) expand_row(image, y * kWordHeight + i, width, &rows[i * pitch]);
-      visit_row(grid, y, {0, grid.field_count()}, [&](const Words& words) { load_words(words, rows.data(), pitch); });
-    }
-  });
-}
-
-void store_surface(const WordGrid& grid, MutableBytes blocks) {
-  std::vector<size_t> column_offsets(grid.stored().width);
-  for (int x = 0; x < grid.stored().width; ++x) column_offsets[x] = word_index(x, 0, grid.stored()) * kWordBytes;
-  sweep(grid, {}, [&](const Words& words) { store_words(words, grid, column_offsets, blocks); });
-}
-
-void find_locked(const Words& words) {
-  I16 everywhere = splat(kAllOpaque | kAllClear);
-  for (int word = 0; word < 9; ++word) everywhere &= words.get(field::kUniform, word);
-  words.set(field::kLocked, everywhere);
-}
-
-void find_reach_of_locked(const Words& words) {
-  I16 anywhere = zero();
-  for (int word = 0; word < 9; ++word) anywhere |= words.get(field::kLocked, word);
-  words.set(field::kReachesLocked, anywhere);
-}
-
 template <int kChannels>
 class SurfaceEncoder {
  public:
-  SurfaceEncoder(const WordGrid& grid, const EncodeSettings& settings)
-      : grid_(grid), settings_(settings), metric_(settings), effort_(kEfforts[settings.quality - 1]) {}
+  SurfaceEncoder(const Image& image, int word_width, const EncodeSettings& settings)
+      : image_(image), grid_(image.extent(), word_width), settings_(settings), metric_(settings), effort_(kEfforts[settings.quality - 1]) {}
 
-  void run(size_t pixels) const {
-    if (kChannels == 4) {
-      sweep(grid_, {field::kLocked, field::kLocked + 1}, find_locked);
-      sweep(grid_, {}, find_reach_of_locked);
-    }
+  void run(MutableBytes blocks) const {
+    load();
     seed();
     modulate({});
+    refine();
+    const WordWriter writer(grid_, blocks);
+    sweep(grid_, {}, [&](const Words& words) HWY_ATTR {
+      writer.write(words, words.ends<kChannels>(), words.get(field::kMode), {pack_weights(words, 0), pack_weights(words, 1)});
+    });
+  }
+
+ private:
+  void load() const {
+    for_bands(grid_, grid_.rows(), [&](int first, int end) {
+      RowLoader loader(image_, grid_);
+      for (int y = first; y < end; ++y) loader.load(y, {field::kUniform, grid_.field_count()});
+    });
+    if (kChannels == 3) return;
+    sweep(grid_, kLockField, find_locked);
+    sweep(grid_, {}, find_reach_of_locked);
+  }
+
+  void refine() const {
+    const size_t pixels = image_.extent().area();
     const int rounds = effort_.rounds;
     for (int round = 1; round <= rounds; ++round) {
       // The noise fades out first and then the overshoot, so that the last rounds settle.
@@ -101,21 +82,20 @@ class SurfaceEncoder {
     if (settings_.progress) settings_.progress(pixels - pixels / (rounds + 1) * rounds);
   }
 
- private:
-  static constexpr FieldRange kColorFields = {field::kColors, field::kColors + 8};
-
   void seed() const {
     if (effort_.rounds == 0) {
-      return sweep(grid_, kColorFields, [&](const Words& words) { seed_from_box<kChannels>(words, own_); });
+      sweep(grid_, kColorFields, seed_from_box<kChannels>);
+    } else {
+      sweep(grid_, kColorFields, [&](const Words& words) { seed_from_axis<kChannels>(words, reach_, metric_); });
+      for (int i = 0; i < 2; ++i) {
+        sweep(grid_, kColorFields, [&](const Words& words) { align_with_neighbours<kChannels>(words, metric_); });
+      }
     }
-    sweep(grid_, kColorFields, [&](const Words& words) { seed_from_axis<kChannels>(words, reach_, metric_); });
-    for (int i = 0; i < 2; ++i) {
-      sweep(grid_, kColorFields, [&](const Words& words) { align_with_neighbours<kChannels>(words, metric_); });
-    }
+    if (grid_.word_width() == kWideWord) sweep(grid_, grid_.modulation_fields(), start_checkerboard);
   }
 
   void modulate(Jitter jitter) const {
-    const FieldRange changed = {field::kMode, grid_.first_source_field()};
+    const FieldRange changed = grid_.modulation_fields();
     const bool forced = settings_.punchthrough == Punchthrough::Forced;
     if (grid_.word_width() == kWideWord) {
       sweep(grid_, changed, [&](const Words& words) HWY_ATTR {
@@ -124,7 +104,7 @@ class SurfaceEncoder {
         modulator.choose(effort_.rounds == 0 ? 2 : 1);
       });
       sweep(grid_, changed, [&](const Words& words) { interpolate_gaps(words, board_); });
-    } else if (forced || (settings_.punchthrough == Punchthrough::Allowed && effort_.rounds > 0)) {
+    } else if (settings_.punchthrough != Punchthrough::Unused) {
       sweep(grid_, changed,
             [&](const Words& words) { modulate_with_punchthrough<kChannels>(words, own_, metric_, jitter, forced); });
     } else {
@@ -132,7 +112,8 @@ class SurfaceEncoder {
     }
   }
 
-  const WordGrid& grid_;
+  const Image& image_;
+  WordGrid grid_;
   const EncodeSettings& settings_;
   Metric metric_;
   const Effort& effort_;
@@ -142,17 +123,19 @@ class SurfaceEncoder {
   Window reach_ = Window::reach(grid_);
 };
 
+template <int kChannels>
+void encode_channels(const Image& image, int word_width, const EncodeSettings& settings, MutableBytes blocks) {
+  const bool needs_one_pass = kEfforts[settings.quality - 1].rounds == 0 && word_width == kNarrowWord &&
+                              settings.punchthrough != Punchthrough::Forced;
+  if (needs_one_pass) return encode_in_one_pass<kChannels>(image, settings, blocks);
+  SurfaceEncoder<kChannels>(image, word_width, settings).run(blocks);
+}
+
 }  // namespace
 
 void encode_surface(const Image& image, int word_width, const EncodeSettings& settings, MutableBytes blocks) {
-  const WordGrid grid(image.extent(), word_width);
-  load_surface(image, grid);
-  if (settings.weights[kAlphaChannel] > 0 && find_transparency(image) != Transparency::Opaque) {
-    SurfaceEncoder<4>(grid, settings).run(image.extent().area());
-  } else {
-    SurfaceEncoder<3>(grid, settings).run(image.extent().area());
-  }
-  store_surface(grid, blocks);
+  const bool has_alpha = settings.weights[kAlphaChannel] > 0 && find_transparency(image) != Transparency::Opaque;
+  (has_alpha ? encode_channels<4> : encode_channels<3>)(image, word_width, settings, blocks);
 }
 
 }  // namespace texbake::HWY_NAMESPACE::pvr

@@ -39,45 +39,61 @@ HWY_NOINLINE void set_seeds(const Words& words, const Ends<kChannels>& bytes) {
   words.set_ends(ends);
 }
 
-/// Turns a box's corners to the diagonal that its texels follow, by how each channel varies with their brightness.
+/// The least and the greatest value of each channel among the word's own texels.
 template <int kChannels>
-HWY_INLINE void follow_diagonal(const Words& words, int texels, Ends<kChannels>& corners) {
-  Color<3> doubled_middle;
-  Color<3> trend;
-  for (int c = 0; c < 3; ++c) {
-    doubled_middle[c] = corners[0][c] + corners[1][c];
-    trend[c] = zero();
-  }
-  for (int i = 0; i < texels; ++i) {
-    Color<3> offset = words.source<3>({.word = kMiddleWord, .texel = i});
-    for (int c = 0; c < 3; ++c) offset[c] = hn::ShiftLeft<6>(offset[c] + offset[c] - doubled_middle[c]);
-    const I16 brightness = hn::ShiftRight<1>(offset[0]) + offset[1] + hn::ShiftRight<2>(offset[2]);
-    for (int c = 0; c < 3; ++c) trend[c] = hn::SaturatedAdd(trend[c], hn::MulHigh(offset[c], brightness));
-  }
-  for (int c = 0; c < 3; ++c) {
-    // Each product was rounded down, by up to 1.
-    const Mask falls = trend[c] < splat(-texels);
-    const I16 low = corners[0][c];
-    corners[0][c] = select(falls, corners[1][c], low);
-    corners[1][c] = select(falls, low, corners[1][c]);
-  }
-}
-
-/// Opposite corners of the box around the word's own texels.
-template <int kChannels>
-HWY_NOINLINE void seed_from_box(const Words& words, const Window& own) {
-  Color<kChannels> low = words.source<kChannels>(own.taps[0]);
-  Color<kChannels> high = low;
-  for (size_t i = 1; i < own.taps.size(); ++i) {
-    const Color<kChannels> texel = words.source<kChannels>({.word = kMiddleWord, .texel = static_cast<int>(i)});
-    for (int c = 0; c < kChannels; ++c) {
-      low[c] = hn::Min(low[c], texel[c]);
-      high[c] = hn::Max(high[c], texel[c]);
+HWY_INLINE Ends<kChannels> corners_of_box(const Words& words) {
+  // Comparing bytes takes both channels of a field at once.
+  std::array<hn::Vec<D8>, 2> low = {hn::Set(D8(), 255), hn::Set(D8(), 255)};
+  std::array<hn::Vec<D8>, 2> high = {hn::Zero(D8()), hn::Zero(D8())};
+  for (int i = 0; i < words.texels(); ++i) {
+    HWY_UNROLL(2)
+    for (int half = 0; half < 2; ++half) {
+      const auto pair = hn::BitCast(D8(), words.get(words.source_field(i) + half));
+      low[half] = hn::Min(low[half], pair);
+      high[half] = hn::Max(high[half], pair);
     }
   }
-  Ends<kChannels> corners = {low, high};
-  follow_diagonal<kChannels>(words, static_cast<int>(own.taps.size()), corners);
-  set_seeds<kChannels>(words, corners);
+  Ends<kChannels> corners;
+  HWY_UNROLL(4)
+  for (int c = 0; c < kChannels; ++c) {
+    corners[0][c] = byte_of(hn::BitCast(D16(), low[c / 2]), c);
+    corners[1][c] = byte_of(hn::BitCast(D16(), high[c / 2]), c);
+  }
+  return corners;
+}
+
+/// How R, G and B vary with brightness about the middle of the box, judged by every third texel.
+template <int kChannels>
+HWY_INLINE Rgb trends_of(const Words& words, const Ends<kChannels>& corners) {
+  Rgb trends = {zero(), zero(), zero()};
+  for (int i = 0; i < words.texels(); i += 3) {
+    Rgb offset = words.source<3>({.word = kMiddleWord, .texel = i});
+    HWY_UNROLL(3)
+    for (int c = 0; c < 3; ++c) offset[c] = hn::ShiftLeft<6>(offset[c] + offset[c] - (corners[0][c] + corners[1][c]));
+    const I16 brightness = hn::ShiftRight<1>(offset[0]) + offset[1] + hn::ShiftRight<2>(offset[2]);
+    HWY_UNROLL(3)
+    for (int c = 0; c < 3; ++c) trends[c] = hn::SaturatedAdd(trends[c], hn::MulFixedPoint15(offset[c], brightness));
+  }
+  return trends;
+}
+
+/// The ends of the diagonal that the word's texels follow through their box, drawn in because few reach the corners.
+template <int kChannels>
+HWY_NOINLINE void seed_from_box(const Words& words) {
+  // A weaker trend may be noise, and following it would set the word against its neighbours.
+  constexpr int kLeastFall = 8;
+  Ends<kChannels> ends = corners_of_box<kChannels>(words);
+  const Rgb trends = trends_of<kChannels>(words, ends);
+  HWY_UNROLL(3)
+  for (int c = 0; c < 3; ++c) {
+    const I16 inset = scale_rounded(ends[1][c] - ends[0][c], 1, 16);
+    const I16 low = ends[0][c] + inset;
+    const I16 high = ends[1][c] - inset;
+    const Mask falls = trends[c] < splat(-kLeastFall);
+    ends[0][c] = select(falls, high, low);
+    ends[1][c] = select(falls, low, high);
+  }
+  set_seeds<kChannels>(words, ends);
 }
 
 template <size_t kChannels>

@@ -42,7 +42,7 @@ inline HWY_NOINLINE void expand_row(const Image& image, int y, int width, uint8_
   }
 }
 
-/// Takes the words' texels from four RGBA rows, `pitch` bytes apart, and gives their other fields a start.
+/// Takes the words' texels from four RGBA rows, `pitch` bytes apart, and notes whether their alpha is uniform.
 inline HWY_NOINLINE void load_words(const Words& shared_words, const uint8_t* rows, size_t pitch) {
   const Words words = shared_words;  // A copy, which the stores below cannot alias.
   const int width = words.word_width();
@@ -55,28 +55,60 @@ inline HWY_NOINLINE void load_words(const Words& shared_words, const uint8_t* ro
     for (int i = 0; i < 4; ++i) {
       words.set(words.source_field(texel + i), pairs[2 * i]);
       words.set(words.source_field(texel + i) + 1, pairs[2 * i + 1]);
-      if (width == kWideWord) words.set(field::weight(texel + i), splat(kFullWeight / 2));
       lowest = hn::Min(lowest, shift_right_unsigned<8>(pairs[2 * i + 1]));
       highest = hn::Max(highest, shift_right_unsigned<8>(pairs[2 * i + 1]));
     }
   }
-  for (int i = 0; i < field::kUniform; ++i) words.set(i, splat(i < field::kLocked ? kOpaqueAlpha : 0));
-  words.set(field::kMode, splat_mode(GapMode::AllFour));
   words.set(field::kUniform, hn::IfThenElseZero(lowest == splat(255), splat(kAllOpaque)) |
                                  hn::IfThenElseZero(highest == zero(), splat(kAllClear)));
 }
 
-/// The 16 bits of colour A or B. A's lowest is left for the mode.
-inline HWY_NOINLINE I16 pack_color(const Color<4>& color, int end) {
-  std::array<I16, 2> packed;
-  for (int opaque = 0; opaque < 2; ++opaque) {
-    packed[opaque] = splat(opaque);
-    for (const int c : {kAlphaChannel, 0, 1, 2}) {
-      const int bits = kColorBits[end][opaque][c];
-      packed[opaque] = hn::ShiftLeftSame(packed[opaque], bits) | hn::ShiftRightSame(color[c], 10 - bits);
-    }
+/// Fills rows of a grid from an image, which repeats above and below.
+class RowLoader {
+ public:
+  RowLoader(const Image& image, const WordGrid& grid)
+      : image_(image),
+        grid_(grid),
+        width_(grid.columns() * grid.word_width()),
+        pitch_(4 * static_cast<size_t>(std::max(width_, 2 * kLanes * grid.word_width()))),
+        reads_in_place_(image.channels() == 4 && image.row_bytes() == pitch_ && image.height() >= kWordHeight),
+        rgba_(reads_in_place_ ? 0 : kWordHeight * pitch_) {}
+
+  /// `wrapped` are the fields that neighbours will read.
+  HWY_NOINLINE void load(int y, FieldRange wrapped) {
+    const int top = (y & (grid_.rows() - 1)) * kWordHeight;
+    for (int i = 0; i < kWordHeight && !reads_in_place_; ++i) expand_row(image_, top + i, width_, &rgba_[i * pitch_]);
+    const uint8_t* const rows = reads_in_place_ ? image_.row(top) : rgba_.data();
+    const size_t pitch = reads_in_place_ ? image_.pitch() : pitch_;
+    visit_row(grid_, y, wrapped, [&](const Words& words) { load_words(words, rows, pitch); });
   }
-  return hn::ShiftLeftSame(select(color[kAlphaChannel] == splat(kOpaqueAlpha), packed[1], packed[0]), 1 - end);
+
+ private:
+  const Image& image_;
+  const WordGrid& grid_;
+  int width_;
+  size_t pitch_;
+  bool reads_in_place_;
+  std::vector<uint8_t> rgba_;
+};
+
+/// The 16 bits of colour A or B, if it is opaque or if it is not. A's lowest is left for the mode.
+template <size_t kChannels>
+HWY_INLINE I16 pack_color(const std::array<I16, kChannels>& color, int end, bool opaque) {
+  I16 packed = splat(opaque ? 1 : 0);
+  HWY_UNROLL(4)
+  for (size_t i = opaque ? 1 : 0; i < 4; ++i) {
+    const size_t c = (i + kAlphaChannel) % 4;
+    const int bits = kColorBits[end][opaque ? 1 : 0][c];
+    packed = hn::ShiftLeftSame(packed, bits) | hn::ShiftRightSame(color[c], 10 - bits);
+  }
+  return hn::ShiftLeftSame(packed, 1 - end);
+}
+
+HWY_INLINE I16 pack_color(const Color<3>& color, int end) { return pack_color(color, end, true); }
+
+HWY_INLINE I16 pack_color(const Color<4>& color, int end) {
+  return select(color[kAlphaChannel] == splat(kOpaqueAlpha), pack_color(color, end, true), pack_color(color, end, false));
 }
 
 /// The two bits that stand for a weight, in either of the tables.
@@ -106,25 +138,36 @@ inline HWY_NOINLINE I16 pack_weights(const Words& words, int half) {
   return select(mode == splat_mode(GapMode::Direct), direct, select(has_direction, flagged, codes));
 }
 
-/// Writes the words where they belong. Padding repeats them, because decoders differ in whether they read it.
-/// `column_offsets` says where the words of the top row go.
-inline HWY_NOINLINE void store_words(const Words& words, const WordGrid& grid,
-                                     const std::vector<size_t>& column_offsets, MutableBytes blocks) {
-  const Ends<4> ends = words.ends<4>();
-  const I16 mode_bit = hn::Min(words.get(field::kMode), splat(1));
-  std::array<int16_t, 4 * kLanes> packed;
-  hn::StoreInterleaved4(pack_weights(words, 0), pack_weights(words, 1), pack_color(ends[0], 0) | mode_bit,
-                        pack_color(ends[1], 1), D16(), packed.data());
-  const Extent stored = grid.stored();
-  for (int y = words.y(); y < stored.height; y += grid.rows()) {
-    uint8_t* const row = &blocks[word_index(0, y, stored) * kWordBytes];
-    for (size_t x = words.x(); x < column_offsets.size(); x += grid.columns()) {
-      for (int lane = 0; lane < words.count(); ++lane) {
-        std::memcpy(row + column_offsets[x + 2 * lane], &packed[4 * lane], kWordBytes);
+/// Writes words where they belong. Padding repeats them, because decoders differ in whether they read it.
+class WordWriter {
+ public:
+  WordWriter(const WordGrid& grid, MutableBytes blocks) : grid_(grid), blocks_(blocks), offsets_(grid.stored().width) {
+    for (int x = 0; x < grid.stored().width; ++x) offsets_[x] = word_index(x, 0, grid.stored()) * kWordBytes;
+  }
+
+  /// `modulation` has the bits of the upper and of the lower two rows.
+  template <class EndsType>
+  HWY_INLINE void write(const Words& words, const EndsType& ends, I16 mode, const std::array<I16, 2>& modulation) const {
+    std::array<int16_t, 4 * kLanes> packed;
+    hn::StoreInterleaved4(modulation[0], modulation[1], pack_color(ends[0], 0) | hn::Min(mode, splat(1)),
+                          pack_color(ends[1], 1), D16(), packed.data());
+    const Extent stored = grid_.stored();
+    const int count = words.count();
+    for (int y = words.y(); y < stored.height; y += grid_.rows()) {
+      uint8_t* const row = &blocks_[word_index(0, y, stored) * kWordBytes];
+      for (int x = words.x(); x < stored.width; x += grid_.columns()) {
+        const size_t* const offsets = &offsets_[x];
+        for (int lane = 0; lane < count; ++lane) std::memcpy(row + offsets[2 * lane], &packed[4 * lane], kWordBytes);
       }
     }
   }
-}
+
+ private:
+  const WordGrid& grid_;
+  MutableBytes blocks_;
+  /// Where the words of the top row go.
+  std::vector<size_t> offsets_;
+};
 
 }  // namespace texbake::HWY_NAMESPACE::pvr
 HWY_AFTER_NAMESPACE();

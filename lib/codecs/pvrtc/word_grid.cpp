@@ -41,10 +41,14 @@ Window window_of(const WordGrid& grid, Interval across, Interval down) {
 }  // namespace
 
 WordGrid::WordGrid(Extent extent, int word_width)
+    : WordGrid(extent, word_width, std::max(1, extent.height / kWordHeight)) {}
+
+WordGrid::WordGrid(Extent extent, int word_width, int kept_rows)
     : words_{std::max(1, extent.width / word_width), std::max(1, extent.height / kWordHeight)},
       word_width_(word_width),
+      kept_rows_(kept_rows),
       run_size_(field_count() * pitch() + kMaxLanes),
-      values_(run_size_ * runs_in_row() * rows() * sizeof(int16_t)) {
+      values_(run_size_ * runs_in_row() * kept_rows * sizeof(int16_t)) {
   // Spare lanes must not compute with indeterminate values.
   if (run_length() < kMaxLanes) std::memset(values_.data(), 0, values_.size());
 }

@@ -41,9 +41,14 @@ struct FieldRange {
   int end = 0;
 };
 
+inline constexpr FieldRange kColorFields = {field::kColors, field::kColors + 8};
+inline constexpr FieldRange kLockField = {field::kLocked, field::kLocked + 1};
+
 class WordGrid {
  public:
   WordGrid(Extent extent, int word_width);
+  /// Holds only `kept_rows`, a power of two: each row takes the place of the one that many before it.
+  WordGrid(Extent extent, int word_width, int kept_rows);
 
   int word_width() const { return word_width_; }
   int texels() const { return word_width_ * kWordHeight; }
@@ -54,6 +59,7 @@ class WordGrid {
   int runs_in_row() const { return std::min(2, columns()); }
   int run_length() const { return std::max(1, columns() / 2); }
   int first_source_field() const { return field::weight(texels()); }
+  FieldRange modulation_fields() const { return {field::kMode, first_source_field()}; }
   int field_count() const { return first_source_field() + 2 * texels(); }
   /// The distance between a word's fields.
   ptrdiff_t pitch() const { return run_length() + 2; }
@@ -61,7 +67,7 @@ class WordGrid {
   /// Field 0 of a word. `x` may be one word outside the grid, and `y` any number.
   int16_t* at(int x, int y) const {
     if (columns() == 1) x = 0;
-    const size_t run = static_cast<size_t>(y & (rows() - 1)) * runs_in_row() + (x & 1);
+    const size_t run = static_cast<size_t>(y & (kept_rows_ - 1)) * runs_in_row() + (x & 1);
     return reinterpret_cast<int16_t*>(values_.data()) + run * run_size_ + 1 + (x >> 1);
   }
 
@@ -71,6 +77,7 @@ class WordGrid {
  private:
   Extent words_;
   int word_width_;
+  int kept_rows_;
   size_t run_size_;
   Buffer values_;
 };

@@ -25,6 +25,9 @@ inline constexpr int kAlphaChannel = 3;
 /// 0 for R, G and B, which are treated alike, and 1 for alpha.
 constexpr int kind_of(int channel) { return channel / kAlphaChannel; }
 
+/// One channel from a field that holds two bytes: R with G, or B with A.
+HWY_INLINE I16 byte_of(I16 pair, int channel) { return channel % 2 == 0 ? pair & splat(0xFF) : shift_right_unsigned<8>(pair); }
+
 /// Every second word of a row from `x` on, one in each lane, and their neighbours.
 class Words {
  public:
@@ -47,6 +50,7 @@ class Words {
   int x() const { return x_; }
   int y() const { return y_; }
   int word_width() const { return word_width_; }
+  int texels() const { return word_width_ * kWordHeight; }
   int source_field(int texel) const { return sources_ + 2 * texel; }
   int count() const { return count_; }
 
@@ -65,10 +69,7 @@ class Words {
   template <int kChannels>
   HWY_INLINE Color<kChannels> source(const Tap& tap) const {
     Color<kChannels> color;
-    for (int c = 0; c < kChannels; ++c) {
-      const I16 pair = get(source_field(tap.texel) + c / 2, tap.word);
-      color[c] = c % 2 == 0 ? pair & splat(0xFF) : shift_right_unsigned<8>(pair);
-    }
+    for (int c = 0; c < kChannels; ++c) color[c] = byte_of(get(source_field(tap.texel) + c / 2, tap.word), c);
     return color;
   }
 
@@ -109,6 +110,15 @@ class Words {
   int sources_;
   ptrdiff_t pitch_;
 };
+
+/// Runs `step` on all the words of a row, first the even ones and then the odd. It may change the given fields.
+template <class Step>
+HWY_INLINE void visit_row(const WordGrid& grid, int y, FieldRange changed, const Step& step) {
+  for (int parity = 0; parity < grid.runs_in_row(); ++parity) {
+    for (Words words(grid, parity, y); words.x() < grid.columns(); words.advance()) step(words);
+    grid.wrap_run(parity, y, changed);
+  }
+}
 
 }  // namespace texbake::HWY_NAMESPACE::pvr
 HWY_AFTER_NAMESPACE();
