@@ -42,26 +42,72 @@ HWY_INLINE std::array<I16, kWords> transpose_words(const uint8_t* bytes, size_t 
   return words;
 }
 
-/// Transposes four rows of kLanes adjacent blocks.
-template <ChannelMask kWanted, int kSampleBytes, int kChannels>
-HWY_INLINE void transpose_blocks(const uint8_t* rows, size_t pitch, Texels& texels) {
+/// Which of a pixel's samples gives a channel, unless that is the alpha of an image without any.
+constexpr int sample_for(int channel, int channels) { return channel == 3 ? channels - 1 : channel * (channels / 3); }
+
+/// Takes the ranges of 8-bit pixels while they are still two samples to a word, which halves the work.
+template <int kChannels>
+class RangeFinder {
+ public:
+  HWY_INLINE RangeFinder() {
+    low_.fill(hn::Set(D8(), 255));
+    high_.fill(hn::Zero(D8()));
+  }
+
+  HWY_INLINE void add_row(const std::array<I16, 2 * kChannels>& words) {
+    HWY_UNROLL(8)
+    for (size_t i = 0; i < words.size(); ++i) {
+      low_[i % kPeriod] = hn::Min(low_[i % kPeriod], hn::BitCast(D8(), words[i]));
+      high_[i % kPeriod] = hn::Max(high_[i % kPeriod], hn::BitCast(D8(), words[i]));
+    }
+  }
+
+  HWY_INLINE Range of_channel(int channel) const {
+    if (channel == 3 && kChannels % 2 == 1) return {splat(255), splat(255)};
+    const Range first = of_sample(sample_for(channel, kChannels));
+    if (kChannels % 2 == 0) return first;
+    const Range second = of_sample(kChannels + sample_for(channel, kChannels));
+    return {hn::Min(first.low, second.low), hn::Max(first.high, second.high)};
+  }
+
+ private:
+  /// The fewest words that hold whole pixels: one pixel or two.
+  static constexpr int kPeriod = kChannels % 2 == 0 ? kChannels / 2 : kChannels;
+
+  HWY_INLINE Range of_sample(int sample) const {
+    return {byte_of(hn::BitCast(D16(), low_[sample / 2]), sample),
+            byte_of(hn::BitCast(D16(), high_[sample / 2]), sample)};
+  }
+
+  std::array<hn::Vec<D8>, kPeriod> low_;
+  std::array<hn::Vec<D8>, kPeriod> high_;
+};
+
+/// Transposes four rows of kLanes adjacent blocks. With kMeasures, the samples have 8 bits, and `box` is filled.
+template <ChannelMask kWanted, int kSampleBytes, bool kMeasures, int kChannels>
+HWY_INLINE void transpose_blocks(const uint8_t* rows, size_t pitch, Texels& texels, Box* box) {
+  RangeFinder<kChannels> finder;
+  HWY_UNROLL(4)
   for (int y = 0; y < 4; ++y) {
     const auto words = transpose_words<2 * kChannels * kSampleBytes>(rows + y * pitch);
+    if constexpr (kMeasures) finder.add_row(words);
     HWY_UNROLL(16)
     for (int i = 0; i < 16; ++i) {
       const int x = i / 4;
       const int channel = i % 4;
       if ((kWanted >> channel & 1) == 0) continue;
-      const int sample = x * kChannels + (channel == 3 ? kChannels - 1 : channel * (kChannels / 3));
+      const int sample = x * kChannels + sample_for(channel, kChannels);
       I16& texel = texels[channel][y * 4 + x];
       if (channel == 3 && kChannels % 2 == 1) {
         texel = splat((1 << 8 * kSampleBytes) - 1);
-      } else if constexpr (kSampleBytes == 2) {
-        texel = words[sample];
       } else {
-        texel = sample % 2 == 0 ? words[sample / 2] & splat(0xFF) : shift_right_unsigned<8>(words[sample / 2]);
+        texel = kSampleBytes == 2 ? words[sample] : byte_of(words[sample / 2], sample);
       }
     }
+  }
+  HWY_UNROLL(4)
+  for (int channel = 0; channel < 4; ++channel) {
+    if (kMeasures && (kWanted >> channel & 1) != 0) (*box)[channel] = finder.of_channel(channel);
   }
 }
 
@@ -81,24 +127,13 @@ class Group {
   /// Fills the wanted planes from an image whose samples have kSampleBytes. Grey is repeated, and missing alpha full.
   template <ChannelMask kWanted, int kSampleBytes = 1>
   HWY_NOINLINE void load(Texels& texels) const {
-    constexpr size_t kStripPitch = kLanes * 16 * kSampleBytes;
-    alignas(64) std::array<uint8_t, 4 * kStripPitch> strip;
-    const uint8_t* rows = pixels_in_place();
-    size_t pitch = tile_.image.pitch();
-    if (rows == nullptr) {
-      const size_t stride = 4 * tile_.image.pixel_bytes();
-      for (int lane = 0; lane < kLanes; ++lane) {
-        tile_.copy_block(index(std::min(lane, count_ - 1)), &strip[lane * stride], kStripPitch);
-      }
-      rows = strip.data();
-      pitch = kStripPitch;
-    }
-    switch (tile_.image.channels()) {
-      case 1: return transpose_blocks<kWanted, kSampleBytes, 1>(rows, pitch, texels);
-      case 2: return transpose_blocks<kWanted, kSampleBytes, 2>(rows, pitch, texels);
-      case 3: return transpose_blocks<kWanted, kSampleBytes, 3>(rows, pitch, texels);
-      default: return transpose_blocks<kWanted, kSampleBytes, 4>(rows, pitch, texels);
-    }
+    transpose<kWanted, kSampleBytes, false>(texels, nullptr);
+  }
+
+  /// The same for 8-bit samples, with the ranges of the wanted planes.
+  template <ChannelMask kWanted>
+  HWY_NOINLINE void load(Texels& texels, Box& box) const {
+    transpose<kWanted, 1, true>(texels, &box);
   }
 
   /// Writes eight bytes at `offset` in each block.
@@ -119,6 +154,28 @@ class Group {
   }
 
  private:
+  template <ChannelMask kWanted, int kSampleBytes, bool kMeasures>
+  HWY_INLINE void transpose(Texels& texels, Box* box) const {
+    constexpr size_t kStripPitch = kLanes * 16 * kSampleBytes;
+    alignas(64) std::array<uint8_t, 4 * kStripPitch> strip;
+    const uint8_t* rows = pixels_in_place();
+    size_t pitch = tile_.image.pitch();
+    if (rows == nullptr) {
+      const size_t stride = 4 * tile_.image.pixel_bytes();
+      for (int lane = 0; lane < kLanes; ++lane) {
+        tile_.copy_block(index(std::min(lane, count_ - 1)), &strip[lane * stride], kStripPitch);
+      }
+      rows = strip.data();
+      pitch = kStripPitch;
+    }
+    switch (tile_.image.channels()) {
+      case 1: return transpose_blocks<kWanted, kSampleBytes, kMeasures, 1>(rows, pitch, texels, box);
+      case 2: return transpose_blocks<kWanted, kSampleBytes, kMeasures, 2>(rows, pitch, texels, box);
+      case 3: return transpose_blocks<kWanted, kSampleBytes, kMeasures, 3>(rows, pitch, texels, box);
+      default: return transpose_blocks<kWanted, kSampleBytes, kMeasures, 4>(rows, pitch, texels, box);
+    }
+  }
+
   static HWY_INLINE void store_adjacent(const BlockWords& words, uint8_t* bytes) {
     hn::StoreInterleaved4(words[0], words[1], words[2], words[3], D16(), reinterpret_cast<int16_t*>(bytes));
   }

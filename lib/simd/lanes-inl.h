@@ -62,6 +62,11 @@ HWY_INLINE I16 shift_right_unsigned(I16 v) {
   return as_signed(hn::ShiftRight<kBits>(as_unsigned(v)));
 }
 
+/// Byte `number` of a sequence, from the little-endian word that holds it.
+HWY_INLINE I16 byte_of(I16 word, int number) {
+  return number % 2 == 0 ? word & splat(0xFF) : shift_right_unsigned<8>(word);
+}
+
 /// v * numerator / denominator, rounded to nearest, for a fraction below 1 held to 15 bits.
 HWY_INLINE I16 scale_rounded(I16 v, int numerator, int denominator) {
   return hn::MulFixedPoint15(v, splat((numerator * 32768 + denominator / 2) / denominator));

@@ -49,11 +49,15 @@ HWY_INLINE I16 sum_of(const Plane& plane) {
   return sum;
 }
 
-/// The ranges of R, G and B.
-using Box = std::array<Range, 3>;
+/// The ranges of R, G, B and A.
+using Box = std::array<Range, 4>;
 
-HWY_INLINE Box box_of(const Texels& texels) { return {range_of(texels[0]), range_of(texels[1]), range_of(texels[2])}; }
+/// Leaves alpha's range at 0.
+HWY_INLINE Box box_of(const Texels& texels) {
+  return {range_of(texels[0]), range_of(texels[1]), range_of(texels[2]), Range{zero(), zero()}};
+}
 
+/// In R, G or B.
 HWY_INLINE I16 longest_side(const Box& box) {
   return hn::Max(box[0].high - box[0].low, hn::Max(box[1].high - box[1].low, box[2].high - box[2].low));
 }

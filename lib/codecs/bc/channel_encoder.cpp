@@ -1,7 +1,4 @@
 // The single-channel parts: BC4, both halves of BC5, and the alpha of BC2 and BC3.
-//
-// kSteps is 7 for the eight-level mode, and 5 for the six-level mode that also has both extremes for free.
-// Signed values are offset to 0..254 until the block is packed.
 
 #include <bit>
 
@@ -13,6 +10,7 @@
 #define HWY_TARGET_INCLUDE "codecs/bc/channel_encoder.cpp"
 #include <hwy/foreach_target.h>
 
+#include "codecs/bc/channel_block-inl.h"
 #include "simd/line_fit-inl.h"
 #include "simd/queues-inl.h"
 
@@ -22,37 +20,6 @@ namespace {
 
 using bc::ChannelEffort;
 using bc::LevelEffort;
-
-/// Evenly spaced levels between two endpoints.
-template <int kSteps>
-class Scale {
- public:
-  /// Endpoints closer than kSteps would only repeat levels, so they are moved apart.
-  HWY_INLINE Scale(Range ends, int full) : low_(clamp(ends.low, 0, full - kSteps)) {
-    length_ = hn::Max(hn::Min(ends.high, splat(full)) - low_, splat(kSteps));
-    steps_per_unit_ = round_to_int(splat_float(kSteps * 32768) / unsigned_to_float(length_));
-  }
-
-  HWY_INLINE Range ends() const { return {low_, low_ + length_}; }
-  HWY_INLINE I16 step_of(I16 value) const {
-    return clamp(hn::MulFixedPoint15(value - low_, steps_per_unit_), 0, kSteps);
-  }
-  /// The distance from a value to a step's level, as a decoder rounds it.
-  HWY_INLINE I16 miss(I16 value, I16 step) const { return value - low_ - scale_rounded(step * length_, 1, kSteps); }
-
- private:
-  I16 low_;
-  I16 length_;
-  I16 steps_per_unit_;
-};
-
-/// One channel of a group of blocks, and the value that stands for 1.
-struct Values {
-  const Plane& plane;
-  int full;
-
-  HWY_INLINE I16 distance_to_extreme(size_t i) const { return hn::Min(plane[i], splat(full) - plane[i]); }
-};
 
 template <int kSteps>
 HWY_INLINE I16 error_of(const Values& values, const Scale<kSteps>& scale) {
@@ -91,40 +58,6 @@ HWY_INLINE Range refit(const Values& values, const Scale<kSteps>& scale) {
   const EndpointSolver solver(to_float(count), to_float(step_sum), to_float(step_square_sum), kSteps);
   std::array<F32, 2> ideal = solver.solve(to_float(sum), to_float(weighted_sum));
   return {round_to_int(ideal[0]), round_to_int(ideal[1])};
-}
-
-/// The steps of the format's indices, which list the two ends first. Eight levels run from high to low.
-template <int kSteps>
-HWY_INLINE I16 index_of(const Values& values, size_t i, const Scale<kSteps>& scale) {
-  alignas(16) static constexpr std::array<uint8_t, 16> kEightLevel = {1, 7, 6, 5, 4, 3, 2, 0};
-  alignas(16) static constexpr std::array<uint8_t, 16> kSixLevel = {0, 2, 3, 4, 5, 1, 6, 7};
-  const I16 value = values.plane[i];
-  I16 step = scale.step_of(value);
-  if constexpr (kSteps == 5) {
-    const Mask at_extreme = values.distance_to_extreme(i) < hn::Max(hn::Abs(scale.miss(value, step)), splat(1));
-    step = select(at_extreme, splat(6) - all_bits(value > splat(127)), step);
-  }
-  const auto table = hn::LoadDup128(D8(), (kSteps == 7 ? kEightLevel : kSixLevel).data());
-  constexpr int kZeroInHighByte = 0x0800;
-  return hn::TableLookupBytes(table, step | splat(kZeroInHighByte));
-}
-
-/// kSolid promises that all texels are alike, as in the opaque and the clear parts of an image.
-template <int kSteps, bool kSolid = false>
-HWY_INLINE BlockWords pack_block(const Values& values, const Scale<kSteps>& scale) {
-  std::array<I16, 4> rows;
-  HWY_UNROLL(4)
-  for (int y = 0; y < 4; ++y) {
-    rows[y] = zero();
-    HWY_UNROLL(4)
-    for (int x = 3; x >= 0; --x) rows[y] = hn::ShiftLeft<3>(rows[y]) | index_of(values, kSolid ? 0 : y * 4 + x, scale);
-  }
-  const I16 offset = splat(values.full == 255 ? 0 : 127);
-  const I16 first = (kSteps == 7 ? scale.ends().high : scale.ends().low) - offset;
-  const I16 second = (kSteps == 7 ? scale.ends().low : scale.ends().high) - offset;
-  return {(first & splat(0xFF)) | hn::ShiftLeft<8>(second), rows[0] | hn::ShiftLeft<12>(rows[1]),
-          hn::ShiftRight<4>(rows[1]) | hn::ShiftLeft<8>(rows[2]),
-          hn::ShiftRight<8>(rows[2]) | hn::ShiftLeft<4>(rows[3])};
 }
 
 /// How far to move an endpoint inwards, in sixteenths of a step, the most useful first.
@@ -228,13 +161,11 @@ class TileEncoder {
     for (I16& v : plane) v -= hn::ShiftRight<7>(v);
   }
 
-  /// Encodes blocks from their range, which is exact up to a range of 7, and queues the others.
+  /// Encodes blocks from their range, and queues those for which that is not exact.
   HWY_INLINE void fit_range(const Group& group) {
     load(group);
     const Range range = range_of(values_.plane);
-    const Scale<7> scale(range, values_.full);
-    if (!any(range.high > range.low)) return group.store(pack_block<7, true>(values_, scale), offset_);
-    group.store(pack_block(values_, scale), offset_);
+    group.store(encode_range(values_, range), offset_);
     if (effort_.eight_level.insets == 0) return;
     const Mask inexact = range.high - range.low > splat(7);
     const Mask near_extreme = hn::Min(range.low, splat(values_.full) - range.high) < extreme_margin(range);

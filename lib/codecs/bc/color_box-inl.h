@@ -10,6 +10,7 @@
 #define TEXBAKE_BC_COLOR_BOX_INL_H
 #endif
 
+#include <bit>
 #include <span>
 
 #include "codecs/bc/color_line-inl.h"
@@ -49,10 +50,13 @@ struct BoxFit {
   Texels texels;
   Box box;
   Diagonal diagonal;
+  std::array<I16, 2> steps;
   Moments moments;
   Endpoints ends;
   Ruler<3> ruler;
   BlockWords words;
+  /// In the tile.
+  int first_block;
 };
 
 /// An axis on which the diagonal spans 16 bits. Products may wrap, but no texel's total does: none leaves the box.
@@ -64,37 +68,55 @@ HWY_INLINE Rgb rising_axis(const Box& box, const Metric& metric) {
   const F32 green = side(1) * metric.weights[1];
   const F32 blue = side(2) * metric.weights[2];
   const F32 scale = splat_float(kSpan) / max(red * side(0) + green * side(1) + blue * side(2), splat_float(2));
-  return {round_to_int(red * scale), round_to_int(green * scale), round_to_int(blue * scale)};
+  return {narrow(round_small(red * scale)), narrow(round_small(green * scale)), narrow(round_small(blue * scale))};
 }
 
-/// Which channels fall as green rises, judged by the texels whose bits are set in kSample.
-template <unsigned kSample>
-HWY_INLINE Rgb falling_channels(const Texels& texels, const Box& box) {
-  const Rgb centre = centre_of(box);
-  I16 red_green = zero();
-  I16 blue_green = zero();
-  I16 red_blue = zero();
-  HWY_UNROLL(16)
-  for (size_t i = 0; i < 16; ++i) {
-    if ((kSample >> i & 1) == 0) continue;
-    const Rgb offset = {texels[0][i] - centre[0], texels[1][i] - centre[1], texels[2][i] - centre[2]};
-    red_green = hn::SaturatedAdd(red_green, offset[0] * offset[1]);
-    blue_green = hn::SaturatedAdd(blue_green, offset[2] * offset[1]);
-    red_blue = hn::SaturatedAdd(red_blue, offset[0] * offset[2]);
+/// Sums of products of two channels' changes, whose signs tell whether those channels rise together.
+struct Trends {
+  I16 red_green;
+  I16 blue_green;
+  I16 red_blue;
+
+  /// No change may exceed 128.
+  static HWY_INLINE Trends of(const Rgb& change) {
+    return {change[0] * change[1], change[2] * change[1], change[0] * change[2]};
   }
-  // Red follows blue instead where green says too little about how those two go together.
-  const auto strength = [](I16 sum) HWY_ATTR { return sum ^ hn::BroadcastSignBit(sum); };
-  const I16 red = select(strength(red_green) < strength(red_blue), red_blue ^ blue_green, red_green);
-  return {hn::BroadcastSignBit(red), zero(), hn::BroadcastSignBit(blue_green)};
+
+  HWY_INLINE Trends operator+(const Trends& other) const {
+    return {hn::SaturatedAdd(red_green, other.red_green), hn::SaturatedAdd(blue_green, other.blue_green),
+            hn::SaturatedAdd(red_blue, other.red_blue)};
+  }
+
+  /// All bits set for the channels that fall as green rises.
+  HWY_INLINE Rgb falling_channels() const {
+    // Red follows blue instead where green says too little about how those two go together.
+    const auto strength = [](I16 sum) HWY_ATTR { return sum ^ hn::BroadcastSignBit(sum); };
+    const I16 red = select(strength(red_green) < strength(red_blue), red_blue ^ blue_green, red_green);
+    return {hn::BroadcastSignBit(red), zero(), hn::BroadcastSignBit(blue_green)};
+  }
+};
+
+/// Of the texels whose bits are set in kSample, about the centre of their box.
+template <unsigned kSample>
+HWY_INLINE Trends trends_of(const Texels& texels, const Box& box) {
+  const Rgb centre = centre_of(box);
+  const auto of_texel = [&](size_t i) HWY_ATTR {
+    return Trends::of({texels[0][i] - centre[0], texels[1][i] - centre[1], texels[2][i] - centre[2]});
+  };
+  Trends trends = of_texel(std::countr_zero(kSample));
+  HWY_UNROLL(16)
+  for (size_t i = std::countr_zero(kSample) + 1; i < 16; ++i) {
+    if ((kSample >> i & 1) != 0) trends = trends + of_texel(i);
+  }
+  return trends;
 }
 
 template <unsigned kSample>
 HWY_INLINE void find_diagonals(std::span<BoxFit> batch, const Metric& metric) {
-  for (BoxFit& fit : batch) fit.box = box_of(fit.texels);
   for (BoxFit& fit : batch) fit.diagonal.axis = rising_axis(fit.box, metric);
   for (BoxFit& fit : batch) {
     auto& [falls, axis, origin] = fit.diagonal;
-    falls = falling_channels<kSample>(fit.texels, fit.box);
+    falls = trends_of<kSample>(fit.texels, fit.box).falling_channels();
     origin = axis[1] * fit.box[1].low;
     HWY_UNROLL(2)
     for (size_t c = 0; c < 3; c += 2) {
@@ -104,17 +126,26 @@ HWY_INLINE void find_diagonals(std::span<BoxFit> batch, const Metric& metric) {
   }
 }
 
-/// The diagonal's ends, drawn in a little because few texels reach the corners.
-HWY_INLINE void take_ends_from_box(BoxFit& fit) {
+/// The diagonal's ends, drawn in a little because few texels reach the corners, unless all lie there.
+HWY_INLINE void take_ends_from_box(BoxFit& fit, Mask all_at_ends) {
+  const I16 share = hn::IfThenZeroElse(all_at_ends, splat(3 * 32768 / 32));
   HWY_UNROLL(3)
   for (size_t c = 0; c < 3; ++c) {
-    const I16 inset = scale_rounded(fit.box[c].high - fit.box[c].low, 3, 32);
+    const I16 inset = hn::MulFixedPoint15(fit.box[c].high - fit.box[c].low, share);
     const I16 low = quantize(fit.box[c].low + inset, c);
     const I16 high = quantize(fit.box[c].high - inset, c);
     const I16 swap = c == 1 ? zero() : (low ^ high) & fit.diagonal.falls[c];
     fit.ends[0][c] = low ^ swap;
     fit.ends[1][c] = high ^ swap;
   }
+}
+
+/// Step 1 for each of eight texels.
+inline constexpr int kAllOnStepOne = 0x5555;
+
+/// For a group whose boxes are all points.
+HWY_INLINE BlockWords encode_solid(const Box& box) {
+  return pack_steps<3>(endpoints_for_solid(centre_of(box)), {splat(kAllOnStepOne), splat(kAllOnStepOne)});
 }
 
 /// Gives blocks whose colours differ by less than `limit` the endpoints of a solid colour. Returns those blocks.
@@ -127,18 +158,33 @@ HWY_INLINE Mask settle_flat_blocks(BoxFit& fit, int limit) {
   return flat;
 }
 
+/// Two words of 2-bit steps, texel 0 lowest: each texel's quarter of the diagonal.
+HWY_INLINE std::array<I16, 2> quarters_of(const BoxFit& fit) {
+  std::array<I16, 2> steps;
+  HWY_UNROLL(16)
+  for (size_t i = 0; i < 16; ++i) {
+    const I16 quarter = fit.diagonal.quarter_of(fit.texels, i) & splat(0xC000);
+    steps[i / 8] = i % 8 == 0 ? quarter : shift_right_unsigned<2>(steps[i / 8]) | quarter;
+  }
+  return steps;
+}
+
+/// Whether every step is 0 or 3, as in a block of two colours.
+HWY_INLINE Mask all_at_ends(const std::array<I16, 2>& steps) {
+  const I16 unlike_bits = (steps[0] ^ (steps[0] + steps[0])) | (steps[1] ^ (steps[1] + steps[1]));
+  return (unlike_bits & splat(0xAAAA)) == zero();
+}
+
 inline HWY_NOINLINE void encode_from_diagonals(std::span<BoxFit> batch, const Metric& metric) {
   constexpr unsigned kCorners = 0x9009;
   find_diagonals<kCorners>(batch, metric);
+  for (BoxFit& fit : batch) fit.steps = quarters_of(fit);
   for (BoxFit& fit : batch) {
-    take_ends_from_box(fit);
+    take_ends_from_box(fit, all_at_ends(fit.steps));
     const Mask flat = settle_flat_blocks(fit, 1);
-    std::array<I16, 2> steps = {zero(), zero()};
-    HWY_UNROLL(16)
-    for (size_t i = 0; i < 16; ++i) {
-      steps[i / 8] = shift_right_unsigned<2>(steps[i / 8]) | (fit.diagonal.quarter_of(fit.texels, i) & splat(0xC000));
-    }
-    fit.words = pack_steps<3>(fit.ends, {select(flat, splat(0x5555), steps[0]), select(flat, splat(0x5555), steps[1])});
+    // A solid block's steps are all 0 so far.
+    const I16 raised = hn::IfThenElseZero(flat, splat(kAllOnStepOne));
+    fit.words = pack_steps<3>(fit.ends, {fit.steps[0] | raised, fit.steps[1] | raised});
   }
 }
 

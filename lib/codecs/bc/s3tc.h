@@ -20,6 +20,8 @@ void encode_color(const Tile& tile, int offset, ColorBlockKind kind, const Encod
 /// `channel` is kRed, kGreen or kAlpha. The image may have 16-bit samples.
 void encode_channel(const Tile& tile, int offset, ChannelMask channel, bool is_signed, int quality);
 void encode_explicit_alpha(const Tile& tile, int offset);
+/// Writes both parts.
+void encode_bc3(const Tile& tile, const EncodeSettings& settings);
 
 /// One part of one block, decoded.
 BlockPixels<uint8_t, 4> color_pixels(const uint8_t* part, ColorBlockKind kind);

@@ -51,12 +51,7 @@ Codec bc3() {
        .has_srgb = true,
        .premultiplied_variant = "dxt4",
        .decode = [](Bytes blocks, Extent extent, bool /*srgb*/) { return bc::decode_bc3(blocks, extent); }},
-      [](const Tile& tile, const EncodeSettings& settings) {
-        // Colour has most of the error, so at the fast levels the time goes there.
-        const bool alpha_lags = settings.quality == 2 || settings.quality == 3;
-        bc::encode_channel(tile, 0, kAlpha, false, alpha_lags ? settings.quality - 1 : settings.quality);
-        bc::encode_color(tile, 8, ColorBlockKind::FourColor, settings);
-      });
+      bc::encode_bc3);
 }
 
 Codec premultiplied(Codec codec) {

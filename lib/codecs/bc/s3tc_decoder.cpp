@@ -120,7 +120,8 @@ Image decode_bc3(Bytes blocks, Extent extent) {
 }
 
 Image decode_bc4(Bytes blocks, Extent extent, bool is_signed) {
-  return decode_blocks(blocks, 8, extent, [is_signed](const uint8_t* block) { return channel_values(block, is_signed); });
+  return decode_blocks(blocks, 8, extent,
+                       [is_signed](const uint8_t* block) { return channel_values(block, is_signed); });
 }
 
 Image decode_bc5(Bytes blocks, Extent extent, bool is_signed) {

@@ -45,7 +45,8 @@ HWY_NOINLINE void cover_hidden_texels(Texels& texels, int limit) {
 /// Whether a palette that suits the block may reach past 0 or 255.
 HWY_NOINLINE Mask may_clamp(const Texels& texels, I16 contrast) {
   I16 room = splat(255);
-  for (const Range& range : box_of(texels)) room = hn::Min(room, hn::Min(range.low, splat(255) - range.high));
+  const Box box = box_of(texels);
+  for (size_t c = 0; c < 3; ++c) room = hn::Min(room, hn::Min(box[c].low, splat(255) - box[c].high));
   return room < scale_rounded(contrast, 2, 5) + splat(4);
 }
 

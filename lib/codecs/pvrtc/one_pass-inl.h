@@ -69,7 +69,8 @@ class Projector {
     } else {
       const Projection alpha = of_channel(texel, kAlphaChannel, source[kAlphaChannel]);
       const I16 weight = metric_.color_against_alpha(source[kAlphaChannel]);
-      return {hn::MulFixedPoint15(color.along, weight) + alpha.along, hn::MulFixedPoint15(color.length, weight) + alpha.length};
+      return {hn::MulFixedPoint15(color.along, weight) + alpha.along,
+              hn::MulFixedPoint15(color.length, weight) + alpha.length};
     }
   }
 
@@ -108,7 +109,8 @@ HWY_NOINLINE void modulate_and_write(const Words& words, const Metric& metric, c
     for (int texel = 8 * half + 7; texel >= 8 * half; --texel) {
       I16 minus_code = minus_nearest_code(projector.of(texel));
       // As obey_lock does.
-      if (kChannels == 4) minus_code = select(hn::And(lock != zero(), projector.alpha_varies(texel)), minus_locked_code, minus_code);
+      if (kChannels == 4)
+        minus_code = select(hn::And(lock != zero(), projector.alpha_varies(texel)), minus_locked_code, minus_code);
       bits = hn::ShiftLeft<2>(bits) - minus_code;
     }
     codes[half] = bits;

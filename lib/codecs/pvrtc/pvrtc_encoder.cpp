@@ -44,7 +44,11 @@ template <int kChannels>
 class SurfaceEncoder {
  public:
   SurfaceEncoder(const Image& image, int word_width, const EncodeSettings& settings)
-      : image_(image), grid_(image.extent(), word_width), settings_(settings), metric_(settings), effort_(kEfforts[settings.quality - 1]) {}
+      : image_(image),
+        grid_(image.extent(), word_width),
+        settings_(settings),
+        metric_(settings),
+        effort_(kEfforts[settings.quality - 1]) {}
 
   void run(MutableBytes blocks) const {
     load();
@@ -53,7 +57,8 @@ class SurfaceEncoder {
     refine();
     const WordWriter writer(grid_, blocks);
     sweep(grid_, {}, [&](const Words& words) HWY_ATTR {
-      writer.write(words, words.ends<kChannels>(), words.get(field::kMode), {pack_weights(words, 0), pack_weights(words, 1)});
+      writer.write(words, words.ends<kChannels>(), words.get(field::kMode),
+                   {pack_weights(words, 0), pack_weights(words, 1)});
     });
   }
 

@@ -108,7 +108,8 @@ HWY_INLINE I16 pack_color(const std::array<I16, kChannels>& color, int end, bool
 HWY_INLINE I16 pack_color(const Color<3>& color, int end) { return pack_color(color, end, true); }
 
 HWY_INLINE I16 pack_color(const Color<4>& color, int end) {
-  return select(color[kAlphaChannel] == splat(kOpaqueAlpha), pack_color(color, end, true), pack_color(color, end, false));
+  return select(color[kAlphaChannel] == splat(kOpaqueAlpha), pack_color(color, end, true),
+                pack_color(color, end, false));
 }
 
 /// The two bits that stand for a weight, in either of the tables.
@@ -147,7 +148,8 @@ class WordWriter {
 
   /// `modulation` has the bits of the upper and of the lower two rows.
   template <class EndsType>
-  HWY_INLINE void write(const Words& words, const EndsType& ends, I16 mode, const std::array<I16, 2>& modulation) const {
+  HWY_INLINE void write(const Words& words, const EndsType& ends, I16 mode,
+                        const std::array<I16, 2>& modulation) const {
     std::array<int16_t, 4 * kLanes> packed;
     hn::StoreInterleaved4(modulation[0], modulation[1], pack_color(ends[0], 0) | hn::Min(mode, splat(1)),
                           pack_color(ends[1], 1), D16(), packed.data());

@@ -25,9 +25,6 @@ inline constexpr int kAlphaChannel = 3;
 /// 0 for R, G and B, which are treated alike, and 1 for alpha.
 constexpr int kind_of(int channel) { return channel / kAlphaChannel; }
 
-/// One channel from a field that holds two bytes: R with G, or B with A.
-HWY_INLINE I16 byte_of(I16 pair, int channel) { return channel % 2 == 0 ? pair & splat(0xFF) : shift_right_unsigned<8>(pair); }
-
 /// Every second word of a row from `x` on, one in each lane, and their neighbours.
 class Words {
  public:
