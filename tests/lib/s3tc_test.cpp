@@ -48,6 +48,13 @@ TEST_CASE("BC1 follows colours that run against each other at the fastest level"
   CHECK(largest_difference(image, round_trip(image, recipe_for("bc1", 1))) <= 26);
 }
 
+TEST_CASE("BC1 keeps black on white exact at the fastest level") {
+  const Image image = draw({16, 16}, [](int x, int y) {
+    return (x + 2 * y) % 3 == 0 ? Rgba{0, 0, 0, 255} : Rgba{255, 255, 255, 255};
+  });
+  CHECK(largest_difference(image, round_trip(image, recipe_for("bc1", 1))) == 0);
+}
+
 TEST_CASE("BC4 is exact for a range of seven") {
   const Image image = draw({256, 4}, [](int x, int y) {
     return Rgba{std::min(255, x / 4 * 4 + (x + y * 4) % 8), 0, 0, 255};

@@ -120,6 +120,22 @@ def test_two_colours_of_equal_brightness_keep_a_clean_edge(rate):
     assert psnr(picture, round_trip(picture, rate)) > 50
 
 
+@pytest.mark.parametrize("rate, floor", [(4, 36.5), (2, 33.5)])
+def test_edges_between_flat_colours_agree_where_they_meet(rate, floor):
+    picture = np.kron(noise(8, 8, 3), np.ones((32, 32, 1), np.uint8))
+    assert psnr(picture, round_trip(picture, rate)) > floor
+
+
+@pytest.mark.parametrize("channels", [3, 4])
+def test_the_fastest_level_has_no_seams_between_its_bands(channels):
+    """Rolling a picture by whole blocks moves it across the bands, and must only roll the result."""
+    picture = noise(32, 1024, channels)
+    if channels == 4:
+        picture[..., 3] = np.kron(np.random.default_rng(2).choice([0, 128, 255], 64), np.ones(16))[:, None]
+    rolled = round_trip(np.roll(picture, 20, axis=0), 4, "-q", 1)
+    assert np.array_equal(rolled, np.roll(round_trip(picture, 4, "-q", 1), 20, axis=0))
+
+
 @both_rates
 @pytest.mark.parametrize("size", [(1, 1), (2, 2), (4, 4), (8, 8), (1, 64), (64, 2), (16, 8)])
 def test_small_images_keep_their_colour(rate, size):
@@ -169,6 +185,15 @@ def test_a_sprite_gets_no_dark_rim(rate, alpha_mode):
     radius = np.hypot(x - 15.5, y - 15.5)
     picture = np.where((radius < 10)[..., None], (255, 255, 255, 255), (120, 170, 255, 0))
     assert round_trip(picture, rate, "--alpha", alpha_mode)[(radius >= 10) & (radius < 12), :3].min() > 100
+
+
+@pytest.mark.parametrize("rate, most_share", [(4, 0.001), (2, 0.1)])
+def test_few_clear_texels_between_icons_gain_alpha(rate, most_share):
+    y, x = np.mgrid[:128, :128]
+    radius = np.hypot(x % 21 - 10, y % 21 - 10)[..., None]
+    icons = np.dstack([np.kron(noise(64, 64, 3), np.ones((2, 2, 1), int)) * (radius < 5), np.full_like(x, 255)])
+    picture = np.where(radius < 7, icons, (90, 90, 90, 0))
+    assert np.mean(round_trip(picture, rate)[picture[..., 3] == 0, 3] > 0) < most_share
 
 
 @both_rates

@@ -82,7 +82,7 @@ HWY_INLINE Term<kChannels> term_of(const Words& words, const Tap& tap, int share
   term.shares = {(splat(kFullWeight) - weight) * splat(share), weight * splat(share)};
   for (int c = 0; c < kChannels; ++c) {
     const I16 a = to_byte(sums[0][c], c);
-    term.residual[c] = source[c] - a - hn::ShiftRight<3>((to_byte(sums[1][c], c) - a) * weight);
+    term.residual[c] = metric.aim(source[c], c) - a - hn::ShiftRight<3>((to_byte(sums[1][c], c) - a) * weight);
   }
   term.counted[0] = {hn::ShiftLeft<6>(term.shares[0]), hn::ShiftLeft<6>(term.shares[1])};
   if constexpr (kChannels == 4) {

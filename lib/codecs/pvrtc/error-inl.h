@@ -10,6 +10,7 @@
 #include <cmath>
 
 #include "codecs/pvrtc/enlarge-inl.h"
+#include "codecs/pvrtc/pvrtc_effort.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace texbake::HWY_NAMESPACE::pvr {
@@ -17,7 +18,10 @@ namespace texbake::HWY_NAMESPACE::pvr {
 /// How much errors count. Factors apply to differences, not to their squares, and have 15 fraction bits.
 class Metric {
  public:
-  explicit Metric(const EncodeSettings& settings) : least_visibility_(settings.alpha_is_opacity ? kHidden : kOne) {
+  explicit Metric(const EncodeSettings& settings)
+      : least_visibility_(settings.alpha_is_opacity ? kHidden : kOne),
+        ordinary_(static_cast<int>(kOne / kEfforts[settings.quality - 1].leak.factor)),
+        undershoot_(kEfforts[settings.quality - 1].leak.undershoot) {
     const float largest = *std::max_element(settings.weights.begin(), settings.weights.end());
     for (size_t c = 0; c < 4; ++c) {
       weights_[c] = settings.weights[c] / largest;
@@ -28,27 +32,33 @@ class Metric {
   float weight(size_t channel) const { return weights_[channel]; }
   HWY_INLINE I16 channel_factor(int channel) const { return splat(factors_[channel]); }
 
+  /// The value that a channel of a texel aims for.
+  HWY_INLINE I16 aim(I16 source, int channel) const {
+    return channel == kAlphaChannel ? source - hn::IfThenElseZero(source == zero(), splat(undershoot_)) : source;
+  }
+
   /// The further factors on the colour and on the alpha of a texel that has this alpha.
   HWY_INLINE std::array<I16, 2> texel_factors(I16 alpha) const {
     const I16 visibility = hn::Max(hn::ShiftLeft<7>(alpha), splat(least_visibility_));
-    return {hn::MulFixedPoint15(visibility, splat(kOrdinary)), select(alpha == zero(), splat(kOne), splat(kOrdinary))};
+    return {hn::MulFixedPoint15(visibility, splat(ordinary_)), select(alpha == zero(), splat(kOne), splat(ordinary_))};
   }
 
   /// The square of the first of those over the second.
   HWY_INLINE I16 color_against_alpha(I16 alpha) const {
     const I16 visibility = hn::Max(hn::ShiftLeft<7>(alpha), splat(least_visibility_));
-    const I16 ratio = select(alpha == zero(), splat(least_visibility_ * kOrdinary / kOne), visibility);
+    const I16 ratio = select(alpha == zero(), splat(least_visibility_ * ordinary_ / kOne), visibility);
     return hn::MulFixedPoint15(ratio, ratio);
   }
 
  private:
   static constexpr int kOne = 32767;
-  /// Alpha that leaks into clear texels shows as a halo, so it counts twice as much as any other error.
-  static constexpr int kOrdinary = kOne / 2;
   /// Hidden colour still shows through filtering, and where alpha decodes too high.
   static constexpr int kHidden = kOne / 8;
 
   int least_visibility_;
+  /// The factor on every error but a leak.
+  int ordinary_;
+  int undershoot_;
   ChannelWeights weights_;
   std::array<int, 4> factors_;
 };
@@ -122,7 +132,7 @@ HWY_INLINE Target target_of(const Words& words, const Tap& tap, const Ends<kChan
     factors[c] = metric.channel_factor(c);
     if (kChannels == 4) factors[c] = hn::MulFixedPoint15(factors[c], metric.texel_factors(source.back())[kind_of(c)]);
     const I16 a = to_byte(sums[0][c], c);
-    offset[c] = hn::MulFixedPoint15(hn::ShiftLeft<3>(source[c] - a) + splat(kRoundingLoss), factors[c]);
+    offset[c] = hn::MulFixedPoint15(hn::ShiftLeft<3>(metric.aim(source[c], c) - a) + splat(kRoundingLoss), factors[c]);
     span[c] = hn::MulFixedPoint15(hn::ShiftLeft<3>(to_byte(sums[1][c], c) - a), factors[c]);
   }
   const F32 along = dot_product(offset, span);
@@ -137,7 +147,8 @@ HWY_INLINE Target target_of(const Words& words, const Tap& tap, const Ends<kChan
   if constexpr (kChannels == 4) {
     const I16 alpha = source[kAlphaChannel];
     for (int c = 0; c < 3; ++c) offset[c] -= hn::ShiftRight<1>(span[c]);
-    offset[kAlphaChannel] = hn::MulFixedPoint15(hn::ShiftLeft<3>(alpha), factors[kAlphaChannel]);
+    offset[kAlphaChannel] =
+        hn::MulFixedPoint15(hn::ShiftLeft<3>(metric.aim(alpha, kAlphaChannel)), factors[kAlphaChannel]);
     target.hole_error = select(alpha < splat(128), dot_product(offset, offset), target.hole_error);
     obey_lock(words.get(field::kLocked, tap.word), sums[0][kAlphaChannel], sums[1][kAlphaChannel], target.error);
   }

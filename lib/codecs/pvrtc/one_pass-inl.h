@@ -43,7 +43,8 @@ struct Projection {
   I16 length;
 };
 
-/// Projects texels on the spans from A to B. Unlike target_of it keeps to 16 bits and ignores the decoder's rounding.
+/// Projects texels on the spans from A to B. Unlike target_of it keeps to 16 bits and ignores the decoder's rounding,
+/// and the undershoot, which this level does not have.
 template <int kChannels>
 class Projector {
  public:

@@ -1,5 +1,6 @@
 // Fits colours and weights in turn, over the whole surface, because every word's colours overlap its neighbours'.
 
+#include "codecs/pvrtc/orientation.h"
 #include "codecs/pvrtc/pvrtc_effort.h"
 #include "codecs/pvrtc/word_grid.h"
 #include "simd/dispatch.h"
@@ -92,11 +93,19 @@ class SurfaceEncoder {
       sweep(grid_, kColorFields, seed_from_box<kChannels>);
     } else {
       sweep(grid_, kColorFields, [&](const Words& words) { seed_from_axis<kChannels>(words, reach_, metric_); });
-      for (int i = 0; i < 2; ++i) {
-        sweep(grid_, kColorFields, [&](const Words& words) { align_with_neighbours<kChannels>(words, metric_); });
-      }
+      effort_.orients_chains ? orient() : align();
+      align();
     }
     if (grid_.word_width() == kWideWord) sweep(grid_, grid_.modulation_fields(), start_checkerboard);
+  }
+
+  void align() const {
+    sweep(grid_, kColorFields, [&](const Words& words) { align_with_neighbours<kChannels>(words, metric_); });
+  }
+
+  void orient() const {
+    sweep(grid_, {}, [&](const Words& words) { measure_agreements<kChannels>(words, metric_); });
+    orient_words(grid_, kChannels == 4);
   }
 
   void modulate(Jitter jitter) const {

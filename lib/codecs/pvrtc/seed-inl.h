@@ -1,4 +1,4 @@
-// First guesses at words' colours. B is the brighter or more opaque one everywhere: where neighbours disagree about
+// First guesses at words' colours. B starts as the brighter or more opaque one: where neighbours disagree about
 // that, the enlarged images cross and have no span left to modulate.
 
 #if defined(TEXBAKE_CODECS_PVRTC_SEED_INL_H) == defined(HWY_TARGET_TOGGLE)
@@ -174,15 +174,36 @@ HWY_NOINLINE void seed_from_axis(const Words& words, const Window& reach, const 
   set_seeds<kChannels>(words, ends);
 }
 
+/// From A to B of one of the 3x3 words, under the channel weights.
+template <int kChannels>
+HWY_INLINE Color<kChannels> span_of(const Words& words, int word, const Metric& metric) {
+  Color<kChannels> span;
+  for (int c = 0; c < kChannels; ++c) {
+    const I16 difference = words.get(field::kColors + 4 + c, word) - words.get(field::kColors + c, word);
+    span[c] = hn::MulFixedPoint15(difference, metric.channel_factor(c));
+  }
+  return span;
+}
+
+template <int kChannels>
+HWY_NOINLINE void measure_agreements(const Words& words, const Metric& metric) {
+  // The product of the two longest spans then fits 16 bits.
+  constexpr float kScale = 1.0f / 128;
+  const Color<kChannels> own = span_of<kChannels>(words, kMiddleWord, metric);
+  for (int side = 0; side < 2; ++side) {
+    const Color<kChannels> other = span_of<kChannels>(words, kMiddleWord + (side == 0 ? 1 : 3), metric);
+    words.set(field::kAgreements + side, round_to_int(dot_product(own, other) * kScale));
+  }
+}
+
 /// Swaps A and B where the span between them opposes those of the neighbours, as it does at random between
 /// colours of equal brightness. The next fit rounds them properly again.
 template <int kChannels>
 HWY_NOINLINE void align_with_neighbours(const Words& words, const Metric& metric) {
   const Ends<kChannels> ends = words.ends<kChannels>();
-  Color<kChannels> span;
+  const Color<kChannels> span = span_of<kChannels>(words, kMiddleWord, metric);
   Color<kChannels> around;
   for (int c = 0; c < kChannels; ++c) {
-    span[c] = hn::MulFixedPoint15(ends[1][c] - ends[0][c], metric.channel_factor(c));
     around[c] = zero();
     // The words at the sides count double.
     for (const int word : {0, 1, 1, 2, 3, 3, 5, 5, 6, 7, 7, 8})

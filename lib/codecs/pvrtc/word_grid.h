@@ -33,6 +33,9 @@ inline constexpr int kUniform = 10;
 /// A GapMode, or for narrow words 1 for punch-through.
 inline constexpr int kMode = 11;
 constexpr int weight(int texel) { return kMode + 1 + texel; }
+/// Until there are weights, the first two hold how well the word's span from A to B agrees with those of the words to
+/// its right and below it: negative if they are opposed.
+inline constexpr int kAgreements = weight(0);
 // After the weights come two values for each texel of the source: R with G, and B with A.
 }  // namespace field
 
@@ -70,6 +73,8 @@ class WordGrid {
     const size_t run = static_cast<size_t>(y & (kept_rows_ - 1)) * runs_in_row() + (x & 1);
     return reinterpret_cast<int16_t*>(values_.data()) + run * run_size_ + 1 + (x >> 1);
   }
+
+  int16_t& value(int x, int y, int field) const { return at(x, y)[field * pitch()]; }
 
   /// Renews the copies at the end of a run, after its fields have changed.
   void wrap_run(int parity, int y, FieldRange changed) const;
