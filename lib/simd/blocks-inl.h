@@ -83,27 +83,39 @@ class RangeFinder {
   std::array<hn::Vec<D8>, kPeriod> high_;
 };
 
+/// Fills row `y` of the wanted planes from the words of that row.
+template <ChannelMask kWanted, int kSampleBytes, int kChannels>
+HWY_INLINE void split_channels(const std::array<I16, 2 * kChannels * kSampleBytes>& words, int y, Texels& texels) {
+  HWY_UNROLL(16)
+  for (int i = 0; i < 16; ++i) {
+    const int x = i / 4;
+    const int channel = i % 4;
+    if ((kWanted >> channel & 1) == 0) continue;
+    const int sample = x * kChannels + sample_for(channel, kChannels);
+    I16& texel = texels[channel][y * 4 + x];
+    if (channel == 3 && kChannels % 2 == 1) {
+      texel = splat((1 << 8 * kSampleBytes) - 1);
+    } else {
+      texel = kSampleBytes == 2 ? words[sample] : byte_of(words[sample / 2], sample);
+    }
+  }
+}
+
 /// Transposes four rows of kLanes adjacent blocks. With kMeasures, the samples have 8 bits, and `box` is filled.
 template <ChannelMask kWanted, int kSampleBytes, bool kMeasures, int kChannels>
 HWY_INLINE void transpose_blocks(const uint8_t* rows, size_t pitch, Texels& texels, Box* box) {
   RangeFinder<kChannels> finder;
-  HWY_UNROLL(4)
-  for (int y = 0; y < 4; ++y) {
+  const auto take_row = [&](int y) HWY_ATTR __attribute__((always_inline)) {
     const auto words = transpose_words<2 * kChannels * kSampleBytes>(rows + y * pitch);
     if constexpr (kMeasures) finder.add_row(words);
-    HWY_UNROLL(16)
-    for (int i = 0; i < 16; ++i) {
-      const int x = i / 4;
-      const int channel = i % 4;
-      if ((kWanted >> channel & 1) == 0) continue;
-      const int sample = x * kChannels + sample_for(channel, kChannels);
-      I16& texel = texels[channel][y * 4 + x];
-      if (channel == 3 && kChannels % 2 == 1) {
-        texel = splat((1 << 8 * kSampleBytes) - 1);
-      } else {
-        texel = kSampleBytes == 2 ? words[sample] : byte_of(words[sample / 2], sample);
-      }
-    }
+    split_channels<kWanted, kSampleBytes, kChannels>(words, y, texels);
+  };
+  // Unrolling gains BC1's fastest level a tenth on RGB images. Elsewhere it would only slow the compiler.
+  if constexpr (kMeasures && kWanted == kRgb && kChannels == 3) {
+    HWY_UNROLL(4)
+    for (int y = 0; y < 4; ++y) take_row(y);
+  } else {
+    for (int y = 0; y < 4; ++y) take_row(y);
   }
   HWY_UNROLL(4)
   for (int channel = 0; channel < 4; ++channel) {
