@@ -80,10 +80,11 @@ HWY_INLINE BlockWords pack_block(const Values& values, const Scale<kSteps>& scal
           hn::ShiftRight<8>(rows[2]) | hn::ShiftLeft<4>(rows[3])};
 }
 
-/// Eight levels over the block's range, which is exact up to a range of 7.
-HWY_INLINE BlockWords encode_range(const Values& values, Range range) {
+/// Stores eight levels over each block's range, which is exact up to a range of 7.
+HWY_INLINE void encode_range(const Group& group, int offset, const Values& values, Range range) {
   const Scale<7> scale(range, values.full);
-  return any(range.high > range.low) ? pack_block(values, scale) : pack_block<7, true>(values, scale);
+  if (!any(range.high > range.low)) return group.store(pack_block<7, true>(values, scale), offset);
+  group.store(pack_block(values, scale), offset);
 }
 
 }  // namespace texbake::HWY_NAMESPACE::bc4

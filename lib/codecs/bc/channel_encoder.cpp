@@ -165,7 +165,7 @@ class TileEncoder {
   HWY_INLINE void fit_range(const Group& group) {
     load(group);
     const Range range = range_of(values_.plane);
-    group.store(encode_range(values_, range), offset_);
+    encode_range(group, offset_, values_, range);
     if (effort_.eight_level.insets == 0) return;
     const Mask inexact = range.high - range.low > splat(7);
     const Mask near_extreme = hn::Min(range.low, splat(values_.full) - range.high) < extreme_margin(range);

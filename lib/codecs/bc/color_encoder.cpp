@@ -86,7 +86,7 @@ class TileEncoder {
     const Group group(tile_, first);
     fit.first_block = first;
     load(group, fit.texels, fit.box);
-    if (with_alpha_) group.store(bc4::encode_range({fit.texels[3], 255}, fit.box[3]), 0);
+    if (with_alpha_) bc4::encode_range(group, 0, {fit.texels[3], 255}, fit.box[3]);
     queue_holed_blocks(group, fit.box);
     if (hides_clear_ && any(fit.box[3].low == zero())) {
       fill_hidden_texels(fit.texels, 1);

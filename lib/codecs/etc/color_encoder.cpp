@@ -42,6 +42,9 @@ HWY_NOINLINE void cover_hidden_texels(Texels& texels, int limit) {
   }
 }
 
+/// The largest difference between two texels in one channel.
+HWY_NOINLINE I16 contrast_of(const Texels& texels) { return longest_side(box_of(texels)); }
+
 /// Whether a palette that suits the block may reach past 0 or 255.
 HWY_NOINLINE Mask may_clamp(const Texels& texels, I16 contrast) {
   I16 room = splat(255);
@@ -140,7 +143,7 @@ class ColorEncoder {
   /// Encodes the `wanted` blocks, and queues those that deserve more. The others become holes.
   HWY_NOINLINE void first_pass(const Group& group, Mask wanted) {
     load(group);
-    const I16 contrast = effort_.flat_below > 0 ? longest_side(box_of(source_.texels)) : splat(255);
+    const I16 contrast = effort_.flat_below > 0 ? contrast_of(source_.texels) : splat(255);
     const Mask solid = contrast == zero();
     Encoded best = encode_as_etc1(solid, contrast < splat(effort_.flat_below));
     const bool is_etc2 = source_.kind != ColorKind::Etc1;

@@ -10,7 +10,7 @@ namespace {
 /// Weaker agreements are left to each word's neighbours. Most of a photograph's are, which saves most of the time.
 constexpr int kLeastAgreement = 512;
 /// Agreements are sorted into this many grades, by their top bits.
-constexpr int kGrades = 256, kGradeShift = 7;
+constexpr int kGrades = 64, kGradeShift = 9;
 
 /// Two neighbouring words, numbered row by row.
 struct Link {

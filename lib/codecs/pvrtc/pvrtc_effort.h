@@ -30,7 +30,7 @@ inline constexpr std::array<Effort, 9> kEfforts = {{
     {.rounds = 0, .leak = {.factor = 2, .undershoot = 0}},
     {.rounds = 1},
     {.rounds = 3},
-    {.rounds = 6, .jitter = 0.7f, .orients_chains = true},
+    {.rounds = 6, .jitter = 0.7f},
     {.rounds = 12, .jitter = 1.2f, .orients_chains = true},
     {.rounds = 20, .jitter = 1.3f, .orients_chains = true},
     {.rounds = 36, .jitter = 1.3f, .orients_chains = true},
