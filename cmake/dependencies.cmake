@@ -10,7 +10,6 @@ find_package(astcenc CONFIG QUIET)
 if(NOT astcenc_VERSION)
   file(SHA1 ${ASTCENC_LIBRARY} astcenc_VERSION)
 endif()
-find_path(TINYEXR_INCLUDE_DIR tinyexr.h REQUIRED)
 
 # Highway is used for its headers alone: see lib/simd/dispatch.h.
 find_path(HWY_INCLUDE_DIR hwy/highway.h REQUIRED)

@@ -2,15 +2,13 @@
 find_package(PkgConfig REQUIRED)
 find_package(fmt REQUIRED)
 find_package(TBB REQUIRED)
+find_package(OpenEXR CONFIG REQUIRED)
 pkg_check_modules(libdeflate REQUIRED IMPORTED_TARGET libdeflate)
 pkg_check_modules(libzstd REQUIRED IMPORTED_TARGET libzstd)
 
-# Only some builds of these two come with a CMake package.
+# Only some builds of this one come with a CMake package.
 find_library(ASTCENC_LIBRARY astcenc REQUIRED)
-find_library(TINYEXR_LIBRARY tinyexr REQUIRED)
 if(NOT TARGET texbake::astcenc)
   add_library(texbake::astcenc UNKNOWN IMPORTED)
   set_target_properties(texbake::astcenc PROPERTIES IMPORTED_LOCATION ${ASTCENC_LIBRARY})
-  add_library(texbake::tinyexr UNKNOWN IMPORTED)
-  set_target_properties(texbake::tinyexr PROPERTIES IMPORTED_LOCATION ${TINYEXR_LIBRARY})
 endif()

@@ -16,13 +16,4 @@ bool inflate_exactly(Bytes stream, MutableBytes output, bool has_zlib_header) {
          LIBDEFLATE_SUCCESS;
 }
 
-Buffer deflate_quickly(Bytes bytes) {
-  const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> deflater(
-      libdeflate_alloc_compressor(1), libdeflate_free_compressor);
-  if (deflater == nullptr) throw std::bad_alloc();
-  const Buffer stream(libdeflate_zlib_compress_bound(deflater.get(), bytes.size()));
-  return stream.first(
-      libdeflate_zlib_compress(deflater.get(), bytes.data(), bytes.size(), stream.data(), stream.size()));
-}
-
 }  // namespace texbake

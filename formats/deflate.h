@@ -12,7 +12,4 @@ inline constexpr size_t kBestDeflateRatio = 1032;
 /// Returns false unless the stream is sound and fills `output` exactly.
 bool inflate_exactly(Bytes stream, MutableBytes output, bool has_zlib_header = true);
 
-/// A zlib stream. We write images only to show what a texture holds, so speed counts for more than size.
-Buffer deflate_quickly(Bytes bytes);
-
 }  // namespace texbake

@@ -4,85 +4,53 @@
 
 #include "codecs/half.h"
 #include "deflate.h"
-#include "images/exr_chunks.h"
+#include "images/exr_context.h"
 #include "images/readers.h"
 #include "texbake/threads.h"
 
 namespace texbake {
 namespace {
 
-constexpr std::string_view kKind = "EXR";
-constexpr uint32_t kTiled = 0x200, kDeep = 0x800, kMultipart = 0x1000;
-constexpr uint32_t kInteger = 0, kHalf = 1, kFloat = 2;
+constexpr int kPart = 0;
 
 struct Channel {
   std::string_view name;
-  uint32_t type;
+  exr_pixel_type_t type;
   /// The bytes that the channels before it take for one pixel.
   size_t offset;
 };
 
-struct Header {
-  std::vector<Channel> channels;
-  std::vector<int> sample_sizes;
-  size_t pixel_bytes = 0;
-  ExrCompression compression = ExrCompression::None;
-  /// The number of the first row.
-  int64_t top = 0;
-  Extent extent;
-  Extent chunk_extent;
-  bool is_tiled = false;
-  bool has_levels = false;
-};
-
-void read_channels(ByteReader list, Header& header) {
-  for (std::string_view name = list.text_until('\0'); !name.empty(); name = list.text_until('\0')) {
-    const uint32_t type = list.u32();
-    if (type > kFloat) throw_damaged(kKind, "a channel's type is invalid");
-    list.u32();
-    if (list.u32() != 1 || list.u32() != 1) throw_unsupported(kKind, "subsampled channels");
-    header.channels.push_back({name, type, header.pixel_bytes});
-    header.pixel_bytes += header.sample_sizes.emplace_back(type == kHalf ? 2 : 4);
-  }
+exr_attr_box2i_t window_of(const ExrContext& exr) {
+  exr_attr_box2i_t window;
+  check_exr(exr_get_data_window(exr.get(), kPart, &window));
+  return window;
 }
 
-void read_window(ByteReader box, Header& header) {
-  const int64_t left = box.i32();
-  header.top = box.i32();
-  const int64_t width = box.i32() - left + 1;
-  const int64_t height = box.i32() - header.top + 1;
+Extent extent_of(const ExrContext& exr) {
+  const exr_attr_box2i_t window = window_of(exr);
+  const int64_t width = int64_t{window.max.x} - window.min.x + 1;
+  const int64_t height = int64_t{window.max.y} - window.min.y + 1;
   check_size_limits(width, height, SampleType::F32);
-  header.extent = {static_cast<int>(width), static_cast<int>(height)};
+  return {static_cast<int>(width), static_cast<int>(height)};
 }
 
-Header read_header(ByteReader& reader) {
-  reader.seek(kExrMagic.size());
-  const uint32_t flags = reader.u32();
-  if ((flags & (kDeep | kMultipart)) != 0) throw_unsupported(kKind, "several parts or deep data");
-  Header header = {.is_tiled = (flags & kTiled) != 0};
-  for (std::string_view name = reader.text_until('\0'); !name.empty(); name = reader.text_until('\0')) {
-    reader.text_until('\0');  // The type follows from the name.
-    ByteReader value(reader.take(reader.u32()), kKind);
-    if (name == "channels") read_channels(value, header);
-    if (name == "compression") header.compression = static_cast<ExrCompression>(value.u8());
-    if (name == "dataWindow") read_window(value, header);
-    if (name == "tiles" && header.is_tiled) {
-      header.chunk_extent = {value.count(), value.count()};
-      header.has_levels = (value.u8() & 15) != 0;
-    }
+std::vector<Channel> channels_of(const ExrContext& exr) {
+  const exr_attr_chlist_t* list = nullptr;
+  check_exr(exr_get_channels(exr.get(), kPart, &list));
+  std::vector<Channel> channels;
+  size_t offset = 0;
+  for (const exr_attr_chlist_entry_t& entry : std::span(list->entries, list->num_channels)) {
+    if (entry.x_sampling != 1 || entry.y_sampling != 1) throw_unsupported(kExrKind, "subsampled channels");
+    channels.push_back({entry.name.str, entry.pixel_type, offset});
+    offset += entry.pixel_type == EXR_PIXEL_HALF ? 2 : 4;
   }
-  if (header.compression > ExrCompression::Piz)
-    throw_unsupported(kKind, "a compression other than none, RLE, ZIP or PIZ");
-  if (!header.is_tiled) header.chunk_extent = {header.extent.width, rows_per_chunk(header.compression)};
-  if (header.channels.empty() || header.extent.area() == 0 || header.chunk_extent.area() == 0)
-    throw_damaged(kKind, "its header lacks the channels or the size");
-  return header;
+  return channels;
 }
 
 /// The file's channel for each of the image's. Null stands for a blue that it lacks.
-std::vector<const Channel*> choose_channels(const Header& header) {
+std::vector<const Channel*> choose_channels(const std::vector<Channel>& channels) {
   const auto find = [&](std::string_view name) -> const Channel* {
-    for (const Channel& channel : header.channels) {
+    for (const Channel& channel : channels) {
       if (channel.name == name) return &channel;
     }
     return nullptr;
@@ -90,61 +58,68 @@ std::vector<const Channel*> choose_channels(const Header& header) {
   std::vector<const Channel*> chosen = {find("R"), find("G"), find("B")};
   if (chosen[0] == nullptr || chosen[1] == nullptr) chosen = {find("Y")};
   if (find("A") != nullptr) chosen.push_back(find("A"));
-  if (header.channels.size() == 1) chosen = {header.channels.data()};
-  if (find("RY") != nullptr) throw_unsupported(kKind, "luminance and chroma channels");
-  if (chosen[0] == nullptr) throw_unsupported(kKind, "layers or channels other than R, G, B, Y and A");
+  if (channels.size() == 1) chosen = {channels.data()};
+  if (find("RY") != nullptr) throw_unsupported(kExrKind, "luminance and chroma channels");
+  if (chosen[0] == nullptr) throw_unsupported(kExrKind, "layers or channels other than R, G, B, Y and A");
   for (const Channel* channel : chosen) {
-    if (channel != nullptr && channel->type == kInteger) throw_unsupported(kKind, "integer samples");
+    if (channel != nullptr && channel->type == EXR_PIXEL_UINT) throw_unsupported(kExrKind, "integer samples");
   }
   return chosen;
 }
 
+/// A few rows or a tile, compressed on its own.
 struct Chunk {
-  int left;
-  int top;
-  Extent extent;
-  Bytes stored;
+  int left = 0;
+  int top = 0;
+  exr_chunk_info_t info = {};
 };
 
-/// Follows the next entry of the table of offsets. `place` is what the chunk must start with: its row, or its tile's
-/// column, row and levels.
-Bytes take_chunk(ByteReader& table, std::initializer_list<int64_t> place) {
-  ByteReader chunk = table;
-  chunk.seek(table.u64());
-  for (const int64_t number : place) {
-    if (chunk.i32() != number) throw_damaged(kKind, "a part of the picture is missing or out of place");
+std::vector<Chunk> row_chunks(const ExrContext& exr, Extent extent) {
+  int32_t rows = 0;
+  check_exr(exr_get_scanlines_per_chunk(exr.get(), kPart, &rows));
+  std::vector<Chunk> chunks;
+  for (int top = 0; top < extent.height; top += rows) {
+    Chunk& chunk = chunks.emplace_back(Chunk{0, top});
+    check_exr(exr_read_scanline_chunk_info(exr.get(), kPart, window_of(exr).min.y + top, &chunk.info));
   }
-  return chunk.take(chunk.u32());
+  return chunks;
 }
 
-/// The table has the tiles of every level, and ends where the first chunk starts.
-void check_all_levels_are_there(ByteReader table) {
-  size_t table_end = SIZE_MAX;
-  while (table.position() < table_end) {
-    ByteReader tile = table;
-    tile.seek(table.u64());
-    table_end = std::min(table_end, tile.position());
-    tile.take(16);
-    tile.take(tile.u32());
+std::vector<Chunk> tile_chunks(const ExrContext& exr, Extent extent) {
+  Extent tile;
+  check_exr(exr_get_tile_sizes(exr.get(), kPart, 0, 0, &tile.width, &tile.height));
+  // The smallest level comes last, and so shows that the file is whole.
+  Extent levels;
+  exr_chunk_info_t smallest;
+  check_exr(exr_get_tile_levels(exr.get(), kPart, &levels.width, &levels.height));
+  check_exr(exr_read_tile_chunk_info(exr.get(), kPart, 0, 0, levels.width - 1, levels.height - 1, &smallest));
+  std::vector<Chunk> chunks;
+  for (int top = 0; top < extent.height; top += tile.height) {
+    for (int left = 0; left < extent.width; left += tile.width) {
+      Chunk& chunk = chunks.emplace_back(Chunk{left, top});
+      check_exr(exr_read_tile_chunk_info(exr.get(), kPart, left / tile.width, top / tile.height, 0, 0, &chunk.info));
+    }
   }
+  return chunks;
+}
+
+void check_sizes(const exr_chunk_info_t& chunk, size_t file_size) {
+  if (chunk.data_offset + chunk.packed_size > file_size) throw_truncated(kExrKind);
+  // OpenEXR would fill up a short chunk that has no compression. DWA deflates a sixty-fourth of its samples.
+  size_t best_ratio = chunk.compression < EXR_COMPRESSION_PXR24 ? kBestDeflateRatio : 128 * kBestDeflateRatio;
+  if (chunk.compression == EXR_COMPRESSION_NONE) best_ratio = 1;
+  if (chunk.unpacked_size > chunk.packed_size * best_ratio) throw_too_little_data(kExrKind);
 }
 
 /// Finds them all before the image is allocated, so that a small file cannot claim much memory.
-std::vector<Chunk> find_chunks(const Header& header, ByteReader table) {
-  if (header.has_levels) check_all_levels_are_there(table);
-  const auto [width, height] = header.extent;
-  const Extent step = {std::min(header.chunk_extent.width, width), std::min(header.chunk_extent.height, height)};
-  std::vector<Chunk> chunks;
-  for (int top = 0; top < height; top += step.height) {
-    for (int left = 0; left < width; left += step.width) {
-      const Extent extent = {std::min(step.width, width - left), std::min(step.height, height - top)};
-      const Bytes stored = header.is_tiled ? take_chunk(table, {left / step.width, top / step.height, 0, 0})
-                                           : take_chunk(table, {header.top + top});
-      // No compression of EXR's beats deflate.
-      if (extent.area() * header.pixel_bytes > stored.size() * kBestDeflateRatio) throw_too_little_data(kKind);
-      chunks.push_back({left, top, extent, stored});
-    }
-  }
+std::vector<Chunk> find_chunks(const ExrContext& exr, Extent extent, size_t file_size) {
+  int parts = 0;
+  exr_storage_t storage;
+  check_exr(exr_get_count(exr.get(), &parts));
+  check_exr(exr_get_storage(exr.get(), kPart, &storage));
+  if (parts != 1 || storage > EXR_STORAGE_TILED) throw_unsupported(kExrKind, "several parts or deep data");
+  std::vector<Chunk> chunks = storage == EXR_STORAGE_TILED ? tile_chunks(exr, extent) : row_chunks(exr, extent);
+  for (const Chunk& chunk : chunks) check_sizes(chunk.info, file_size);
   return chunks;
 }
 
@@ -161,42 +136,64 @@ void spread_row(const uint8_t* stored, float* samples, int width, size_t stride)
   }
 }
 
-void decode_chunk(const Header& header, const std::vector<const Channel*>& channels, Bytes stored, Image part) {
+/// Expanded, a chunk is row after row, and a row is one channel's samples after another's.
+void spread_chunk(Bytes expanded, const std::vector<const Channel*>& channels, Image part) {
   const int width = part.width();
-  const size_t pitch = width * header.pixel_bytes;
-  const size_t size = pitch * part.height();
-  // A chunk that would not have shrunk is stored as it is.
-  Buffer expanded;
-  if (stored.size() != size)
-    expanded = expand_exr_chunk(header.compression, stored, {part.extent(), header.sample_sizes}, size);
-  const uint8_t* row = stored.size() != size ? expanded.data() : stored.data();
-  for (int y = 0; y < part.height(); ++y, row += pitch) {
+  const uint8_t* row = expanded.data();
+  for (int y = 0; y < part.height(); ++y, row += expanded.size() / part.height()) {
     if (std::count(channels.begin(), channels.end(), nullptr) > 0)
       std::fill_n(part.mutable_row(y), part.row_bytes(), 0);
     for (size_t c = 0; c < channels.size(); ++c) {
       if (channels[c] == nullptr) continue;
-      const auto spread = channels[c]->type == kHalf ? spread_row<uint16_t> : spread_row<float>;
+      const auto spread = channels[c]->type == EXR_PIXEL_HALF ? spread_row<uint16_t> : spread_row<float>;
       spread(row + channels[c]->offset * width, part.mutable_row<float>(y) + c, width, channels.size());
     }
   }
 }
 
+/// Keeps its buffers from one chunk to the next.
+class Expander {
+ public:
+  explicit Expander(const ExrContext& exr) : context_(exr.get()) {}
+  Expander(const Expander&) = delete;
+  Expander& operator=(const Expander&) = delete;
+  ~Expander() { exr_decoding_destroy(context_, &pipeline_); }
+
+  /// Valid until the next call.
+  Bytes operator()(const exr_chunk_info_t& chunk) {
+    const auto start = pipeline_.channels == nullptr ? exr_decoding_initialize : exr_decoding_update;
+    check_exr(start(context_, kPart, &chunk, &pipeline_));
+    check_exr(exr_decoding_choose_default_routines(context_, kPart, &pipeline_));
+    // The last step is ours: in OpenEXR 3.1 it crashes on some files of which a channel is left out.
+    pipeline_.unpack_and_convert_fn = [](exr_decode_pipeline_t*) -> exr_result_t { return EXR_ERR_SUCCESS; };
+    const exr_result_t result = exr_decoding_run(context_, kPart, &pipeline_);
+    // Decompressors give all sorts of codes for corrupt data.
+    check_exr(result == EXR_ERR_SUCCESS || result == EXR_ERR_FEATURE_NOT_IMPLEMENTED ? result : EXR_ERR_CORRUPT_CHUNK);
+    return {static_cast<const uint8_t*>(pipeline_.unpacked_buffer), chunk.unpacked_size};
+  }
+
+ private:
+  exr_const_context_t context_;
+  exr_decode_pipeline_t pipeline_ = {};
+};
+
 }  // namespace
 
-ImageSize peek_exr_size(Bytes start) {
-  ByteReader reader(start, kKind);
-  return {read_header(reader).extent, SampleType::F32};
-}
+ImageSize peek_exr_size(Bytes start) { return {extent_of(ExrContext(start)), SampleType::F32}; }
 
 Image read_exr(Bytes file) {
-  ByteReader reader(file, kKind);
-  const Header header = read_header(reader);
-  const std::vector<const Channel*> channels = choose_channels(header);
-  const std::vector<Chunk> chunks = find_chunks(header, reader);
-  const Image image(header.extent, static_cast<int>(channels.size()), SampleType::F32);
-  parallel_for(chunks.size(), [&](size_t i) {
-    const Chunk& chunk = chunks[i];
-    decode_chunk(header, channels, chunk.stored, image.crop(chunk.left, chunk.top, chunk.extent));
+  const ExrContext exr(file);
+  const Extent extent = extent_of(exr);
+  const std::vector<Chunk> chunks = find_chunks(exr, extent, file.size());
+  const std::vector<Channel> stored = channels_of(exr);
+  const std::vector<const Channel*> channels = choose_channels(stored);
+  const Image image(extent, static_cast<int>(channels.size()), SampleType::F32);
+  const int chunk_pixels = chunks.front().info.width * chunks.front().info.height;
+  // Setting up a decompressor costs about as much as a small chunk does, so bands are long.
+  parallel_rows(chunk_pixels / 4, static_cast<int>(chunks.size()), [&](int first, int end) {
+    Expander expand(exr);
+    for (const auto& [left, top, info] : std::span(chunks).subspan(first, end - first))
+      spread_chunk(expand(info), channels, image.crop(left, top, {info.width, info.height}));
   });
   return image;
 }

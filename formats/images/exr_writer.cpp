@@ -1,73 +1,76 @@
-#include <bit>
+#include <array>
+#include <memory>
 
-#include "images/exr_chunks.h"
-#include "images/readers.h"
+#include "images/exr_context.h"
+#include "texbake/formats/image_file.h"
 #include "texbake/threads.h"
 
 namespace texbake {
 namespace {
 
-constexpr ExrCompression kCompression = ExrCompression::Zip;
-constexpr int kChunkRows = rows_per_chunk(kCompression);
+constexpr int kPart = 0;
+constexpr std::array kChannelNames = {"R", "G", "B", "A"};
 
-/// The attributes that every file must have. Channels are listed by name: A, B, G, R.
-ByteWriter header_for(Extent extent, int channels) {
-  constexpr uint32_t kVersion = 2, kFloat = 2, kOne = std::bit_cast<uint32_t>(1.0f);
-  ByteWriter list;
-  for (int c = channels - 1; c >= 0; --c) list.u8("RGBA"[c]).u8(0).u32(kFloat).u32(0).u32(1).u32(1);
-  ByteWriter window;
-  window.u32(0).u32(0).u32(extent.width - 1).u32(extent.height - 1);
-  ByteWriter header;
-  header.text(kExrMagic).u32(kVersion);
-  const auto add = [&](std::string_view name, std::string_view type, const ByteWriter& value) {
-    header.text(name).u8(0).text(type).u8(0).u32(value.size()).append(value.bytes());
-  };
-  add("channels", "chlist", list.u8(0));
-  add("compression", "compression", ByteWriter().u8(static_cast<uint8_t>(kCompression)));
-  add("dataWindow", "box2i", window);
-  add("displayWindow", "box2i", window);
-  add("lineOrder", "lineOrder", ByteWriter().u8(0));
-  add("pixelAspectRatio", "float", ByteWriter().u32(kOne));
-  add("screenWindowCenter", "v2f", ByteWriter().zeros(8));
-  add("screenWindowWidth", "float", ByteWriter().u32(kOne));
-  return header.u8(0);
+void write_header(const ExrContext& exr, Extent extent, int channels) {
+  int part = 0;
+  check_exr(exr_add_part(exr.get(), nullptr, EXR_STORAGE_SCANLINE, &part));
+  check_exr(exr_initialize_required_attr_simple(exr.get(), part, extent.width, extent.height, EXR_COMPRESSION_ZIP));
+  // We write images only to show what a texture holds, so speed counts for more than size.
+  check_exr(exr_set_zip_compression_level(exr.get(), part, 1));
+  for (const char* name : std::span(kChannelNames).first(channels))
+    check_exr(exr_add_channel(exr.get(), part, name, EXR_PIXEL_FLOAT, EXR_PERCEPTUALLY_LOGARITHMIC, 1, 1));
+  check_exr(exr_write_header(exr.get()));
 }
 
-Buffer chunk_of(const Image& floats) {
-  const int channels = floats.channels();
-  const int width = floats.width();
-  const Buffer chunk(floats.row_bytes() * floats.height());
-  auto* sample = reinterpret_cast<float*>(chunk.data());
-  for (int y = 0; y < floats.height(); ++y) {
-    const auto* row = floats.row<float>(y);
-    for (int c = channels - 1; c >= 0; --c) {
-      for (int x = 0; x < width; ++x) *sample++ = row[x * channels + c];
-    }
+/// Takes the rows of one chunk. Any thread may call it, since it writes nothing to the file.
+std::vector<uint8_t> compress(const ExrContext& exr, const exr_chunk_info_t& chunk, const Image& floats) {
+  exr_encode_pipeline_t pipeline = EXR_ENCODE_PIPELINE_INITIALIZER;
+  const auto destroy = [&](exr_encode_pipeline_t* used) { exr_encoding_destroy(exr.get(), used); };
+  const std::unique_ptr<exr_encode_pipeline_t, decltype(destroy)> guard(&pipeline, destroy);
+  check_exr(exr_encoding_initialize(exr.get(), kPart, &chunk, &pipeline));
+  // The file lists channels by name: A, B, G, R.
+  const float* samples = floats.row<float>(0) + floats.channels();
+  for (exr_coding_channel_info_t& channel : std::span(pipeline.channels, pipeline.channel_count)) {
+    channel.encode_from_ptr = reinterpret_cast<const uint8_t*>(--samples);
+    channel.user_pixel_stride = floats.pixel_bytes();
+    channel.user_line_stride = static_cast<int32_t>(floats.pitch());
   }
-  return chunk;
+  check_exr(exr_encoding_choose_default_routines(exr.get(), kPart, &pipeline));
+  pipeline.yield_until_ready_fn = nullptr;
+  pipeline.write_fn = nullptr;
+  check_exr(exr_encoding_run(exr.get(), kPart, &pipeline));
+  const auto* compressed = static_cast<const uint8_t*>(pipeline.compressed_buffer);
+  return {compressed, compressed + pipeline.compressed_bytes};
+}
+
+void write_chunks(const ExrContext& exr, const Image& image, int channels) {
+  int32_t rows = 0;
+  check_exr(exr_get_scanlines_per_chunk(exr.get(), kPart, &rows));
+  std::vector<std::vector<uint8_t>> chunks((image.height() + rows - 1) / rows);
+  parallel_for(chunks.size(), [&](size_t i) {
+    const int top = static_cast<int>(i) * rows;
+    exr_chunk_info_t chunk;
+    check_exr(exr_write_scanline_chunk_info(exr.get(), kPart, top, &chunk));
+    chunks[i] =
+        compress(exr, chunk, convert(image.crop(0, top, {chunk.width, chunk.height}), channels, SampleType::F32));
+  });
+  for (int i = 0; i < std::ssize(chunks); ++i) {
+    const std::vector<uint8_t> chunk = std::move(chunks[i]);
+    check_exr(exr_write_scanline_chunk(exr.get(), kPart, i * rows, chunk.data(), chunk.size()));
+  }
 }
 
 }  // namespace
 
 std::vector<uint8_t> write_exr(const Image& image) {
   const int channels = image.has_alpha_channel() ? 4 : 3;
-  // Each is its first row's number, its size and its data.
-  std::vector<ByteWriter> chunks(round_up(image.height(), kChunkRows) / kChunkRows);
-  parallel_for(chunks.size(), [&](size_t i) {
-    const int top = static_cast<int>(i) * kChunkRows;
-    const Image rows = image.crop(0, top, {image.width(), std::min(kChunkRows, image.height() - top)});
-    const Buffer stored = zip_exr_chunk(chunk_of(convert(rows, channels, SampleType::F32)));
-    chunks[i].u32(top).u32(stored.size()).append(stored.bytes());
-  });
-  ByteWriter file = header_for(image.extent(), channels);
-  size_t offset = file.size() + 8 * chunks.size();
-  for (const ByteWriter& chunk : chunks) {
-    file.u64(offset);
-    offset += chunk.size();
+  std::vector<uint8_t> file;
+  {
+    const ExrContext exr(file);
+    write_header(exr, image.extent(), channels);
+    write_chunks(exr, image, channels);
   }
-  file.reserve(offset);
-  for (ByteWriter& chunk : chunks) file.append(chunk.release());
-  return file.release();
+  return file;
 }
 
 }  // namespace texbake
