@@ -82,8 +82,9 @@ void check_fills(const Recipe& recipe) {
     if (!(fill->constant >= 0 && fill->constant <= 1)) throw UsageError("a constant for --channel must be from 0 to 1");
     // Whether alpha fits depends on the image, and is checked with it.
     if (c < 3 && !fill->image.empty() && recipe.codec != nullptr && (recipe.codec->channels >> c & 1) == 0) {
-      throw UsageError(fmt::format("{} has no channel {} for {}; choose a codec that has", recipe.codec->name, "rgb"[c],
-                                   fill -> image));
+      const char letter = "rgb"[c];
+      throw UsageError(
+          fmt::format("{} has no channel {} for {}; choose a codec that has", recipe.codec->name, letter, fill->image));
     }
   }
 }

@@ -14,22 +14,19 @@ bool PrefixCode::add(uint32_t symbol, int length) {
 
   const uint64_t first = start << (64 - kLongest);
   const uint64_t last = first | ~uint64_t{0} >> length;
-  Match entry = {symbol, static_cast<uint32_t>(length)};
+  const Match entry = {symbol, static_cast<uint32_t>(length)};
   if (length > 64 - shift_) {
     long_words_.push_back({last, entry});
-    entry = {static_cast<uint32_t>(long_words_.size()), 0};
+  } else {
+    std::fill(&table_[first >> shift_], &table_[last >> shift_] + 1, entry);
   }
-  std::fill(&table_[first >> shift_], &table_[last >> shift_] + 1, entry);
   return true;
 }
 
-PrefixCode::Match PrefixCode::search(uint64_t bits, size_t end) const {
-  if (end == 0) return {};
-  const size_t index = bits >> shift_;
-  const size_t begin = index > 0 && table_[index - 1].length == 0 ? table_[index - 1].symbol : 0;
-  const auto word = std::partition_point(long_words_.begin() + begin, long_words_.begin() + end - 1,
+PrefixCode::Match PrefixCode::search(uint64_t bits) const {
+  const auto word = std::partition_point(long_words_.begin(), long_words_.end(),
                                          [&](const LongWord& other) { return other.last < bits; });
-  return (word->last ^ bits) >> (64 - word->match.length) == 0 ? word->match : Match();
+  return word != long_words_.end() && (word->last ^ bits) >> (64 - word->match.length) == 0 ? word->match : Match();
 }
 
 }  // namespace texbake

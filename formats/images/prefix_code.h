@@ -1,6 +1,6 @@
 #pragma once
 
-// Huffman-coded data with the highest bit first, as in JPEG scans and EXR's PIZ.
+// Huffman-coded data with the highest bit first, as in JPEG scans.
 
 #include <cstring>
 #include <vector>
@@ -76,7 +76,7 @@ class PrefixCode {
     const Match entry = table_[bits >> shift_];
     if (entry.length != 0) [[likely]]
       return entry;
-    return search(bits, entry.symbol);
+    return search(bits);
   }
 
  private:
@@ -86,10 +86,9 @@ class PrefixCode {
     Match match;
   };
 
-  Match search(uint64_t bits, size_t end) const;
+  Match search(uint64_t bits) const;
 
   int shift_;
-  /// In place of a symbol, the entry for the start of longer words has the index past the last of them.
   std::vector<Match> table_;
   std::vector<LongWord> long_words_;
   /// The share of all bit strings that the words so far take, in units of the longest possible word.

@@ -7,12 +7,7 @@ import numpy as np
 import pytest
 from image_files import exr, radiance
 from pictures import noise, scene, solid
-from program import SHARED, TEXBAKE, bake, decode, info, json_lines, needs_shared, run, write
-
-
-def save_exr(pixels, name="in.exr"):
-    Path(name).write_bytes(exr(**dict(zip("RGBA", np.moveaxis(np.asarray(pixels, float), -1, 0), strict=False))))
-    return name
+from program import SHARED, TEXBAKE, bake, decode, info, json_lines, needs_shared, run, save_exr, write
 
 
 def floats(source, *options, level=0):

@@ -1,22 +1,15 @@
 """Our HDR ASTC encoder, judged by Arm's astcenc program."""
 
 import subprocess
-from pathlib import Path
 
 import mesa
 import numpy as np
 import pytest
-from image_files import exr
 from pictures import noise, psnr, scene
-from program import codecs, run
+from program import codecs, run, save_exr
 
 FOOTPRINTS = [row["name"].removeprefix("astc-") for row in codecs() if row["name"].startswith("astc-")]
 LARGEST_HALF = 65504
-
-
-def save_exr(pixels):
-    Path("in.exr").write_bytes(exr(**dict(zip("RGBA", np.moveaxis(pixels, -1, 0), strict=False))))
-    return "in.exr"
 
 
 def decoded_by_astcenc(texture):

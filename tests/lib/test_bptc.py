@@ -1,13 +1,12 @@
 """BC7 and BC6H, which decode bit-exactly, against Mesa."""
 
 import struct
-from pathlib import Path
 
 import mesa
 import numpy as np
 import pytest
 from pictures import noise, psnr, scene
-from program import bake, decode, load, run, save
+from program import bake, decode, load, run, save, save_exr
 
 LEVELS = range(1, 10)
 GL_FORMATS = {"bc7": 0x8E8C, "bc6hs": 0x8E8E, "bc6h": 0x8E8F}
@@ -26,28 +25,6 @@ def enlarged(colors):
 def bake_bc7(picture, quality, *options):
     """Returns what Mesa sees."""
     return np.rint(mesa.pixels(bake(picture, "out.ktx", "-e", "bc7", "-q", quality, "--linear", *options)))
-
-
-def save_exr(pixels):
-    """Writes uncompressed 32-bit RGB."""
-    height, width, _ = pixels.shape
-    window = struct.pack("<4i", 0, 0, width - 1, height - 1)
-    channels = b"".join(name + struct.pack("<x4i", 2, 0, 1, 1) for name in (b"B", b"G", b"R")) + b"\0"
-    attributes = {
-        b"channels\0chlist": channels,
-        b"compression\0compression": b"\0",
-        b"dataWindow\0box2i": window,
-        b"displayWindow\0box2i": window,
-        b"lineOrder\0lineOrder": b"\0",
-        b"pixelAspectRatio\0float": struct.pack("<f", 1),
-        b"screenWindowCenter\0v2f": bytes(8),
-        b"screenWindowWidth\0float": struct.pack("<f", 1),
-    }
-    header = b"v/1\1\2\0\0\0" + b"".join(k + struct.pack("<xi", len(v)) + v for k, v in attributes.items()) + b"\0"
-    rows = [struct.pack("<2i", y, 12 * width) + row.T[::-1].astype("<f4").tobytes() for y, row in enumerate(pixels)]
-    offsets = len(header) + 8 * height + len(rows[0]) * np.arange(height, dtype="<i8")
-    Path("in.exr").write_bytes(header + offsets.tobytes() + b"".join(rows))
-    return "in.exr"
 
 
 def bake_hdr(pixels, codec, quality, *options):

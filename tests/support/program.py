@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from image_files import png
+from image_files import exr, png
 from PIL import Image
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -62,6 +62,11 @@ def load(name):
 def bake(pixels, output, *options):
     run(save(pixels), "-o", output, *options)
     return Path(output)
+
+
+def save_exr(pixels, name="in.exr"):
+    Path(name).write_bytes(exr(**dict(zip("RGBA", np.moveaxis(np.asarray(pixels, float), -1, 0), strict=False))))
+    return name
 
 
 def save_16_bit(samples, name="in.png"):
