@@ -22,6 +22,7 @@ PIXEL_CASES = [
     *({"source": "odd.png", "filter": name, "resize": "50x90"} for name in FILTERS),
     *({"source": "odd.png", "alpha": mode} for mode in ("opacity", "data", "premultiplied")),
     {"source": "odd.png", "premultiply": True},
+    *({"source": "wide.png", "encoder": "rgba8", "role": role} for role in ("color", "data")),
     {"source": "odd.png", "alpha-cutoff": 0.4},
     {"source": "rgb.png", "from-height": 3, "role": "normal"},
     {"source": "rgb.png", "role": "data", "roughness-from": "../normal.png"},
@@ -37,6 +38,9 @@ def draw_sources(folder):
     picture = scene(64, 32, alpha=True)
     picture[:8] = noise(64, 8, 4)
     pictures = {"rgba": picture, "rgb": picture[..., :3], "odd": scene(101, 59, alpha=True)}
+    # Wide enough to fill the widest vectors with blocks of one row.
+    pictures["wide"] = scene(512, 8, alpha=True)
+    pictures["wide-rgb"] = pictures["wide"][..., :3]
     for name, pixels in {**pictures, "normal": as_normal_map(bumps(64, 32))}.items():
         Image.fromarray(pixels).save(folder / f"{name}.png")
     rgbe = np.dstack([picture[..., :3] | 16, 122 + picture[..., 3] // 24])
@@ -49,6 +53,8 @@ def codec_cases(row):
     if name.startswith("astc") and name not in ("astc-4x4", "astc-6x5", "astc-12x12"):
         return
     sources = ["rgb.png", "rgba.png"] if "a" in row["channels"] else ["rgb.png"]
+    for quality in (1, 2):
+        yield {"source": "wide.png" if "a" in row["channels"] else "wide-rgb.png", "encoder": name, "quality": quality}
     if name.startswith(("bc6h", "astc-6x5")) or name.endswith("f"):
         sources.append("light.hdr")
     for source in sources:
