@@ -81,7 +81,7 @@ Chunks read_chunks(Bytes file) {
       chunks.header = read_header(chunk.subspan(4));
     } else if (type == "IDAT") {
       chunks.data_size += chunks.data.emplace_back(chunk.subspan(4)).size();
-    } else if (const bool is_critical = type[0] < 'a'; is_critical || type == "tRNS") {
+    } else if (const bool is_critical = chunk[0] < 'a'; is_critical || type == "tRNS") {
       chunks.has_special_chunk = true;
     }
   }

@@ -62,7 +62,7 @@ class Reader {
     if (!node.is_string()) fail(node, key + " must be text in quotes");
     const std::string& text = node.as_string()->get();
     if (text.empty()) fail(node, key + " is empty; fill it in or remove it");
-    if (std::any_of(text.begin(), text.end(), [](char c) { return c >= 0 && c < ' '; })) {
+    if (std::any_of(text.begin(), text.end(), [](unsigned char c) { return c < ' '; })) {
       fail(node, key + " holds a control character; a backslash in double quotes is an escape, so use forward slashes");
     }
     return with_forward_slashes(text);
