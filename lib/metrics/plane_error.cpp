@@ -34,6 +34,7 @@ HWY_INLINE double sum_over(size_t count, Term term) {
 HWY_INLINE Floats gamma_encoded(Floats value) {
   constexpr std::array kOfMantissa = {0.00535458636f, -0.0507517574f, 0.206644459f,
                                       -0.491625207f,  0.993999998f,   0.336379067f};
+  // NOLINTNEXTLINE(modernize-use-std-numbers): a fitted value, only near ln 2
   constexpr std::array kPowerOfTwo = {0.00957011324f, 0.0559178942f, 0.240247449f, 0.693121811f, 0.999999261f};
   const Ints bits = hn::Max(hn::BitCast(D32(), value), hn::Zero(D32()));
   const Ints exponent = hn::ShiftRight<23>(bits) - hn::Set(D32(), 127);

@@ -25,7 +25,7 @@ uint32_t pack_pixel(float red, float green, float blue) {
   };
   const std::array<int32_t, 3> bits = {clamped(red), clamped(green), clamped(blue)};
   // The largest value's exponent, once it is rounded to nine bits.
-  const int32_t rounded = std::max(bits[0], std::max(bits[1], bits[2])) + (1 << (23 - kMantissaBits));
+  const int32_t rounded = std::max({bits[0], bits[1], bits[2]}) + (1 << (23 - kMantissaBits));
   const int exponent = std::max(0, (rounded >> 23) - 127 + 16);
   const float halves_per_one = 2 / unit_of(exponent);
   const auto mantissa = [&](size_t c) -> uint32_t {
