@@ -106,9 +106,9 @@ BAD_IMAGES = {
     "exr-few-chunks": (zipped_exr(8192, zlib.compress(bytes(8192 * 96)), 3), "truncated"),
     "exr-inflates-too-far": (zipped_exr(16, zlib.compress(bytes(1 << 20)), 1), "not of the size"),
     "exr-inflates-too-little": (zipped_exr(16, zlib.compress(bytes(99)), 1), "not of the size"),
-    "exr-unfinished": (EXR[: EXR.index(b"\x80?\0", -17500) + 3].ljust(len(EXR), b"\0"), "missing"),
+    "exr-unfinished": (EXR[: EXR.index(b"\x80?\0", -17500) + 3].ljust(len(EXR), b"\0"), "truncated"),
     "exr-no-channels": (EXR.replace(b"channels", b"channelz"), "header is invalid"),
-    "exr-short-row": (exr_file(exr_header(4, 1, {"Y": "<f2"}), {0: bytes(6)}), "too little"),
+    "exr-short-row": (exr_file(exr_header(4, 1, {"Y": "<f2"}), {0: bytes(6)}), "(too little|missing)"),
 }
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import mesa
 import numpy as np
 import pytest
-from image_files import exr, radiance
+from image_files import exr, exr_file, exr_header, radiance
 from pictures import noise, scene, solid
 from program import SHARED, TEXBAKE, bake, decode, info, json_lines, needs_shared, run, save_exr, write
 
@@ -90,10 +90,11 @@ def test_openexr_reads_our_exr():
     assert np.array_equal(floats(with_openexr("ours.exr", "none")), expected)
 
 
-@needs_openexr
 def test_corrupt_piz_data_is_refused():
-    data = Path(with_openexr(save_exr(scene(64, 64)), "piz")).read_bytes()
-    assert "corrupt" in run(write(data[:-900] + bytes(900)), "-o", "out.dds", status=1).stderr
+    # PIZ has no checksum. This claims a table of values that is larger than any can be.
+    chunk = b"\0\0\xff\xff" + bytes(50)
+    source = write(exr_file(exr_header(16, 16, {"Y": "<f2"}, 4), {0: chunk}))
+    assert "corrupt" in run(source, "-o", "out.dds", status=1).stderr
 
 
 def test_exr_alpha_is_premultiplied():
