@@ -65,13 +65,17 @@ Image unscaled(Image image, const Conversion& conversion) {
   return is_fine_as_it_is ? image : convert(image, image.channels(), conversion.type);
 }
 
+Filter resize_filter(const Image& image, const Recipe& recipe) {
+  return recipe.filter.value_or(image.type() == SampleType::F32 ? kHdrResizeFilter : kResizeFilter);
+}
+
 Image resized(const Image& image, Extent extent, const Recipe& recipe) {
   if (image.extent() == extent) return image;
   const bool is_float = image.type() == SampleType::F32;
   const Meaning meaning = {.srgb = role_of(recipe) == Role::Color && !is_float,
                            .alpha = is_transparency(alpha_mode_of(recipe)) ? AlphaUse::Straight : AlphaUse::Independent,
                            .non_negative = is_float && !find_float_range(image).has_negative};
-  const ScaleStep step = {extent, recipe.filter.value_or(kResizeFilter)};
+  const ScaleStep step = {extent, resize_filter(image, recipe)};
   return resample(image, {meaning, meaning, image.type()}, {&step, 1}, recipe.wrap).front();
 }
 

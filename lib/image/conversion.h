@@ -12,6 +12,8 @@ Conversion conversion_for(const Image& image, const Plan& plan);
 /// A level that needs no scaling. Where possible it is the image itself.
 Image unscaled(Image image, const Conversion& conversion);
 
+Filter resize_filter(const Image& image, const Recipe& recipe);
+
 /// Scales an image and leaves its meaning and sample type as they are.
 Image resized(const Image& image, Extent extent, const Recipe& recipe);
 

@@ -35,7 +35,8 @@ std::vector<Image> flat_levels(std::span<const Image> supplied, std::span<const 
   }
   std::vector<ScaleStep> steps;
   for (size_t level = levels.size(); level < sizes.size(); ++level) {
-    steps.push_back({sizes[level], recipe.filter.value_or(level == 0 ? kResizeFilter : kMipmapFilter)});
+    steps.push_back(
+        {sizes[level], level == 0 ? resize_filter(supplied.front(), recipe) : recipe.filter.value_or(kMipmapFilter)});
   }
   for (Image& level : resample(supplied.back(), conversion, steps, recipe.wrap)) levels.push_back(std::move(level));
   return levels;

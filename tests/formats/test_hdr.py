@@ -109,6 +109,13 @@ def test_mipmaps_keep_the_energy_and_never_go_negative():
     assert floats("in.exr", "-m", "--filter", "lanczos", level=1).min() == 0
 
 
+@pytest.mark.parametrize("size", ["11x11", "40x40"])
+def test_resizing_draws_no_dark_rim_around_a_light(size):
+    pixels = np.ones((24, 24, 3))
+    pixels[10:13, 10:13] = 5000
+    assert floats(save_exr(pixels), "--resize", size)[..., :3].min() == pytest.approx(1)
+
+
 def test_unusual_values_are_defined_and_reported():
     source = save_exr([[[np.nan, np.inf, -np.inf], [-2, 1e9, 0.5]]])
     assert "NaN" in run(source, "-e", "rgba16f", "-o", "half.ktx").stderr

@@ -29,6 +29,8 @@ enum class Filter : uint8_t { Box, Triangle, Mitchell, Kaiser, Lanczos };
 
 /// A box never rings, keeps the mean, and needs no wrap mode. It is blocky when it enlarges, though.
 inline constexpr Filter kMipmapFilter = Filter::Box, kResizeFilter = Filter::Mitchell;
+/// Beside a very bright light, even a small negative lobe draws a black rim.
+inline constexpr Filter kHdrResizeFilter = Filter::Triangle;
 
 /// What a filter sees beyond an edge.
 enum class Wrap : uint8_t { Clamp, Repeat, Mirror };
@@ -116,7 +118,7 @@ struct Recipe {
 
   /// At most this many levels, or kAllLevels.
   int levels = 1;
-  /// By default kMipmapFilter and kResizeFilter.
+  /// By default kMipmapFilter, and kResizeFilter or kHdrResizeFilter.
   std::optional<Filter> filter;
   /// For x, y and z.
   std::array<Wrap, 3> wrap = {};
