@@ -4,7 +4,6 @@
 #include <climits>
 #include <cstdint>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "texbake/formats/text_bytes.h"
@@ -79,8 +78,6 @@ class ByteWriter {
 
   Bytes bytes() const { return bytes_; }
   size_t size() const { return bytes_.size(); }
-  void reserve(size_t size) { bytes_.reserve(size); }
-  std::vector<uint8_t> release() { return std::exchange(bytes_, {}); }
 
   ByteWriter& number(uint64_t value, int size) {
     for (int i = 0; i < size; ++i) {

@@ -11,8 +11,6 @@
 namespace texbake {
 namespace {
 
-constexpr int kPart = 0;
-
 struct Channel {
   std::string_view name;
   exr_pixel_type_t type;
@@ -22,7 +20,7 @@ struct Channel {
 
 exr_attr_box2i_t window_of(const ExrContext& exr) {
   exr_attr_box2i_t window;
-  check_exr(exr_get_data_window(exr.get(), kPart, &window));
+  check_exr(exr_get_data_window(exr.get(), kExrPart, &window));
   return window;
 }
 
@@ -36,7 +34,7 @@ Extent extent_of(const ExrContext& exr) {
 
 std::vector<Channel> channels_of(const ExrContext& exr) {
   const exr_attr_chlist_t* list = nullptr;
-  check_exr(exr_get_channels(exr.get(), kPart, &list));
+  check_exr(exr_get_channels(exr.get(), kExrPart, &list));
   std::vector<Channel> channels;
   size_t offset = 0;
   for (const exr_attr_chlist_entry_t& entry : std::span(list->entries, list->num_channels)) {
@@ -76,28 +74,29 @@ struct Chunk {
 
 std::vector<Chunk> row_chunks(const ExrContext& exr, Extent extent) {
   int32_t rows = 0;
-  check_exr(exr_get_scanlines_per_chunk(exr.get(), kPart, &rows));
+  check_exr(exr_get_scanlines_per_chunk(exr.get(), kExrPart, &rows));
+  const int first_row = window_of(exr).min.y;
   std::vector<Chunk> chunks;
   for (int top = 0; top < extent.height; top += rows) {
     Chunk& chunk = chunks.emplace_back(Chunk{0, top});
-    check_exr(exr_read_scanline_chunk_info(exr.get(), kPart, window_of(exr).min.y + top, &chunk.info));
+    check_exr(exr_read_scanline_chunk_info(exr.get(), kExrPart, first_row + top, &chunk.info));
   }
   return chunks;
 }
 
 std::vector<Chunk> tile_chunks(const ExrContext& exr, Extent extent) {
   Extent tile;
-  check_exr(exr_get_tile_sizes(exr.get(), kPart, 0, 0, &tile.width, &tile.height));
+  check_exr(exr_get_tile_sizes(exr.get(), kExrPart, 0, 0, &tile.width, &tile.height));
   // The smallest level comes last, and so shows that the file is whole.
   Extent levels;
   exr_chunk_info_t smallest;
-  check_exr(exr_get_tile_levels(exr.get(), kPart, &levels.width, &levels.height));
-  check_exr(exr_read_tile_chunk_info(exr.get(), kPart, 0, 0, levels.width - 1, levels.height - 1, &smallest));
+  check_exr(exr_get_tile_levels(exr.get(), kExrPart, &levels.width, &levels.height));
+  check_exr(exr_read_tile_chunk_info(exr.get(), kExrPart, 0, 0, levels.width - 1, levels.height - 1, &smallest));
   std::vector<Chunk> chunks;
   for (int top = 0; top < extent.height; top += tile.height) {
     for (int left = 0; left < extent.width; left += tile.width) {
       Chunk& chunk = chunks.emplace_back(Chunk{left, top});
-      check_exr(exr_read_tile_chunk_info(exr.get(), kPart, left / tile.width, top / tile.height, 0, 0, &chunk.info));
+      check_exr(exr_read_tile_chunk_info(exr.get(), kExrPart, left / tile.width, top / tile.height, 0, 0, &chunk.info));
     }
   }
   return chunks;
@@ -116,7 +115,7 @@ std::vector<Chunk> find_chunks(const ExrContext& exr, Extent extent, size_t file
   int parts = 0;
   exr_storage_t storage;
   check_exr(exr_get_count(exr.get(), &parts));
-  check_exr(exr_get_storage(exr.get(), kPart, &storage));
+  check_exr(exr_get_storage(exr.get(), kExrPart, &storage));
   if (parts != 1 || storage > EXR_STORAGE_TILED) throw_unsupported(kExrKind, "several parts or deep data");
   std::vector<Chunk> chunks = storage == EXR_STORAGE_TILED ? tile_chunks(exr, extent) : row_chunks(exr, extent);
   for (const Chunk& chunk : chunks) check_sizes(chunk.info, file_size);
@@ -162,11 +161,11 @@ class Expander {
   /// Valid until the next call.
   Bytes operator()(const exr_chunk_info_t& chunk) {
     const auto start = pipeline_.channels == nullptr ? exr_decoding_initialize : exr_decoding_update;
-    check_exr(start(context_, kPart, &chunk, &pipeline_));
-    check_exr(exr_decoding_choose_default_routines(context_, kPart, &pipeline_));
+    check_exr(start(context_, kExrPart, &chunk, &pipeline_));
+    check_exr(exr_decoding_choose_default_routines(context_, kExrPart, &pipeline_));
     // The last step is ours: in OpenEXR 3.1 it crashes on some files of which a channel is left out.
     pipeline_.unpack_and_convert_fn = [](exr_decode_pipeline_t*) -> exr_result_t { return EXR_ERR_SUCCESS; };
-    const exr_result_t result = exr_decoding_run(context_, kPart, &pipeline_);
+    const exr_result_t result = exr_decoding_run(context_, kExrPart, &pipeline_);
     // Decompressors give all sorts of codes for corrupt data.
     check_exr(result == EXR_ERR_SUCCESS || result == EXR_ERR_FEATURE_NOT_IMPLEMENTED ? result : EXR_ERR_CORRUPT_CHUNK);
     return {static_cast<const uint8_t*>(pipeline_.unpacked_buffer), chunk.unpacked_size};

@@ -13,6 +13,8 @@
 namespace texbake {
 
 inline constexpr std::string_view kExrKind = "EXR";
+/// The files that we read and write have only this one.
+inline constexpr int kExrPart = 0;
 
 /// Throws Error, or std::bad_alloc, unless the call succeeded.
 void check_exr(exr_result_t result);

@@ -8,7 +8,6 @@
 namespace texbake {
 namespace {
 
-constexpr int kPart = 0;
 constexpr std::array kChannelNames = {"R", "G", "B", "A"};
 
 void write_header(const ExrContext& exr, Extent extent, int channels) {
@@ -27,7 +26,7 @@ std::vector<uint8_t> compress(const ExrContext& exr, const exr_chunk_info_t& chu
   exr_encode_pipeline_t pipeline = EXR_ENCODE_PIPELINE_INITIALIZER;
   const auto destroy = [&](exr_encode_pipeline_t* used) { exr_encoding_destroy(exr.get(), used); };
   const std::unique_ptr<exr_encode_pipeline_t, decltype(destroy)> guard(&pipeline, destroy);
-  check_exr(exr_encoding_initialize(exr.get(), kPart, &chunk, &pipeline));
+  check_exr(exr_encoding_initialize(exr.get(), kExrPart, &chunk, &pipeline));
   // The file lists channels by name: A, B, G, R.
   const float* samples = floats.row<float>(0) + floats.channels();
   for (exr_coding_channel_info_t& channel : std::span(pipeline.channels, pipeline.channel_count)) {
@@ -35,28 +34,28 @@ std::vector<uint8_t> compress(const ExrContext& exr, const exr_chunk_info_t& chu
     channel.user_pixel_stride = floats.pixel_bytes();
     channel.user_line_stride = static_cast<int32_t>(floats.pitch());
   }
-  check_exr(exr_encoding_choose_default_routines(exr.get(), kPart, &pipeline));
+  check_exr(exr_encoding_choose_default_routines(exr.get(), kExrPart, &pipeline));
   pipeline.yield_until_ready_fn = nullptr;
   pipeline.write_fn = nullptr;
-  check_exr(exr_encoding_run(exr.get(), kPart, &pipeline));
+  check_exr(exr_encoding_run(exr.get(), kExrPart, &pipeline));
   const auto* compressed = static_cast<const uint8_t*>(pipeline.compressed_buffer);
   return {compressed, compressed + pipeline.compressed_bytes};
 }
 
 void write_chunks(const ExrContext& exr, const Image& image, int channels) {
   int32_t rows = 0;
-  check_exr(exr_get_scanlines_per_chunk(exr.get(), kPart, &rows));
+  check_exr(exr_get_scanlines_per_chunk(exr.get(), kExrPart, &rows));
   std::vector<std::vector<uint8_t>> chunks((image.height() + rows - 1) / rows);
   parallel_for(chunks.size(), [&](size_t i) {
     const int top = static_cast<int>(i) * rows;
     exr_chunk_info_t chunk;
-    check_exr(exr_write_scanline_chunk_info(exr.get(), kPart, top, &chunk));
+    check_exr(exr_write_scanline_chunk_info(exr.get(), kExrPart, top, &chunk));
     chunks[i] =
         compress(exr, chunk, convert(image.crop(0, top, {chunk.width, chunk.height}), channels, SampleType::F32));
   });
   for (int i = 0; i < std::ssize(chunks); ++i) {
     const std::vector<uint8_t> chunk = std::move(chunks[i]);
-    check_exr(exr_write_scanline_chunk(exr.get(), kPart, i * rows, chunk.data(), chunk.size()));
+    check_exr(exr_write_scanline_chunk(exr.get(), kExrPart, i * rows, chunk.data(), chunk.size()));
   }
 }
 

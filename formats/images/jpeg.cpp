@@ -54,9 +54,8 @@ Extent read_frame_size(uint8_t marker, ByteReader& segment) {
 class Definitions {
  public:
   void add_huffman_tables(ByteReader segment) {
-    constexpr int kTableBits = 10;
     while (segment.remaining() > 0) {
-      PrefixCode& table = huffman_tables_.insert_or_assign(segment.u8(), PrefixCode(kTableBits)).first->second;
+      PrefixCode& table = huffman_tables_.insert_or_assign(segment.u8(), PrefixCode()).first->second;
       int length = 0;
       int words = 0;
       for (const uint8_t count : segment.take(16)) {

@@ -15,10 +15,10 @@ bool PrefixCode::add(uint32_t symbol, int length) {
   const uint64_t first = start << (64 - kLongest);
   const uint64_t last = first | ~uint64_t{0} >> length;
   const Match entry = {symbol, static_cast<uint32_t>(length)};
-  if (length > 64 - shift_) {
+  if (length > kTableBits) {
     long_words_.push_back({last, entry});
   } else {
-    std::fill(&table_[first >> shift_], &table_[last >> shift_] + 1, entry);
+    std::fill(&table_[first >> kTableShift], &table_[last >> kTableShift] + 1, entry);
   }
   return true;
 }

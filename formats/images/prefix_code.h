@@ -2,6 +2,7 @@
 
 // Huffman-coded data with the highest bit first, as in JPEG scans.
 
+#include <array>
 #include <cstring>
 #include <vector>
 
@@ -65,21 +66,21 @@ class PrefixCode {
     uint32_t length : 8;
   };
 
-  /// A table finds words of up to `table_bits` bits at once. Longer ones are searched for.
-  explicit PrefixCode(int table_bits) : shift_(64 - table_bits), table_(size_t{1} << table_bits) {}
-
   /// Gives the symbol the lowest word of this length that lies above all earlier words. Returns false if there is none.
   bool add(uint32_t symbol, int length);
 
   /// `bits` are as BitReader::peek gives them.
   Match match(uint64_t bits) const {
-    const Match entry = table_[bits >> shift_];
+    const Match entry = table_[bits >> kTableShift];
     if (entry.length != 0) [[likely]]
       return entry;
     return search(bits);
   }
 
  private:
+  /// A table finds words of up to this many bits at once. Longer ones are searched for.
+  static constexpr int kTableBits = 10, kTableShift = 64 - kTableBits;
+
   struct LongWord {
     /// The highest bits that start with this word.
     uint64_t last;
@@ -88,8 +89,7 @@ class PrefixCode {
 
   Match search(uint64_t bits) const;
 
-  int shift_;
-  std::vector<Match> table_;
+  std::array<Match, 1 << kTableBits> table_ = {};
   std::vector<LongWord> long_words_;
   /// The share of all bit strings that the words so far take, in units of the longest possible word.
   uint64_t used_ = 0;

@@ -22,6 +22,10 @@ int band_count(Extent source, Extent result) {
   return std::min({static_cast<int>(worthwhile), 2 * thread_count(), result.height});
 }
 
+bool rough_curve_will_do(const Image& source, const Meaning& meaning, SampleType result_type) {
+  return meaning.srgb && source.type() == SampleType::U8 && result_type == SampleType::U8;
+}
+
 /// Where a pass gets its rows.
 struct RowSource {
   RowMaker rows;
@@ -130,7 +134,7 @@ std::vector<Image> resample(std::span<const WeightedImage> terms, const Conversi
     results.emplace_back(step.extent, planes, conversion.type);
   }
   Meaning from = conversion.from;
-  from.is_rough = from.srgb && source.type() == SampleType::U8 && conversion.type == SampleType::U8;
+  from.is_rough = rough_curve_will_do(source, from, conversion.type);
   RowSource rows = rows_of(terms, from, planes);
   for (size_t first = 0; first < steps.size(); first += kStepsPerPass) {
     const size_t count = std::min(kStepsPerPass, steps.size() - first);
@@ -150,8 +154,8 @@ std::vector<Image> resample(std::span<const WeightedImage> terms, const Conversi
 Image reinterpret_values(const Image& source, const Meaning& from, const Meaning& to, SampleType type) {
   Image result(source.extent(), source.channels(), type);
   Meaning read_as = from;
-  read_as.is_rough = (from.normal != NormalCoding::None && to.normal != NormalCoding::None) ||
-                     (from.srgb && source.type() == SampleType::U8 && type == SampleType::U8);
+  read_as.is_rough =
+      (from.normal != NormalCoding::None && to.normal != NormalCoding::None) || rough_curve_will_do(source, from, type);
   parallel_rows(source.width(), source.height(), [&](int first, int end) {
     for (int y = first; y < end; ++y) convert_row(source, y, read_as, to, result);
   });
