@@ -5,7 +5,8 @@
 
 namespace texbake {
 
-/// Runs task(0) .. task(count - 1) on the shared oneTBB pool, and rethrows a task's exception. Calls may nest.
+/// Runs task(0) .. task(count - 1) on the thread pool. It returns only if every one has finished, and otherwise throws,
+/// whatever happens to the loops around it. Calls may nest.
 void parallel_for(size_t count, const std::function<void(size_t)>& task);
 
 /// Runs task(first, end) over bands that together cover `height` rows. Small images make one band.
@@ -14,7 +15,8 @@ void parallel_rows(int width, int height, const std::function<void(int first, in
 /// While `work` waits for its own tasks, its thread takes on no others: no second file, for one, with all its memory.
 void run_isolated(const std::function<void()>& work);
 
-/// Runs `work` with the pool set to `threads` threads, or to every core if that is 0.
+/// Runs `work` with a pool of its own: of `threads` threads, or one for each core if that is 0. If the system refuses
+/// some of them, the others do the work. Outside such a call, loops run on oneTBB's shared pool.
 void with_threads(int threads, const std::function<void()>& work);
 
 /// How many threads parallel_for may use here.
