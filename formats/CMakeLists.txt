@@ -14,8 +14,11 @@ set(hash_command ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DHEADER=${hash_h
 execute_process(COMMAND ${hash_command})
 add_custom_target(texbake_source_hash COMMAND ${hash_command} BYPRODUCTS ${hash_header})
 add_dependencies(texbake_formats texbake_source_hash)
-set_source_files_properties(versions.cpp PROPERTIES
-  INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/generated COMPILE_DEFINITIONS TEXBAKE_ASTCENC_VERSION="${astcenc_VERSION}")
+# stb_image states its version only in a comment.
+file(SHA1 ${STB_INCLUDE_DIR}/stb_image.h stb_image_hash)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${STB_INCLUDE_DIR}/stb_image.h)
+set_source_files_properties(versions.cpp PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/generated
+  COMPILE_DEFINITIONS "TEXBAKE_ASTCENC_VERSION=\"${astcenc_VERSION}\";TEXBAKE_STB_IMAGE_HASH=\"${stb_image_hash}\"")
 
 # Corrupt JPEG data makes stb_image overflow and over-shift sample values, which never index memory.
 set_source_files_properties(images/stb_decode.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=shift,signed-integer-overflow)

@@ -1,6 +1,7 @@
 #include "texbake/formats/versions.h"
 
 #include <fmt/core.h>
+#include <openexr.h>
 #include <zstd.h>
 
 #include "source_hash.h"
@@ -9,8 +10,12 @@
 namespace texbake {
 
 std::string output_versions() {
-  return fmt::format("texbake {} ({}), libastcenc {}, zstd {}", version(), kSourceHash, TEXBAKE_ASTCENC_VERSION,
-                     ZSTD_versionString());
+  int major = 0;
+  int minor = 0;
+  int patch = 0;
+  exr_get_library_version(&major, &minor, &patch, nullptr);
+  return fmt::format("texbake {} ({}), libastcenc {}, stb_image {}, OpenEXR {}.{}.{}, zstd {}", version(), kSourceHash,
+                     TEXBAKE_ASTCENC_VERSION, TEXBAKE_STB_IMAGE_HASH, major, minor, patch, ZSTD_versionString());
 }
 
 }  // namespace texbake

@@ -2,16 +2,17 @@
 #include "batch/manifest.h"
 #include "files.h"
 #include "fuzz.h"
-#include "output_choice.h"
 
 void texbake::fuzz::consume(Bytes input) {
   using namespace cli;
   const Manifest manifest = parse_manifest(as_text(input), "fuzzed.toml");
-  Settings settings;
-  for (const Placed& option : manifest.defaults) apply_setting(settings, option.assignment);
+  Recipe recipe = {.format = "ktx2"};
+  for (const Placed& placed : manifest.defaults) set_option(recipe, placed.option);
   for (const Rule& rule : manifest.rules) {
     for (const std::string& pattern : rule.patterns) match_glob(pattern, "ui/r\u00F6ck.v2/wall_normal.PNG");
-    for (const Placed& option : rule.options) apply_setting(settings, option.assignment);
+    for (const Placed& placed : rule.options) set_option(recipe, placed.option);
   }
-  checked_settings(settings, "out.ktx2");
+  // Planning for a made-up image reaches every check, and costs nothing.
+  const InputFacts image = {.extent = {96, 48}, .has_alpha = input.size() % 2 == 0};
+  make_plan(recipe, {{image}, std::vector(named_inputs(recipe).size(), image)}, all_headers());
 }

@@ -28,21 +28,10 @@ void check_shape(const Codec& codec, const Shape& shape) {
                             shape.full_chain()));
   }
   if (codec.needs_power_of_two && !std::has_single_bit(shape.extent.area())) {
-    throw Error(
-        fmt::format("{} needs sides that are powers of two, not {}x{}; add --resize pot or --pad pot, or for Apple's "
-                    "devices --resize square-pot",
-                    codec.name, width, height));
+    throw Error(Code::SizeRule, phrase("{} needs sides that are powers of two, not {}", codec.name, shape.extent),
+                phrase("add {} or {}, or for Apple's devices {}", Option{"resize", "pot"}, Option{"pad", "pot"},
+                       Option{"resize", "square-pot"}));
   }
-}
-
-size_t level_bytes(const Codec& codec, const Shape& shape, int level) {
-  return codec.surface_bytes(shape.level_extent(level)) * shape.surfaces_in_level(level);
-}
-
-size_t bytes_before(const Codec& codec, const Shape& shape, int level) {
-  size_t total = 0;
-  for (int i = 0; i < level; ++i) total += level_bytes(codec, shape, i);
-  return total;
 }
 
 void check_index(const char* what, int index, int count) {
@@ -68,47 +57,64 @@ std::vector<SurfaceIndex> surfaces_of(const Shape& shape) {
   return surfaces;
 }
 
-Texture::Texture(const Codec& codec, const Shape& shape, Labels labels)
-    : codec_(&codec), shape_(shape), labels_(labels), blocks_(byte_size(codec, shape)) {}
-
-size_t Texture::byte_size(const Codec& codec, const Shape& shape) {
+TextureInfo::TextureInfo(const Codec& codec, const Shape& shape, Labels labels, Metadata metadata)
+    : codec_(&codec), shape_(shape), labels_(labels), metadata_(std::move(metadata)) {
   check_shape(codec, shape);
-  const size_t size = bytes_before(codec, shape, shape.levels);
-  if (size > kMaxTextureBytes) {
-    throw Error(fmt::format("the texture would take {} MiB, and the limit is {}; use fewer or smaller images",
-                            size >> 20, kMaxTextureBytes >> 20));
+  if (byte_size() > kMaxTextureBytes) {
+    throw Error(Code::OverLimit,
+                phrase("the texture would take {} MiB, and the limit is {}", byte_size() >> 20, kMaxTextureBytes >> 20),
+                "use fewer or smaller images");
   }
-  return size;
+}
+
+size_t TextureInfo::byte_size(const Codec& codec, const Shape& shape) { return TextureInfo(codec, shape).byte_size(); }
+
+size_t TextureInfo::level_bytes(int level) const {
+  return codec_->surface_bytes(shape_.level_extent(level)) * shape_.surfaces_in_level(level);
+}
+
+size_t TextureInfo::bytes_before(int level) const {
+  size_t total = 0;
+  for (int i = 0; i < level; ++i) total += level_bytes(i);
+  return total;
 }
 
 MutableBytes Texture::level(int level) const {
-  check_index("level", level, shape_.levels);
-  return bytes().subspan(bytes_before(*codec_, shape_, level), level_bytes(*codec_, shape_, level));
+  check_index("level", level, shape().levels);
+  return bytes().subspan(bytes_before(level), level_bytes(level));
 }
 
 MutableBytes Texture::surface(SurfaceIndex index) const {
   const MutableBytes whole_level = level(index.level);
-  const int depth = shape_.level_depth(index.level);
-  check_index("layer", index.layer, shape_.layers);
-  check_index("face", index.face, shape_.faces);
+  const int depth = shape().level_depth(index.level);
+  check_index("layer", index.layer, shape().layers);
+  check_index("face", index.face, shape().faces);
   check_index("slice", index.slice, depth);
-  const size_t size = codec_->surface_bytes(shape_.level_extent(index.level));
-  return whole_level.subspan(((index.layer * shape_.faces + index.face) * depth + index.slice) * size, size);
+  const size_t size = codec().surface_bytes(shape().level_extent(index.level));
+  return whole_level.subspan(((index.layer * shape().faces + index.face) * depth + index.slice) * size, size);
 }
 
 Image Texture::decode(SurfaceIndex index) const {
   const Bytes blocks = surface(index);
-  return codec_->decode(blocks, shape_.level_extent(index.level), labels_.srgb);
+  return codec().decode(blocks, shape().level_extent(index.level), labels().srgb);
 }
 
 Texture Texture::relabelled(const Codec& codec, Labels labels) const {
-  if (codec.block != codec_->block || byte_size(codec, shape_) != blocks_.size()) {
-    throw UsageError(fmt::format("{} blocks cannot be relabelled as {}; encode them again", codec_->name, codec.name));
+  return relabelled({codec, shape(), labels, metadata()});
+}
+
+Texture Texture::relabelled(const TextureInfo& info, int first_level) const {
+  const bool fits = info.codec().block == codec().block && first_level >= 0 &&
+                    first_level + info.shape().levels <= shape().levels &&
+                    info.byte_size() == bytes_before(first_level + info.shape().levels) - bytes_before(first_level);
+  if (!fits) {
+    throw UsageError(
+        fmt::format("these {} blocks cannot be relabelled as {}; encode them again", codec().name, info.codec().name));
   }
-  Texture other = *this;
-  other.codec_ = &codec;
-  other.labels_ = labels;
-  return other;
+  if (first_level == 0) return {info, blocks_.first(info.byte_size())};
+  Texture smaller(info);
+  std::copy_n(level(first_level).data(), info.byte_size(), smaller.bytes().begin());
+  return smaller;
 }
 
 }  // namespace texbake

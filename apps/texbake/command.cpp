@@ -3,13 +3,19 @@
 #include <fmt/core.h>
 
 #include "commands/commands.h"
-#include "values.h"
+#include "texbake/parse.h"
 
 namespace texbake::cli {
 
+Recipe Arguments::recipe() const {
+  Recipe recipe = recipe_from(implied);
+  for (const Option& option : options) set_option(recipe, option);
+  return recipe;
+}
+
 std::optional<std::string> Arguments::value(std::string_view name) const {
   std::optional<std::string> last;
-  for (const Assignment& option : options) {
+  for (const Option& option : options) {
     if (option.name == name) last = option.value;
   }
   return last;

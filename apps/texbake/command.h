@@ -6,19 +6,9 @@
 #include <vector>
 
 #include "status.h"
+#include "texbake/options.h"
 
 namespace texbake::cli {
-
-/// An option as help and the parser see it.
-struct OptionSpec {
-  /// Without the dashes.
-  std::string_view name;
-  char letter = 0;
-  /// Empty for a flag.
-  std::string_view value_name;
-  std::string_view help;
-  std::string_view group = "Options";
-};
 
 inline constexpr OptionSpec kJsonOption = {"json", 0, "", "Print one JSON object a line on standard output"};
 inline constexpr OptionSpec kThreadsOption = {"threads", 'j', "N", "Threads to use. Default: one for each core"};
@@ -29,17 +19,15 @@ inline std::vector<OptionSpec> joined(std::vector<OptionSpec> first, const std::
   return first;
 }
 
-/// One use of an option, under its long name. A flag's value is "true" or "false".
-struct Assignment {
-  std::string name;
-  std::string value;
-};
-
 struct Arguments {
   std::vector<std::string> inputs;
   /// In the order given.
-  std::vector<Assignment> options;
+  std::vector<Option> options;
+  /// Options of the recipe that the command implies. They come first, and nobody is warned about them.
+  std::vector<Option> implied;
 
+  /// From those options that belong to one.
+  Recipe recipe() const;
   /// The last value given for an option.
   std::optional<std::string> value(std::string_view name) const;
   bool flag(std::string_view name) const { return value(name) == "true"; }
@@ -61,6 +49,8 @@ struct Command {
   std::vector<OptionSpec> options;
   std::vector<std::string_view> examples;
   ExitStatus (*run)(const Arguments&);
+  /// How its messages name the options of a recipe.
+  Spelling spelling = as_flag;
 };
 
 /// The first is the one that runs when none is named.

@@ -13,10 +13,10 @@
 
 #include "files.h"
 #include "help.h"
+#include "texbake/parse.h"
 #include "texbake/text.h"
 #include "texbake/threads.h"
 #include "texbake/version.h"
-#include "values.h"
 
 namespace texbake::cli {
 namespace {
@@ -101,7 +101,10 @@ std::optional<Arguments> parse_arguments(const Command& command, const std::vect
   return arguments;
 }
 
-ExitStatus run_command_line(std::vector<std::string> words) {
+namespace {
+
+/// `style` follows the command, once that is known.
+ExitStatus run_words(std::vector<std::string> words, FailureStyle& style) {
   const std::vector<Command> commands = all_commands();
   if (words.empty()) throw UsageError("nothing to do; try 'texbake photo.png -o photo.dds', or see 'texbake --help'");
   if (words[0] == "help" && words.size() <= 2 && !std::filesystem::exists(words[0])) {
@@ -125,6 +128,7 @@ ExitStatus run_command_line(std::vector<std::string> words) {
   }
   const Command& command = named != commands.end() ? *named : commands.front();
   const std::optional<Arguments> arguments = parse_arguments(command, words);
+  style.spelling = command.spelling;
   ExitStatus status = ExitStatus::Done;
   if (!arguments) return status;
   constexpr int kMaxThreads = 1024;
@@ -132,6 +136,16 @@ ExitStatus run_command_line(std::vector<std::string> words) {
       about("--threads", [&] { return parse_int(arguments->value("threads").value_or("0"), 0, kMaxThreads); });
   with_threads(threads, [&] { status = command.run(*arguments); });
   return status;
+}
+
+}  // namespace
+
+ExitStatus run_command_line(const std::vector<std::string>& words) {
+  FailureStyle style;
+  // A mistake may keep the words from being parsed at all.
+  const auto names = std::find(words.begin(), words.end(), "--");
+  if (std::find(words.begin(), names, "--json") != names) style.json.emplace();
+  return report_failure(style, [&] { return run_words(words, style); });
 }
 
 }  // namespace texbake::cli

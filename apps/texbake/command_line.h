@@ -11,6 +11,6 @@ namespace texbake::cli {
 std::optional<Arguments> parse_arguments(const Command& command, const std::vector<std::string>& words);
 
 /// Runs the command that the words after the program's name ask for.
-ExitStatus run_command_line(std::vector<std::string> words);
+ExitStatus run_command_line(const std::vector<std::string>& words);
 
 }  // namespace texbake::cli

@@ -4,11 +4,16 @@
 
 namespace texbake::cli {
 
-std::string describe(const Container& container, const Texture& texture) {
+void Description::add(const Description& more) {
+  text += (text.empty() || more.text.empty() ? "" : ", ") + more.text;
+  record.insert(record.end(), more.record.begin(), more.record.end());
+}
+
+Description describe(std::string_view container, const TextureInfo& texture) {
   const Shape& shape = texture.shape();
   const Labels& labels = texture.labels();
   std::string text =
-      fmt::format("{} {} {}x{}", container.name, texture.codec().name, shape.extent.width, shape.extent.height);
+      fmt::format("{} {} {}x{}", container, texture.codec().name, shape.extent.width, shape.extent.height);
   if (shape.depth > 1) text += fmt::format("x{}", shape.depth);
   if (shape.faces > 1) text += " cube";
   if (shape.is_array) text += fmt::format(" array of {}", shape.layers);
@@ -17,34 +22,25 @@ std::string describe(const Container& container, const Texture& texture) {
   if (labels.hdr) text += ", HDR";
   if (labels.premultiplied) text += ", premultiplied";
   if (labels.bottom_up) text += ", bottom row first";
-  return text;
+  return {text,
+          {{"container", std::string(container)},
+           {"codec", texture.codec().name},
+           {"width", shape.extent.width},
+           {"height", shape.extent.height},
+           {"depth", shape.depth},
+           {"levels", shape.levels},
+           {"layers", shape.layers},
+           {"faces", shape.faces},
+           {"srgb", labels.srgb},
+           {"hdr", labels.hdr},
+           {"premultiplied", labels.premultiplied},
+           {"bottom_up", labels.bottom_up}}};
 }
 
-void add_description(Record& record, const Container& container, const Texture& texture) {
-  const Shape& shape = texture.shape();
-  const Labels& labels = texture.labels();
-  record.insert(record.end(), {{"container", std::string(container.name)},
-                               {"codec", texture.codec().name},
-                               {"width", shape.extent.width},
-                               {"height", shape.extent.height},
-                               {"depth", shape.depth},
-                               {"levels", shape.levels},
-                               {"layers", shape.layers},
-                               {"faces", shape.faces},
-                               {"srgb", labels.srgb},
-                               {"hdr", labels.hdr},
-                               {"premultiplied", labels.premultiplied},
-                               {"bottom_up", labels.bottom_up}});
-}
-
-std::string describe(const AngularError& angles) {
-  return fmt::format("angular error {:.2f} degrees mean, {:.2f} at the 99th percentile, {:.2f} worst", angles.mean,
-                     angles.percentile_99, angles.worst);
-}
-
-void add_angles(Record& record, const AngularError& angles) {
-  record.insert(record.end(),
-                {{"angle_mean", angles.mean}, {"angle_p99", angles.percentile_99}, {"angle_max", angles.worst}});
+Description describe(const AngularError& angles) {
+  return {fmt::format("angular error {:.2f} degrees mean, {:.2f} at the 99th percentile, {:.2f} worst", angles.mean,
+                      angles.percentile_99, angles.worst),
+          {{"angle_mean", angles.mean}, {"angle_p99", angles.percentile_99}, {"angle_max", angles.worst}}};
 }
 
 std::string describe_size(size_t bytes) {

@@ -8,15 +8,19 @@
 
 namespace texbake::cli {
 
-/// Such as "dds bc1 512x512, 10 levels, sRGB".
-std::string describe(const Container& container, const Texture& texture);
+/// The same facts for people and for scripts.
+struct Description {
+  std::string text;
+  Record record;
 
-/// Adds the same facts to a record.
-void add_description(Record& record, const Container& container, const Texture& texture);
+  void add(const Description& more);
+};
+
+/// Such as "dds bc1 512x512, 10 levels, sRGB".
+Description describe(std::string_view container, const TextureInfo& texture);
 
 /// Such as "angular error 0.41 degrees mean, 1.90 at the 99th percentile, 6.20 worst".
-std::string describe(const AngularError& angles);
-void add_angles(Record& record, const AngularError& angles);
+Description describe(const AngularError& angles);
 
 /// Such as "170.8 KiB".
 std::string describe_size(size_t bytes);

@@ -9,7 +9,6 @@
 #include <system_error>
 
 #include "platform.h"
-#include "status.h"
 #include "texbake/text.h"
 
 namespace texbake::cli {
@@ -29,7 +28,8 @@ Buffer read_stream(std::FILE* stream, size_t expected_size) {
   Buffer buffer;
   size_t size = 0;
   for (size_t capacity = expected_size + 1; size == buffer.size(); capacity *= 2) {
-    if (std::max(size, expected_size) > kMaxFileBytes) throw Error("the file is larger than the limit of 8 GiB");
+    if (std::max(size, expected_size) > kMaxFileBytes)
+      throw Error(Code::OverLimit, "the file is larger than the limit of 8 GiB", "split it up");
     const Buffer larger(capacity);
     std::copy_n(buffer.data(), size, larger.data());
     buffer = larger;
@@ -59,6 +59,8 @@ std::string_view remedy_for_writing(const std::error_code& code) {
   return "check the name, and that its folder is writable";
 }
 
+bool is_standard_output(const std::string& path) { return path == kStandardStream || names_standard_output(path); }
+
 bool is_same_file(const std::string& a, const std::string& b) {
   if (a == kStandardStream || b == kStandardStream) return false;
   std::error_code ignored;
@@ -73,7 +75,7 @@ Buffer read_file(const std::string& path) {
     try {
       return read_path(path);
     } catch (const std::system_error& error) {
-      throw Error(fmt::format("cannot read it: {}; check the name and the permissions", error.code().message()));
+      throw Error(Code::CannotRead, "cannot read it: " + error.code().message(), "check the name and the permissions");
     }
   });
 }
@@ -84,7 +86,8 @@ std::optional<Buffer> try_read_file(const std::string& path, size_t size) {
   const File file(error || size > kMaxFileBytes ? nullptr : std::fopen(path.c_str(), "rb"), std::fclose);
   if (file == nullptr) return std::nullopt;
   const Buffer buffer(size);
-  return buffer.first(std::fread(buffer.data(), 1, size, file.get()));
+  const size_t count = std::fread(buffer.data(), 1, size, file.get());
+  return std::ferror(file.get()) == 0 ? std::optional(buffer.first(count)) : std::nullopt;
 }
 
 void create_parent_folders(const std::string& path) {
@@ -92,8 +95,8 @@ void create_parent_folders(const std::string& path) {
   std::error_code error;
   if (!folder.empty()) fs::create_directories(folder, error);
   if (error)
-    throw Error(fmt::format("{}: cannot create the folder: {}; {}", folder.string(), error.message(),
-                            remedy_for_writing(error)));
+    throw Error(Code::CannotWrite, phrase("{}: cannot create the folder: {}", folder.string(), error.message()),
+                remedy_for_writing(error));
 }
 
 size_t write_file(const std::string& path, const std::function<void(const ByteSink&)>& produce) {
@@ -108,7 +111,7 @@ size_t write_file(const std::string& path, const std::function<void(const ByteSi
       });
       if (file) file->commit();
     } catch (const std::system_error& error) {
-      throw Error(fmt::format("cannot write it: {}; {}", error.code().message(), remedy_for_writing(error.code())));
+      throw Error(Code::CannotWrite, "cannot write it: " + error.code().message(), remedy_for_writing(error.code()));
     }
   });
   return size;
@@ -116,6 +119,14 @@ size_t write_file(const std::string& path, const std::function<void(const ByteSi
 
 size_t write_file(const std::string& path, Bytes bytes) {
   return write_file(path, [&](const ByteSink& sink) { sink(bytes); });
+}
+
+void remove_file(const std::string& path) {
+  std::error_code error;
+  fs::remove(path, error);
+  if (error)
+    throw Error(Code::CannotWrite, phrase("{}: cannot remove it: {}", path, error.message()),
+                remedy_for_writing(error));
 }
 
 void print(std::string_view text) { write_file(std::string(kStandardStream), as_bytes(text)); }
@@ -131,7 +142,9 @@ void check_outputs_are_separate(const std::vector<std::string>& inputs, const st
     if (std::any_of(inputs.begin(), inputs.end(), is_output)) {
       throw UsageError(fmt::format("{}: the output would replace an input; choose another name", *output));
     }
-    if (std::any_of(outputs.begin(), output, is_output) || std::count(outputs.begin(), output, *output) > 0) {
+    const bool shares_standard_output =
+        is_standard_output(*output) && std::any_of(outputs.begin(), output, is_standard_output);
+    if (std::any_of(outputs.begin(), output, is_output) || shares_standard_output) {
       throw UsageError(fmt::format("{}: two outputs would go to this one place; choose another name for one", *output));
     }
   }

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "texbake/error.h"
 #include "texbake/formats/container.h"
 #include "texbake/formats/text_bytes.h"
 
@@ -26,6 +27,8 @@ void create_parent_folders(const std::string& path);
 /// Writes what `produce` gives to its sink, and returns the size. The file appears whole or not at all.
 size_t write_file(const std::string& path, const std::function<void(const ByteSink&)>& produce);
 size_t write_file(const std::string& path, Bytes bytes);
+
+void remove_file(const std::string& path);
 
 /// Writes to standard output, and throws if that fails.
 void print(std::string_view text);

@@ -7,7 +7,6 @@
 #include <string>
 #include <vector>
 
-#include "settings.h"
 #include "texbake/source.h"
 
 namespace texbake::cli {
@@ -17,25 +16,16 @@ class InputFiles {
  public:
   /// The file's bytes, which are kept only until it is decoded.
   Bytes bytes(const std::string& path);
+  const Input& input(const std::string& path);
 
-  /// Null if the file is an image.
-  const Texture* texture(const std::string& path);
-  /// Of a texture, the first surface.
-  const Image& image(const std::string& path);
-
-  /// The inputs for a recipe. A texture that is the only input brings its faces, layers and levels along, and
-  /// the recipe is changed to keep them and its labels.
-  Inputs gather(const std::vector<std::string>& paths, Settings& settings);
+  /// These files, and those that the recipe names.
+  Inputs gather(const std::vector<std::string>& paths, const Recipe& recipe);
 
  private:
   struct File {
     std::optional<Buffer> bytes;
-    std::optional<Texture> texture;
-    std::optional<Image> image;
-    bool premultiplied = false;
+    std::optional<Input> input;
   };
-
-  File& decoded(const std::string& path);
 
   std::map<std::string, File> files_;
 };

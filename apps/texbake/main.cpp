@@ -11,5 +11,5 @@ int main(int argc, char** argv) {
   set_up_signals();
   const std::string program = argc > 0 ? argv[0] : "";
   const std::vector<std::string> words(argv + std::min(argc, 1), argv + argc);
-  return static_cast<int>(report_failure([&] { return run_command_line(in_our_spelling(program, words)); }));
+  return static_cast<int>(run_command_line(in_our_spelling(program, words)));
 }

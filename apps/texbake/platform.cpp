@@ -2,12 +2,15 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <glob.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <cerrno>
+#include <charconv>
 #include <csignal>
+#include <optional>
 #include <random>
 #include <system_error>
 #include <utility>
@@ -52,6 +55,28 @@ int link_nameless(int descriptor, const fs::path& name) {
                 AT_SYMLINK_FOLLOW);
 }
 
+struct Destination {
+  fs::path path;
+  /// Set if the links lead to one of the program's own descriptors.
+  std::optional<int> descriptor;
+};
+
+Destination follow_links(const fs::path& path) {
+  constexpr int kMostLinks = 40;
+  fs::path at = fs::absolute(path);
+  for (int links = 0; links < kMostLinks; ++links) {
+    const std::string name = at.filename().string();
+    int number = 0;
+    const bool is_number =
+        !name.empty() && std::from_chars(name.data(), &name.back() + 1, number).ptr == &name.back() + 1;
+    std::error_code absent;
+    if (is_number && fs::equivalent(at.parent_path(), "/dev/fd", absent)) return {at, number};
+    if (!fs::is_symlink(at, absent)) break;
+    at = at.parent_path() / fs::read_symlink(at);
+  }
+  return {at};
+}
+
 }  // namespace
 
 void set_up_signals() {
@@ -63,7 +88,32 @@ void set_up_signals() {
 
 bool stderr_is_terminal() { return isatty(STDERR_FILENO) != 0; }
 
-PendingFile::PendingFile(const fs::path& path) : path_(path) {
+std::string random_name() {
+  thread_local std::random_device random;
+  return fmt::format("{:08x}{:08x}", random(), random());
+}
+
+bool names_open_stream(const fs::path& path) { return follow_links(path).descriptor.has_value(); }
+
+bool names_standard_output(const fs::path& path) { return follow_links(path).descriptor == STDOUT_FILENO; }
+
+bool touch(const fs::path& path) { return utimensat(AT_FDCWD, path.c_str(), nullptr, 0) == 0; }
+
+bool expands_to_other_files(const std::string& name) {
+  glob_t found = {};
+  const bool expands =
+      glob(name.c_str(), GLOB_TILDE, nullptr, &found) == 0 && (found.gl_pathc > 1 || found.gl_pathv[0] != name);
+  globfree(&found);
+  return expands;
+}
+
+PendingFile::PendingFile(const fs::path& path) {
+  const Destination destination = follow_links(path);
+  if (destination.descriptor) {
+    // Opening it anew would start at its beginning, even if the shell had opened it to append.
+    descriptor_ = checked(fcntl(*destination.descriptor, F_DUPFD_CLOEXEC, 0));
+    return;
+  }
   struct stat old = {};
   const bool exists = stat(path.c_str(), &old) == 0;
   if (exists && !S_ISREG(old.st_mode)) {
@@ -72,7 +122,7 @@ PendingFile::PendingFile(const fs::path& path) : path_(path) {
   }
   if (!exists && errno == ELOOP) checked(-1);
   // A link stays a link: the file that it points to is replaced, or made.
-  for (path_ = fs::absolute(path); fs::is_symlink(path_);) path_ = path_.parent_path() / fs::read_symlink(path_);
+  path_ = destination.path;
   descriptor_ = open_nameless(path_.parent_path());
   is_nameless_ = descriptor_ >= 0;
   if (!is_nameless_) {
@@ -93,8 +143,7 @@ PendingFile::~PendingFile() {
 }
 
 void PendingFile::claim_temporary_name() {
-  thread_local std::random_device random;
-  temporary_ = path_.parent_path() / fmt::format(".texbake-{:08x}{:08x}.tmp", random(), random());
+  temporary_ = path_.parent_path() / fmt::format(".texbake-{}.tmp", random_name());
   ++named_temporaries;
 }
 

@@ -3,6 +3,7 @@
 // All that the program needs beyond standard C++. Porting it means writing platform.cpp again.
 
 #include <filesystem>
+#include <string>
 
 #include "texbake/buffer.h"
 
@@ -13,8 +14,21 @@ void set_up_signals();
 
 bool stderr_is_terminal();
 
+/// Sixteen hexadecimal digits that no other run will choose.
+std::string random_name();
+
+/// Whether the path is a name for a stream that the program has open, as /dev/stdout is.
+bool names_open_stream(const std::filesystem::path& path);
+bool names_standard_output(const std::filesystem::path& path);
+
+/// Sets a file's time to now. Unlike setting it to a given time, that needs only the right to write the file.
+bool touch(const std::filesystem::path& path);
+
+/// Whether a shell or Make would take the name for a wildcard or a home folder that stands for other files.
+bool expands_to_other_files(const std::string& name);
+
 /// A file that takes the place of `path` only on commit. Until then, and after any failure or kill, what was there
-/// stays whole. A device or pipe is written directly. Throws std::system_error.
+/// stays whole. A device, a pipe or an open stream is written directly. Throws std::system_error.
 class PendingFile {
  public:
   explicit PendingFile(const std::filesystem::path& path);

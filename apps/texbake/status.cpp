@@ -4,19 +4,37 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <new>
+
+#include "texbake/options.h"
 
 namespace texbake::cli {
-namespace {
 
-ExitStatus report(const std::exception& error, ExitStatus status) {
-  complain(error.what());
-  return status;
+std::string as_flag(const Option& option) {
+  if (option.value.empty() || option.value == "true") return "--" + option.name;
+  for (const OptionSpec& spec : recipe_options()) {
+    if (spec.name == option.name && spec.letter != 0) return fmt::format("-{} {}", spec.letter, option.value);
+  }
+  return fmt::format("--{} {}", option.name, option.value);
 }
 
-}  // namespace
+Message::Message(const Diagnostic& diagnostic, Spelling spelling)
+    : code(diagnostic.code), text(diagnostic.text(spelling)) {
+  if (code == Code::UnknownName) text += " 'texbake formats' lists them all";
+  for (const Option& option : diagnostic.remedy.options())
+    remedies.push_back(option.value.empty() ? option.name : option.name + '=' + option.value);
+}
+
+void add_failure(Record& record, const Message& failure) {
+  record.insert(
+      record.end(),
+      {{"error", failure.text}, {"code", std::string(name_of(failure.code))}, {"remedies", failure.remedies}});
+}
 
 void complain(std::string_view message) { std::fputs(fmt::format("texbake: {}\n", message).c_str(), stderr); }
+
+ExitStatus status_of(const std::exception& error) {
+  return dynamic_cast<const UsageError*>(&error) != nullptr ? ExitStatus::BadUsage : ExitStatus::FileFailed;
+}
 
 ExitStatus worse(ExitStatus a, ExitStatus b) {
   if (a == ExitStatus::GateFailed && b != ExitStatus::Done) return b;
@@ -24,26 +42,24 @@ ExitStatus worse(ExitStatus a, ExitStatus b) {
   return std::max(a, b);
 }
 
-ExitStatus report_failure(const std::function<ExitStatus()>& work) {
-  try {
-    return work();
-  } catch (const UsageError& error) {
-    return report(error, ExitStatus::BadUsage);
-  } catch (const std::exception& error) {
-    return report(error, ExitStatus::FileFailed);
-  }
+FailureStyle failure_of_file(const std::string& file, bool as_json) {
+  return {.json = as_json ? std::optional(Record{{"file", file}}) : std::nullopt};
 }
 
-void rethrow_about(std::string_view subject) {
-  const auto named = [&](std::string_view message) { return fmt::format("{}: {}", subject, message); };
+ExitStatus report_failure(const FailureStyle& style, const std::function<ExitStatus()>& work) {
   try {
-    throw;
-  } catch (const UsageError& error) {
-    throw UsageError(named(error.what()));
-  } catch (const std::bad_alloc&) {
-    throw Error(named(kOutOfMemory));
+    return work();
   } catch (const std::exception& error) {
-    throw Error(named(error.what()));
+    const Message failure(diagnostic_of(error), style.spelling);
+    complain(failure.text);
+    if (style.json) {
+      Record line = *style.json;
+      line.emplace_back("status", std::string("failed"));
+      add_failure(line, failure);
+      // Unchecked, since standard output may be the very thing that failed.
+      std::fputs(json_line(line).c_str(), stdout);
+    }
+    return status_of(error);
   }
 }
 

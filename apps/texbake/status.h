@@ -1,37 +1,52 @@
 #pragma once
 
+// How failures and warnings reach the user: on standard error, in JSON, and in the exit status.
+
 #include <cstdint>
 #include <functional>
 #include <string_view>
 
+#include "record.h"
 #include "texbake/error.h"
 
 namespace texbake::cli {
 
 enum class ExitStatus : uint8_t { Done = 0, FileFailed = 1, BadUsage = 2, GateFailed = 3 };
 
-inline constexpr std::string_view kOutOfMemory = "there is not enough memory; free some, or use a smaller image";
+/// As on a command line, such as `--resize pot`.
+std::string as_flag(const Option& option);
+
+/// A diagnostic in a front end's own words.
+struct Message {
+  Message(const Diagnostic& diagnostic, Spelling spelling);
+
+  Code code;
+  std::string text;
+  /// The options that would mend it, as "name" or "name=value".
+  std::vector<std::string> remedies;
+};
+
+/// The fields `error`, `code` and `remedies`.
+void add_failure(Record& record, const Message& failure);
 
 /// Prints a line to standard error.
 void complain(std::string_view message);
 
+ExitStatus status_of(const std::exception& error);
+
 /// The status of a run in which both happened. A failed gate is the mildest failure.
 ExitStatus worse(ExitStatus a, ExitStatus b);
 
-/// Runs `work`. If it throws, prints the message to standard error and returns the matching status.
-ExitStatus report_failure(const std::function<ExitStatus()>& work);
+struct FailureStyle {
+  Spelling spelling = as_flag;
+  /// If set, a failure is also a JSON line on standard output, which starts with these fields.
+  std::optional<Record> json;
+};
 
-/// Rethrows the exception being handled with `subject` in front of its message.
-[[noreturn]] void rethrow_about(std::string_view subject);
+/// For a command that goes through its files one by one.
+FailureStyle failure_of_file(const std::string& file, bool as_json);
 
-/// Runs `work`, so that any error from it names `subject`: usually a file.
-template <class Work>
-auto about(std::string_view subject, Work work) {
-  try {
-    return work();
-  } catch (...) {
-    rethrow_about(subject);
-  }
-}
+/// Runs `work`. If it throws, reports the failure and returns the matching status.
+ExitStatus report_failure(const FailureStyle& style, const std::function<ExitStatus()>& work);
 
 }  // namespace texbake::cli

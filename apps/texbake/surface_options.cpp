@@ -1,7 +1,6 @@
 #include "surface_options.h"
 
-#include "settings.h"
-#include "values.h"
+#include "texbake/parse.h"
 
 namespace texbake::cli {
 
@@ -24,11 +23,14 @@ std::vector<OptionSpec> normal_specs() {
           {"map", 0, "1|2", "One map of a pair", kGroup}};
 }
 
-std::optional<int> chosen_map(const Arguments& arguments) {
+std::optional<NormalOptions> chosen_normals(const Arguments& arguments) {
+  const Recipe recipe = arguments.recipe();
   const std::optional<std::string> map = arguments.value("map");
-  if (map && settings_from(arguments.options).recipe.normal != NormalLayout::Pair)
-    throw UsageError("--map needs --normal pair");
-  return map ? std::optional(about("--map", [&] { return parse_int(*map, 1, 2) - 1; })) : std::nullopt;
+  if (map && recipe.normal != NormalLayout::Pair) throw UsageError("--map needs --normal pair");
+  if (recipe.normal_z && !recipe.normal) complain("--normal-z has no effect without --normal");
+  if (!recipe.normal) return std::nullopt;
+  return NormalOptions{*recipe.normal, recipe.normal_z.value_or(NormalZ::Exact),
+                       map ? std::optional(about("--map", [&] { return parse_int(*map, 1, 2) - 1; })) : std::nullopt};
 }
 
 }  // namespace texbake::cli

@@ -13,7 +13,14 @@ SurfaceIndex chosen_surface(const Arguments& arguments);
 
 /// --normal, --normal-z and --map, for the commands that read a texture's normals.
 std::vector<OptionSpec> normal_specs();
-/// 0 or 1, if --map chooses one map of a pair.
-std::optional<int> chosen_map(const Arguments& arguments);
+
+struct NormalOptions {
+  NormalLayout layout;
+  NormalZ z;
+  /// 0 or 1, if --map chooses one map of a pair.
+  std::optional<int> map;
+};
+/// Empty without --normal.
+std::optional<NormalOptions> chosen_normals(const Arguments& arguments);
 
 }  // namespace texbake::cli

@@ -8,6 +8,7 @@ namespace texbake {
 namespace {
 
 constexpr std::string_view kMagic = "\x13\xAB\xA1\x5C";
+constexpr size_t kHeaderSize = 16;
 
 void write(const Texture& texture, const WriteOptions& /*options*/, const ByteSink& sink) {
   const Extent block = texture.codec().block;
@@ -39,9 +40,11 @@ Container astc_container() {
       .name = "astc",
       .extension = "astc",
       .summary = "Arm's format for one ASTC image",
-      .shapes = {.levels = false, .cubes = false, .arrays = false, .volumes = false},
-      .holds = [](const FormatIds& ids) { return ids.codec.starts_with("astc-"); },
-      .labels_srgb = [](const FormatIds& /*ids*/) { return false; },
+      .headers = {{.shapes = {.levels = false, .cubes = false, .arrays = false, .volumes = false},
+                   .holds = [](const Codec& codec) { return codec.family == Family::Astc; },
+                   .file_bytes = [](const TextureInfo& texture) -> uint64_t {
+                     return kHeaderSize + texture.byte_size();
+                   }}},
       .recognises = [](Bytes file) { return starts_with(file, kMagic); },
       .read = read,
       .write = write,

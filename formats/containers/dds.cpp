@@ -54,20 +54,26 @@ PixelFormat legacy_format(const Codec& codec, const FormatIds& ids) {
   return format;
 }
 
-bool needs_dx10(const Texture& texture, const FormatIds& ids, const WriteOptions& options) {
-  const bool has_legacy_form = ids.dds_fourcc != 0 || ids.dds_masks;
-  if (!options.dx10 && has_legacy_form && !texture.labels().srgb && !texture.shape().is_array) return false;
-  if (ids.dxgi.linear == 0) {
-    throw UsageError(fmt::format("the DX10 header of DDS has no format for {}; use -e rgba8", texture.codec().name));
-  }
-  return true;
+bool has_legacy_form(const Codec& codec) {
+  const FormatIds& ids = format_ids_of(codec);
+  return ids.dds_fourcc != 0 || ids.dds_masks;
 }
 
-ByteWriter header_for(const Texture& texture, const WriteOptions& options) {
+bool has_dx10_form(const Codec& codec) { return format_ids_of(codec).dxgi.linear != 0; }
+
+bool needs_dx10(const TextureInfo& texture, const WriteOptions& options) {
+  const Codec& codec = texture.codec();
+  if (!options.dx10 && has_legacy_form(codec) && !texture.labels().srgb && !texture.shape().is_array) return false;
+  if (has_dx10_form(codec)) return true;
+  throw UsageError(Code::ContainerCannotHold, phrase("the DX10 header of DDS has no format for {}", codec.name),
+                   phrase("use {}", Option{"encoder", "rgba8"}));
+}
+
+ByteWriter header_for(const TextureInfo& texture, const WriteOptions& options) {
   const Codec& codec = texture.codec();
   const Shape& shape = texture.shape();
   const FormatIds& ids = format_ids_of(codec);
-  const bool dx10 = needs_dx10(texture, ids, options);
+  const bool dx10 = needs_dx10(texture, options);
   const bool has_mips = shape.levels > 1;
   const bool is_cube = shape.faces == 6;
   const bool is_volume = shape.depth > 1;
@@ -91,6 +97,11 @@ ByteWriter header_for(const Texture& texture, const WriteOptions& options) {
       .u32(shape.layers)
       .u32(texture.labels().premultiplied ? kAlphaModePremultiplied : 0);
   return header;
+}
+
+template <bool kIsDx10>
+uint64_t file_bytes(const TextureInfo& texture) {
+  return header_for(texture, {.dx10 = kIsDx10}).size() + texture.byte_size();
 }
 
 void write(const Texture& texture, const WriteOptions& options, const ByteSink& sink) {
@@ -191,6 +202,14 @@ Content read_header(ByteReader& reader, Shape& shape) {
   return has_fourcc ? content_of_fourcc(format.fourcc) : content_of_masks(format);
 }
 
+size_t header_of(Bytes file) {
+  constexpr size_t kPixelFormatFlagsOffset = 80;
+  ByteReader reader(file, "DDS");
+  reader.seek(kPixelFormatFlagsOffset);
+  const bool has_fourcc = (reader.u32() & kFourCc) != 0;
+  return has_fourcc && reader.u32() == fourcc("DX10") ? 1 : 0;
+}
+
 Texture read(Bytes file) {
   ByteReader reader(file, "DDS");
   Shape shape;
@@ -218,10 +237,18 @@ Container dds_container() {
       .name = "dds",
       .extension = "dds",
       .summary = "Direct3D; the legacy header where it fits, otherwise DX10",
-      .says_premultiplied = true,
-      .holds = [](const FormatIds& ids) { return ids.dxgi.linear != 0 || ids.dds_fourcc != 0 || ids.dds_masks; },
-      .labels_srgb = [](const FormatIds& ids) { return ids.dxgi.srgb != 0; },
+      .headers = {{.variant = "legacy",
+                   .shapes = {.arrays = false},
+                   .holds = has_legacy_form,
+                   .says_premultiplied = premultiplied_codecs,
+                   .file_bytes = file_bytes<false>},
+                  {.variant = kDx10,
+                   .holds = has_dx10_form,
+                   .says_srgb = [](const Codec& codec) { return format_ids_of(codec).dxgi.srgb != 0; },
+                   .says_premultiplied = every_codec,
+                   .file_bytes = file_bytes<true>}},
       .recognises = [](Bytes file) { return starts_with(file, kMagic); },
+      .header_of = header_of,
       .read = read,
       .write = write,
   };

@@ -16,7 +16,7 @@ namespace texbake {
 namespace {
 
 constexpr std::string_view kIdentifier = "\xABKTX 20\xBB\r\n\x1A\n";
-constexpr std::string_view kKind = "KTX 2";
+constexpr std::string_view kName = "ktx2", kKind = "KTX 2";
 constexpr size_t kHeaderSize = 80, kIndexEntrySize = 24;
 constexpr uint32_t kPlain = 0, kZstd = 2, kZlib = 3;
 
@@ -26,14 +26,24 @@ std::string_view swizzle_of(std::string_view codec) {
   return codec == "la8" ? "rrrg" : "";
 }
 
-ByteWriter keys_for(const Texture& texture) {
-  ByteWriter keys;
-  write_ktx_key(keys, "KTXorientation",
-                fmt::format("r{}{}", texture.labels().bottom_up ? 'u' : 'd', texture.shape().depth > 1 ? "i" : ""));
-  if (const std::string_view swizzle = swizzle_of(texture.codec().name); !swizzle.empty())
-    write_ktx_key(keys, "KTXswizzle", swizzle);
-  write_ktx_key(keys, "KTXwriter", fmt::format("texbake {}", version()));
-  return keys;
+ByteWriter keys_for(const TextureInfo& texture) {
+  KtxKeys keys = ktx_keys_of(texture, kName);
+  keys["KTXorientation"] = ktx_orientation_of(texture) + '\0';
+  keys["KTXwriter"] = fmt::format("texbake {}", version()) + '\0';
+  std::string swizzle(swizzle_of(texture.codec().name));
+  if (swizzle.empty() && texture.metadata().swizzle) swizzle = swizzle_letters(*texture.metadata().swizzle);
+  if (!swizzle.empty()) keys["KTXswizzle"] = swizzle + '\0';
+  return write_ktx_keys(keys);
+}
+
+size_t level_alignment(const Codec& codec) { return std::lcm(codec.block_bytes, 4); }
+
+uint64_t file_bytes(const TextureInfo& texture) {
+  uint64_t end = kHeaderSize + kIndexEntrySize * texture.shape().levels +
+                 data_format_descriptor(texture, format_ids_of(texture.codec())).size() + keys_for(texture).size();
+  for (int level = texture.shape().levels - 1; level >= 0; --level)
+    end = round_up(end, level_alignment(texture.codec())) + texture.level_bytes(level);
+  return end;
 }
 
 void write(const Texture& texture, const WriteOptions& options, const ByteSink& sink) {
@@ -50,7 +60,7 @@ void write(const Texture& texture, const WriteOptions& options, const ByteSink& 
   const ByteWriter keys = keys_for(texture);
   const size_t descriptor_offset = kHeaderSize + kIndexEntrySize * shape.levels;
   // The index lists the largest level first, but the smallest is stored first.
-  const size_t alignment = compresses ? 1 : std::lcm(texture.codec().block_bytes, 4);
+  const size_t alignment = compresses ? 1 : level_alignment(texture.codec());
   std::vector<size_t> offsets(shape.levels);
   size_t end = descriptor_offset + descriptor.size() + keys.size();
   for (int level = shape.levels - 1; level >= 0; --level) {
@@ -117,25 +127,22 @@ Texture read(Bytes file) {
   reader.u32();
   const Shape shape = read_ktx_shape(reader);
   const uint32_t scheme = reader.u32();
-  const bool premultiplied = is_marked_premultiplied(section(4));
-  const Bytes keys = section(4);
+  const Bytes descriptor = section(4);
+  auto [metadata, bottom_up] = read_ktx_keys(section(4), kName);
   reader.seek(kHeaderSize);
 
-  const FormatIds& ids = ids_for(format, read_ktx_key(keys, "KTXswizzle"));
-  const Labels labels = {.srgb = format == ids.vulkan.srgb,
-                         .premultiplied = premultiplied,
-                         .bottom_up = read_ktx_key(keys, "KTXorientation").starts_with("ru"),
-                         .hdr = format == ids.vulkan_hdr};
-  const Codec& codec = codec_named(ids.codec);
-  Texture::byte_size(codec, shape);  // It refuses an impossible shape.
+  const FormatIds& ids = ids_for(format, metadata.swizzle ? swizzle_letters(*metadata.swizzle) : "");
+  if (!swizzle_of(ids.codec).empty()) metadata.swizzle.reset();
+  Labels labels = {.srgb = format == ids.vulkan.srgb, .bottom_up = bottom_up, .hdr = format == ids.vulkan_hdr};
+  read_descriptor(descriptor, labels, metadata);
+  const TextureInfo info(codec_named(ids.codec), shape);
   // A small file must not claim much memory, so all levels are found first.
   std::vector<Bytes> stored;
   for (int level = 0; level < shape.levels; ++level) {
-    const size_t size = codec.surface_bytes(shape.level_extent(level)) * shape.surfaces_in_level(level);
-    if (!may_fill(scheme, stored.emplace_back(section(8)), size)) throw_corrupt_level(level);
+    if (!may_fill(scheme, stored.emplace_back(section(8)), info.level_bytes(level))) throw_corrupt_level(level);
     reader.u64();
   }
-  Texture texture = texture_to_fill(ids, shape, labels);
+  Texture texture = texture_to_fill(ids, shape, labels, metadata);
   for (int level = 0; level < shape.levels; ++level) {
     if (!expand(scheme, stored[level], texture.level(level))) throw_corrupt_level(level);
   }
@@ -146,13 +153,20 @@ Texture read(Bytes file) {
 
 Container ktx2_container() {
   return {
-      .name = "ktx2",
+      .name = kName,
       .extension = "ktx2",
       .summary = "Khronos KTX 2, for Vulkan and glTF; can add zstd",
-      .says_orientation = true,
-      .says_premultiplied = true,
-      .holds = [](const FormatIds& ids) { return ids.vulkan.linear != 0; },
-      .labels_srgb = [](const FormatIds& ids) { return ids.vulkan.srgb != 0; },
+      .headers = {{.shapes = {.arrays_of_one = true},
+                   .holds = [](const Codec& codec) { return format_ids_of(codec).vulkan.linear != 0; },
+                   .says_srgb = [](const Codec& codec) { return format_ids_of(codec).vulkan.srgb != 0; },
+                   .says_premultiplied = every_codec,
+                   .says_row_order = true,
+                   .says_mirroring = true,
+                   .says_swizzle_and_gamut = true,
+                   .tells_black_from_holes = true,
+                   .takes_keys = true,
+                   .takes_zstd = true,
+                   .file_bytes = file_bytes}},
       .recognises = [](Bytes file) { return starts_with(file, kIdentifier); },
       .read = read,
       .write = write,

@@ -7,6 +7,7 @@ namespace texbake {
 namespace {
 
 constexpr int kModelBc1 = 128, kModelBc2 = 129, kModelBc3 = 130, kModelEtc2 = 161;
+constexpr int kPrimariesBt709 = 1, kTransferLinear = 1, kTransferSrgb = 2;
 constexpr int kAlphaChannel = 15, kEtc2ColorChannel = 2;
 constexpr int kIsLinear = 0x10, kIsExponent = 0x20, kIsSigned = 0x40, kIsFloat = 0x80;
 constexpr uint32_t kFloatOne = std::bit_cast<uint32_t>(1.0f), kFloatMinusOne = std::bit_cast<uint32_t>(-1.0f);
@@ -78,7 +79,7 @@ void set_range(Sample& sample, Numeric numeric) {
   }
 }
 
-std::vector<Sample> samples_of(const Texture& texture, int model) {
+std::vector<Sample> samples_of(const TextureInfo& texture, int model) {
   const Codec& codec = texture.codec();
   if (!codec.is_compressed() && codec.numeric == Numeric::UnsignedFloat) return shared_exponent_samples(codec);
   std::vector<Sample> samples = codec.is_compressed() ? block_samples(codec, model) : pixel_samples(codec);
@@ -91,14 +92,16 @@ std::vector<Sample> samples_of(const Texture& texture, int model) {
 
 }  // namespace
 
-ByteWriter data_format_descriptor(const Texture& texture, const FormatIds& ids) {
-  constexpr int kVersion = 2, kPrimariesBt709 = 1, kTransferLinear = 1, kTransferSrgb = 2;
+ByteWriter data_format_descriptor(const TextureInfo& texture, const FormatIds& ids) {
+  constexpr int kVersion = 2;
+  const Metadata& metadata = texture.metadata();
   const Codec& codec = texture.codec();
   const std::vector<Sample> samples = samples_of(texture, ids.dfd_model);
   const size_t block_size = 24 + 16 * samples.size();
   ByteWriter descriptor;
   descriptor.u32(4 + block_size).u32(0).u16(kVersion).u16(block_size);
-  descriptor.u8(ids.dfd_model).u8(kPrimariesBt709).u8(texture.labels().srgb ? kTransferSrgb : kTransferLinear);
+  descriptor.u8(ids.dfd_model).u8(metadata.primaries.value_or(kPrimariesBt709));
+  descriptor.u8(texture.labels().srgb ? kTransferSrgb : metadata.transfer.value_or(kTransferLinear));
   descriptor.u8(texture.labels().premultiplied ? 1 : 0);
   descriptor.u8(codec.block.width - 1).u8(codec.block.height - 1).zeros(2).u8(codec.block_bytes).zeros(7);
   for (const Sample& sample : samples) {
@@ -108,11 +111,14 @@ ByteWriter data_format_descriptor(const Texture& texture, const FormatIds& ids) 
   return descriptor;
 }
 
-bool is_marked_premultiplied(Bytes descriptor) {
-  constexpr size_t kFlagsOffset = 15;
+void read_descriptor(Bytes descriptor, Labels& labels, Metadata& metadata) {
+  constexpr size_t kPrimariesOffset = 13;
   ByteReader reader(descriptor, "KTX 2");
-  reader.seek(kFlagsOffset);
-  return (reader.u8() & 1) != 0;
+  reader.seek(kPrimariesOffset);
+  // In both fields, 0 leaves the matter unspecified.
+  if (const uint8_t primaries = reader.u8(); primaries > kPrimariesBt709) metadata.primaries = primaries;
+  if (const uint8_t transfer = reader.u8(); transfer > kTransferSrgb) metadata.transfer = transfer;
+  labels.premultiplied = (reader.u8() & 1) != 0;
 }
 
 }  // namespace texbake

@@ -5,8 +5,9 @@
 namespace texbake {
 
 /// A KTX 2 file's data format descriptor, as the Khronos Data Format Specification lays it out.
-ByteWriter data_format_descriptor(const Texture& texture, const FormatIds& ids);
+ByteWriter data_format_descriptor(const TextureInfo& texture, const FormatIds& ids);
 
-bool is_marked_premultiplied(Bytes descriptor);
+/// Adds what only the descriptor says.
+void read_descriptor(Bytes descriptor, Labels& labels, Metadata& metadata);
 
 }  // namespace texbake

@@ -11,6 +11,7 @@ namespace {
 
 constexpr std::string_view kKind = "PKM";
 constexpr std::string_view kMagic = "PKM ";
+constexpr size_t kHeaderSize = 16;
 constexpr uint16_t kEtc1Type = 0;
 /// Types 9 to 11 are these with an sRGB label. We never write them, because several loaders refuse them.
 constexpr uint16_t kFirstSrgbType = 9;
@@ -56,9 +57,11 @@ Container pkm_container() {
       .name = "pkm",
       .extension = "pkm",
       .summary = "One ETC or EAC image, for Android",
-      .shapes = {.levels = false, .cubes = false, .arrays = false, .volumes = false},
-      .holds = [](const FormatIds& ids) { return ids.pkm.has_value(); },
-      .labels_srgb = [](const FormatIds& /*ids*/) { return false; },
+      .headers = {{.shapes = {.levels = false, .cubes = false, .arrays = false, .volumes = false},
+                   .holds = [](const Codec& codec) { return format_ids_of(codec).pkm.has_value(); },
+                   .file_bytes = [](const TextureInfo& texture) -> uint64_t {
+                     return kHeaderSize + texture.byte_size();
+                   }}},
       .recognises = [](Bytes file) { return starts_with(file, kMagic); },
       .read = read,
       .write = write,

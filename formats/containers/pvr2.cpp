@@ -40,8 +40,6 @@ constexpr auto kOtherTypes = std::to_array<OtherType>({
     {0x44, 0x17},
 });
 
-bool is_pvrtc(const Codec& codec) { return codec.name.starts_with("pvrtc"); }
-
 /// Loaders test the alpha mask to tell RGB from RGBA, so compressed formats with alpha set it to 1.
 std::array<uint32_t, 4> masks_of(const Codec& codec, bool has_alpha) {
   if (codec.is_compressed() || codec.is_float() || codec.block_bytes > 4) return {0, 0, 0, has_alpha ? 1u : 0u};
@@ -50,18 +48,23 @@ std::array<uint32_t, 4> masks_of(const Codec& codec, bool has_alpha) {
   return masks;
 }
 
+uint32_t data_bytes(const TextureInfo& texture) {
+  if (texture.byte_size() <= UINT32_MAX) return static_cast<uint32_t>(texture.byte_size());
+  throw Error(Code::ContainerCannotHold, "legacy PVR holds less than 4 GiB",
+              phrase("use {}", Option{"format", "pvr3"}));
+}
+
 void write(const Texture& texture, const WriteOptions& /*options*/, const ByteSink& sink) {
   const Shape& shape = texture.shape();
   const Codec& codec = texture.codec();
-  if (texture.bytes().size() > UINT32_MAX) throw Error("legacy PVR holds less than 4 GiB; use -f pvr3");
   const bool has_alpha = codec.has_alpha() && !(codec.is_compressed() && texture.labels().opaque);
   const uint32_t flags = *format_ids_of(codec).pvr2 | (shape.levels > 1 ? kMipmaps : 0) |
-                         (is_pvrtc(codec) ? kTwiddled : 0) | (shape.faces > 1 ? kCube : 0) |
+                         (codec.family == Family::Pvrtc ? kTwiddled : 0) | (shape.faces > 1 ? kCube : 0) |
                          (shape.depth > 1 ? kVolume : 0) | (has_alpha ? kHasAlpha : 0) |
                          (texture.labels().bottom_up ? kBottomUp : 0);
   ByteWriter header;
   header.u32(kVersion2Size).u32(shape.extent.height).u32(shape.extent.width).u32(shape.levels - 1).u32(flags);
-  header.u32(texture.bytes().size()).u32(static_cast<uint32_t>(codec.bits_per_pixel()));
+  header.u32(data_bytes(texture)).u32(static_cast<uint32_t>(codec.bits_per_pixel()));
   for (const uint32_t mask : masks_of(codec, has_alpha)) header.u32(mask);
   sink(header.text(kTag).u32(std::max(shape.faces, shape.depth)).bytes());
   for (const SurfaceIndex& index : surfaces_by_chain(shape)) sink(texture.surface(index));
@@ -107,7 +110,7 @@ Texture read(Bytes file) {
   const FormatIds& ids = ids_for(type.read_as);
   const Codec& codec = codec_named(ids.codec);
   if ((flags & kTwiddled) != 0 && !codec.is_compressed()) throw_unsupported("PVR", "twiddled uncompressed pixels");
-  const Labels labels = {.opaque = is_pvrtc(codec) && !has_alpha, .bottom_up = (flags & kBottomUp) != 0};
+  const Labels labels = {.opaque = codec.family == Family::Pvrtc && !has_alpha, .bottom_up = (flags & kBottomUp) != 0};
   const Texture texture = texture_to_fill(reader, ids, shape, labels);
   for (const SurfaceIndex& index : surfaces_by_chain(shape)) fill(texture.surface(index), reader);
   if (type.layout)
@@ -133,10 +136,12 @@ Container pvr2_container() {
       .name = "pvr2",
       .extension = "pvr",
       .summary = "PowerVR's legacy 52-byte header, as Apple's texturetool writes it",
-      .shapes = {.arrays = false},
-      .says_orientation = true,
-      .holds = [](const FormatIds& ids) { return ids.pvr2.has_value(); },
-      .labels_srgb = [](const FormatIds& /*ids*/) { return false; },
+      .headers = {{.shapes = {.arrays = false},
+                   .holds = [](const Codec& codec) { return format_ids_of(codec).pvr2.has_value(); },
+                   .says_premultiplied = premultiplied_codecs,
+                   .says_row_order = true,
+                   .file_bytes =
+                       [](const TextureInfo& texture) { return uint64_t{kVersion2Size} + data_bytes(texture); }}},
       .recognises = recognises,
       .read = read,
       .write = write,

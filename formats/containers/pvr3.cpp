@@ -8,21 +8,40 @@ namespace texbake {
 namespace {
 
 constexpr std::string_view kMagic = "PVR\x03";
-constexpr uint32_t kPremultiplied = 0x02, kSrgb = 1, kOrientationKey = 3, kFloatChannels = 12;
+constexpr uint32_t kPremultiplied = 0x02, kSrgb = 1, kFloatChannels = 12;
+constexpr uint32_t kOrientationKey = 3, kPaddingKey = 5, kChannelTypesKey = 6;
+constexpr std::string_view kName = "pvr3";
 
-void write(const Texture& texture, const WriteOptions& /*options*/, const ByteSink& sink) {
+/// An entry's value is its whole block, from the FourCC on.
+ByteWriter metadata_for(const TextureInfo& texture) {
+  const Metadata& metadata = texture.metadata();
+  ByteWriter blocks;
+  // The usual orientation is left unsaid. That keeps the data aligned, and suits loaders that skip no metadata.
+  if (metadata.right_to_left || texture.labels().bottom_up || metadata.back_to_front) {
+    blocks.text(kMagic).u32(kOrientationKey).u32(3);
+    blocks.u8(metadata.right_to_left).u8(texture.labels().bottom_up).u8(metadata.back_to_front);
+  }
+  for (const Metadata::Entry& entry : metadata.entries) {
+    if (entry.container == kName) blocks.text(entry.value);
+  }
+  return blocks;
+}
+
+ByteWriter header_for(const TextureInfo& texture) {
   const Shape& shape = texture.shape();
   const Labels& labels = texture.labels();
   Pvr3Id id = *format_ids_of(texture.codec(), labels.opaque).pvr3;
   if (labels.hdr && !texture.codec().is_float()) id.channel_type = kFloatChannels;
-  // Top row first is the default. Leaving it unsaid keeps the data aligned, and suits loaders that skip no metadata.
-  ByteWriter metadata;
-  if (labels.bottom_up) metadata.text(kMagic).u32(kOrientationKey).u32(3).u8(0).u8(1).u8(0);
+  const ByteWriter metadata = metadata_for(texture);
   ByteWriter header;
   header.text(kMagic).u32(labels.premultiplied ? kPremultiplied : 0).u64(id.pixel_format);
   header.u32(labels.srgb ? kSrgb : 0).u32(id.channel_type).u32(shape.extent.height).u32(shape.extent.width);
   header.u32(shape.depth).u32(shape.layers).u32(shape.faces).u32(shape.levels);
-  sink(header.u32(metadata.size()).append(metadata.bytes()).bytes());
+  return header.u32(metadata.size()).append(metadata.bytes());
+}
+
+void write(const Texture& texture, const WriteOptions& /*options*/, const ByteSink& sink) {
+  sink(header_for(texture).bytes());
   sink(texture.bytes());
 }
 
@@ -51,15 +70,25 @@ const FormatIds& ids_for(Pvr3Id id) {
   throw_unsupported("PVR", fmt::format("pixel format {:#x} with channel type {}", id.pixel_format, id.channel_type));
 }
 
-bool is_bottom_up(Bytes metadata) {
-  ByteReader reader(metadata, "PVR");
+Metadata read_metadata(Bytes blocks, Labels& labels) {
+  Metadata metadata;
+  ByteReader reader(blocks, "PVR");
   while (reader.remaining() >= 12) {
+    const size_t start = reader.position();
     const bool is_standard = starts_with(reader.take(4), kMagic);
     const uint32_t key = reader.u32();
     const Bytes value = reader.take(reader.u32());
-    if (is_standard && key == kOrientationKey && value.size() >= 2) return value[1] != 0;
+    if (is_standard && key == kOrientationKey) {
+      const auto is_reversed = [&](size_t axis) { return axis < value.size() && value[axis] != 0; };
+      metadata.right_to_left = is_reversed(0);
+      labels.bottom_up = is_reversed(1);
+      metadata.back_to_front = is_reversed(2);
+    } else if (!is_standard || (key != kPaddingKey && key != kChannelTypesKey)) {
+      metadata.entries.push_back({std::string(kName), fmt::format("PVR key {}", key),
+                                  std::string(as_text(blocks.subspan(start, reader.position() - start)))});
+    }
   }
-  return false;
+  return metadata;
 }
 
 Texture read(Bytes file) {
@@ -74,8 +103,8 @@ Texture read(Bytes file) {
   shape.extent.width = reader.count();
   for (int* count : {&shape.depth, &shape.layers, &shape.faces, &shape.levels}) *count = std::max(1, reader.count());
   shape.is_array = shape.layers > 1;
-  labels.bottom_up = is_bottom_up(reader.take(reader.u32()));
-  const Texture texture = texture_to_fill(reader, ids_for(id), shape, labels);
+  const Metadata metadata = read_metadata(reader.take(reader.u32()), labels);
+  const Texture texture = texture_to_fill(reader, ids_for(id), shape, labels, metadata);
   fill(texture.bytes(), reader);
   return with_holes_detected(texture);
 }
@@ -84,13 +113,17 @@ Texture read(Bytes file) {
 
 Container pvr3_container() {
   return {
-      .name = "pvr3",
+      .name = kName,
       .extension = "pvr",
       .summary = "PowerVR version 3",
-      .says_orientation = true,
-      .says_premultiplied = true,
-      .holds = [](const FormatIds& ids) { return ids.pvr3.has_value(); },
-      .labels_srgb = [](const FormatIds& /*ids*/) { return true; },
+      .headers = {{.holds = [](const Codec& codec) { return format_ids_of(codec).pvr3.has_value(); },
+                   .says_srgb = every_codec,
+                   .says_premultiplied = every_codec,
+                   .says_row_order = true,
+                   .says_mirroring = true,
+                   .file_bytes = [](const TextureInfo& texture) -> uint64_t {
+                     return header_for(texture).size() + texture.byte_size();
+                   }}},
       .recognises = [](Bytes file) { return starts_with(file, kMagic); },
       .read = read,
       .write = write,

@@ -12,9 +12,13 @@ Container raw_container() {
       .name = "raw",
       .extension = "raw",
       .summary = "The blocks alone, largest level first",
-      .holds = [](const FormatIds& /*ids*/) { return true; },
-      // The engine that uploads the blocks supplies the label.
-      .labels_srgb = [](const FormatIds& /*ids*/) { return true; },
+      // The engine that uploads the blocks supplies their labels.
+      .headers = {{.shapes = {.arrays_of_one = true},
+                   .says_srgb = every_codec,
+                   .says_premultiplied = every_codec,
+                   .says_row_order = true,
+                   .tells_black_from_holes = true,
+                   .file_bytes = [](const TextureInfo& texture) -> uint64_t { return texture.byte_size(); }}},
       .write = [](const Texture& texture, const WriteOptions& /*options*/,
                   const ByteSink& sink) { sink(texture.bytes()); },
   };
@@ -30,7 +34,7 @@ Texture read_raw(Bytes blocks, const Codec& codec, Extent extent) {
   ByteReader reader(blocks, "raw");
   Texture texture = texture_to_fill(reader, {.codec = codec.name}, shape, {});
   fill(texture.bytes(), reader);
-  return with_holes_detected(texture);
+  return with_hdr_detected(with_holes_detected(texture));
 }
 
 }  // namespace texbake

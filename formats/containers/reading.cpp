@@ -4,30 +4,20 @@
 #include "containers/containers.h"
 
 namespace texbake {
-namespace {
 
-bool has_hole(Bytes bc1_block) {
-  ByteReader block(bc1_block, "BC1");
-  const uint16_t first_color = block.u16();
-  const bool has_three_colors = first_color <= block.u16();
-  const uint32_t indices = block.u32();
-  return has_three_colors && (indices & indices >> 1 & 0x55555555) != 0;
-}
-
-}  // namespace
-
-Texture texture_to_fill(const FormatIds& ids, const Shape& shape, Labels labels) {
+Texture texture_to_fill(const FormatIds& ids, const Shape& shape, Labels labels, Metadata metadata) {
   const Codec* codec = &codec_named(ids.codec);
   if (labels.premultiplied && !codec->premultiplied_variant.empty()) codec = &codec_named(codec->premultiplied_variant);
   labels.srgb = labels.srgb && codec->has_srgb;
   labels.premultiplied = labels.premultiplied || codec->premultiplied;
   labels.opaque = labels.opaque || ids.opaque_only || !codec->has_alpha();
-  return {*codec, shape, labels};
+  return Texture({*codec, shape, labels, std::move(metadata)});
 }
 
-Texture texture_to_fill(const ByteReader& reader, const FormatIds& ids, const Shape& shape, Labels labels) {
+Texture texture_to_fill(const ByteReader& reader, const FormatIds& ids, const Shape& shape, Labels labels,
+                        Metadata metadata) {
   reader.require(Texture::byte_size(codec_named(ids.codec), shape));
-  return texture_to_fill(ids, shape, labels);
+  return texture_to_fill(ids, shape, labels, std::move(metadata));
 }
 
 void fill(MutableBytes destination, ByteReader& reader) {
@@ -35,19 +25,20 @@ void fill(MutableBytes destination, ByteReader& reader) {
   std::copy(source.begin(), source.end(), destination.begin());
 }
 
-bool uses_bc1_hole_index(const Texture& texture) {
-  const Bytes blocks = texture.codec().name == "bc1" ? texture.bytes() : Bytes();
-  for (size_t at = 0; at < blocks.size(); at += 8) {
-    if (has_hole(blocks.subspan(at, 8))) return true;
-  }
-  return false;
-}
-
 Texture with_holes_detected(const Texture& texture) {
-  if (!uses_bc1_hole_index(texture)) return texture;
+  const Codec& codec = texture.codec();
+  if (!codec.detect_black_index || !codec.detect_black_index(texture.bytes())) return texture;
   Labels labels = texture.labels();
   labels.opaque = false;
-  return texture.relabelled(codec_named("bc1a"), labels);
+  return texture.relabelled(codec_named(codec.cutout_variant), labels);
+}
+
+Texture with_hdr_detected(const Texture& texture) {
+  const Codec& codec = texture.codec();
+  Labels labels = texture.labels();
+  labels.hdr =
+      labels.hdr || codec.is_float() || (!labels.srgb && codec.detect_hdr && codec.detect_hdr(texture.bytes()));
+  return texture.relabelled(codec, labels);
 }
 
 std::vector<SurfaceIndex> surfaces_by_chain(const Shape& shape) {

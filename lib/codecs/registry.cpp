@@ -5,33 +5,35 @@
 #include <deque>
 
 #include "codecs/families.h"
-#include "rdo/rdo.h"
 #include "texbake/error.h"
 #include "texbake/text.h"
 
 namespace texbake {
 namespace {
 
-template <auto kFamily, auto kParts>
-std::vector<Codec> with_rdo() {
-  return rdo::with_rdo(kFamily(), kParts);
-}
+struct FamilyRow {
+  Family family;
+  std::vector<Codec> (*codecs)();
+  /// Null for a family without rate-distortion encoding.
+  rdo::PartsOf parts = nullptr;
+};
 
 constexpr std::array kFamilies = {
-    &with_rdo<bc_codecs, rdo::s3tc_parts>,
-    &with_rdo<etc_codecs, rdo::etc_parts>,
-    &with_rdo<bptc_codecs, rdo::bc7_parts>,
-    &with_rdo<astc_codecs, rdo::astc_parts>,
-    &pvrtc_codecs,
-    &plain_codecs,
+    FamilyRow{Family::S3tc, s3tc_codecs, rdo::s3tc_parts},
+    FamilyRow{Family::Etc, etc_codecs, rdo::etc_parts},
+    FamilyRow{Family::Bptc, bptc_codecs, rdo::bc7_parts},
+    FamilyRow{Family::Astc, astc_codecs, rdo::astc_parts},
+    FamilyRow{Family::Pvrtc, pvrtc_codecs},
+    FamilyRow{Family::Plain, plain_codecs},
 };
 
 /// A deque, so that registering a codec moves none of the others.
 std::deque<Codec>& registry() {
   static std::deque<Codec> codecs = [] {
     std::deque<Codec> built_in;
-    for (const auto family : kFamilies) {
-      for (Codec& codec : family()) built_in.push_back(std::move(codec));
+    for (const FamilyRow& row : kFamilies) {
+      for (Codec& codec : row.parts != nullptr ? rdo::with_rdo(row.codecs(), row.parts) : row.codecs())
+        built_in.emplace_back(std::move(codec)).family = row.family;
     }
     return built_in;
   }();
@@ -71,8 +73,7 @@ const Codec& codec_named(std::string_view name) {
   for (const Codec& codec : registry()) {
     for (std::string& known_name : names_of(codec)) known.push_back(std::move(known_name));
   }
-  throw UsageError(fmt::format("there is no codec '{}'; did you mean {}? 'texbake formats' lists them all", name,
-                               nearest_word(name, known)));
+  throw_unknown_name("codec", name, known);
 }
 
 const Codec& register_codec(Codec codec) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "texbake/recipe.h"
+#include "texbake/plan.h"
 
 namespace texbake {
 

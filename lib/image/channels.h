@@ -13,4 +13,9 @@ void copy_channels(const Image& source, const Picks& picks, Image& output);
 
 Image select_channels(const Image& source, int channels, const Picks& picks);
 
+/// As RGBA, or as RGB if alpha is to be 1.
+inline Image swizzled(const Image& source, const Picks& picks) {
+  return select_channels(source, picks[3] == Pick::One ? 3 : 4, picks);
+}
+
 }  // namespace texbake

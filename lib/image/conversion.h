@@ -1,21 +1,22 @@
 #pragma once
 
-// What a recipe says that a source's samples mean, and what the encoder's must.
+// What a plan says that a source's samples mean, and what the encoder's must.
 
 #include "image/resample.h"
-#include "texbake/bake.h"
+#include "texbake/plan.h"
 
 namespace texbake {
 
-Conversion conversion_for(const Image& image, const Plan& plan);
+Conversion conversion_for(const Image& image, const Preparation& steps);
 
 /// A level that needs no scaling. Where possible it is the image itself.
 Image unscaled(Image image, const Conversion& conversion);
 
-Filter resize_filter(const Image& image, const Recipe& recipe);
+/// What an image's samples mean to a filter.
+Meaning meaning_of(const Image& image, Role role, AlphaMode alpha);
 
 /// Scales an image and leaves its meaning and sample type as they are.
-Image resized(const Image& image, Extent extent, const Recipe& recipe);
+Image resized(const Image& image, Extent extent, Meaning meaning, Filter filter, const Wraps& wrap);
 
 /// A conversion split in two, for levels that are worked on further: first to 16 bits or floats that have lost
 /// nothing, and then to the encoder's samples.

@@ -4,9 +4,10 @@
 #include <array>
 #include <cmath>
 #include <numbers>
-#include <type_traits>
+#include <numeric>
 
 #include "image/geometry.h"
+#include "image/resample.h"
 #include "texbake/threads.h"
 
 namespace texbake {
@@ -73,46 +74,86 @@ std::array<double, 2> panorama_position(const Direction& direction) {
   return {angle_of(x, z) + 0.5, 2 * angle_of(std::sqrt(x * x + z * z), y)};
 }
 
-/// Bilinear, wrapping around the horizon.
+/// Reads a panorama in the space where averaging is right: linear light, with colour weighted by alpha.
 template <class Sample>
-void sample_panorama(const Image& panorama, double across, double down, Sample* pixel) {
-  const int channels = panorama.channels();
-  const double u = (across + 1) * panorama.width() - 0.5;
-  const double v = std::clamp(down * panorama.height() - 0.5, 0.0, panorama.height() - 1.0);
-  const int column = static_cast<int>(u);
-  const int top = static_cast<int>(v);
-  const int left = column % panorama.width() * channels;
-  const int right = (column + 1) % panorama.width() * channels;
-  const auto blend = [&](const Sample* row) { return row[left] * (column + 1 - u) + row[right] * (u - column); };
-  const auto* upper = panorama.row<Sample>(top);
-  const auto* lower = panorama.row<Sample>(std::min(top + 1, panorama.height() - 1));
-  for (int c = 0; c < channels; ++c) {
-    const double value = blend(upper + c) * (top + 1 - v) + blend(lower + c) * (v - top);
-    pixel[c] = static_cast<Sample>(std::is_integral_v<Sample> ? value + 0.5 : value);
+class PanoramaSampler {
+ public:
+  PanoramaSampler(const Image& panorama, const Meaning& meaning)
+      : panorama_(panorama), is_weighted_(meaning.alpha == AlphaUse::Straight && panorama.has_alpha_channel()) {
+    if constexpr (std::is_integral_v<Sample>) {
+      Image ramp({256, kCodes / 256}, 1, panorama.type());
+      std::iota(ramp.mutable_row<Sample>(0), ramp.mutable_row<Sample>(0) + kCodes, 0);
+      linear_colors_ = reinterpret_values(ramp, meaning, {}, SampleType::F32);
+    }
   }
-}
+
+  /// Bilinear, wrapping around the horizon.
+  void sample(double across, double down, float* pixel) const {
+    const double u = (across + 1) * panorama_.width() - 0.5;
+    const double v = std::clamp(down * panorama_.height() - 0.5, 0.0, panorama_.height() - 1.0);
+    const int column = static_cast<int>(u);
+    const int top = static_cast<int>(v);
+    const int channels = panorama_.channels();
+    const int left = column % panorama_.width() * channels;
+    const int right = (column + 1) % panorama_.width() * channels;
+    const auto* upper = panorama_.row<Sample>(top);
+    const auto* lower = panorama_.row<Sample>(std::min(top + 1, panorama_.height() - 1));
+    for (int c = 0; c < channels; ++c) {
+      const auto blend = [&](const Sample* row) {
+        return value(row + left, c) * (column + 1 - u) + value(row + right, c) * (u - column);
+      };
+      pixel[c] = static_cast<float>(blend(upper) * (top + 1 - v) + blend(lower) * (v - top));
+    }
+  }
+
+ private:
+  static constexpr int kCodes = std::is_integral_v<Sample> ? 1 << 8 * sizeof(Sample) % 32 : 2;
+
+  static float as_stored(Sample sample) { return static_cast<float>(sample) / (kCodes - 1); }
+
+  float value(const Sample* pixel, int channel) const {
+    const int last = panorama_.channels() - 1;
+    if (channel == last && panorama_.has_alpha_channel()) return as_stored(pixel[last]);
+    float color = as_stored(pixel[channel]);
+    if constexpr (std::is_integral_v<Sample>) color = linear_colors_.row<float>(0)[pixel[channel]];
+    return is_weighted_ ? color * (as_stored(pixel[last]) + kHiddenWeight) : color;
+  }
+
+  const Image& panorama_;
+  bool is_weighted_;
+  /// For integer samples, by their value.
+  Image linear_colors_;
+};
+
+bool is_panorama(Extent extent) { return extent.width == 2 * extent.height; }
 
 template <class Sample>
-std::vector<Image> project_panorama(const Image& panorama) {
+std::vector<Image> project_panorama(const Image& panorama, const Meaning& meaning) {
   constexpr int kUp = 2, kDown = 3, kFront = 4;
   constexpr std::array kSidesInTurn = {kFront, 0, 5, 1};
-  const int size = std::max(1, panorama.width() / 4);
+  const int size = cube_face_size(panorama.extent())->width;
+  const PanoramaSampler<Sample> sampler(panorama, meaning);
   std::vector<Image> faces(6);
   for (Image& face : faces) face = Image({size, size}, panorama.channels(), panorama.type());
-  const auto pixel_at = [&](int face, int x, int y) {
-    return faces[face].mutable_row<Sample>(y) + x * panorama.channels();
-  };
   // The angles take most of the time. The four sides share theirs, a quarter turn apart, and so do top and bottom.
   parallel_rows(6 * size, size, [&](int first, int end) {
-    for (int i = first * size; i < end * size; ++i) {
-      const int x = i % size;
-      const int y = i / size;
-      const std::array<double, 2> side = panorama_position(direction_of(kFront, x, y, size));
-      for (int turn = 0; turn < 4; ++turn)
-        sample_panorama(panorama, side[0] + turn / 4.0, side[1], pixel_at(kSidesInTurn[turn], x, y));
-      const std::array<double, 2> pole = panorama_position(direction_of(kUp, x, y, size));
-      sample_panorama(panorama, pole[0], pole[1], pixel_at(kUp, x, y));
-      sample_panorama(panorama, pole[0], 1 - pole[1], pixel_at(kDown, x, size - 1 - y));
+    Image row_of_each({size, 6}, panorama.channels(), SampleType::F32);
+    const auto pixel_at = [&](int face, int x) {
+      return row_of_each.mutable_row<float>(face) + x * panorama.channels();
+    };
+    for (int y = first; y < end; ++y) {
+      for (int x = 0; x < size; ++x) {
+        const std::array<double, 2> side = panorama_position(direction_of(kFront, x, y, size));
+        for (int turn = 0; turn < 4; ++turn)
+          sampler.sample(side[0] + turn / 4.0, side[1], pixel_at(kSidesInTurn[turn], x));
+        const std::array<double, 2> pole = panorama_position(direction_of(kUp, x, y, size));
+        sampler.sample(pole[0], pole[1], pixel_at(kUp, x));
+        sampler.sample(pole[0], 1 - pole[1], pixel_at(kDown, x));
+      }
+      for (int face = 0; face < 6; ++face) {
+        Image row = faces[face].crop(0, face == kDown ? size - 1 - y : y, {size, 1});
+        convert_row(row_of_each.crop(0, face, {size, 1}), 0, {}, meaning, row);
+      }
     }
   });
   return faces;
@@ -133,22 +174,36 @@ constexpr std::array<Sheet, 4> kSheets = {{
     {{1, 6}, {0, 1, 2, 3, 4, 5}},
 }};
 
+/// Null if there is none of these proportions.
+const Sheet* sheet_of(Extent extent) {
+  const auto* sheet = std::find_if(kSheets.begin(), kSheets.end(), [&](const Sheet& s) {
+    const int size = extent.width / s.cells.width;
+    return extent == Extent{size * s.cells.width, size * s.cells.height};
+  });
+  return sheet != kSheets.end() ? sheet : nullptr;
+}
+
 }  // namespace
 
-std::vector<Image> cut_cube_faces(const Image& image) {
-  if (image.width() == 2 * image.height()) {
+std::optional<Extent> cube_face_size(Extent extent) {
+  const Sheet* sheet = sheet_of(extent);
+  if (sheet == nullptr && !is_panorama(extent)) return std::nullopt;
+  const int size = std::max(1, extent.width / (sheet != nullptr ? sheet->cells.width : 4));
+  return Extent{size, size};
+}
+
+std::vector<Image> cut_cube_faces(const Image& image, const Meaning& meaning) {
+  if (is_panorama(image.extent())) {
     constexpr std::array kProjectors = {project_panorama<uint8_t>, project_panorama<uint16_t>, project_panorama<float>};
-    return kProjectors[static_cast<size_t>(image.type())](image);
+    return kProjectors[static_cast<size_t>(image.type())](image, meaning);
   }
+  const Sheet* sheet = sheet_of(image.extent());
+  if (sheet == nullptr) return {};
+  const int size = image.width() / sheet->cells.width;
   std::vector<Image> faces;
-  for (const Sheet& sheet : kSheets) {
-    const int size = image.width() / sheet.cells.width;
-    if (image.extent() != Extent{size * sheet.cells.width, size * sheet.cells.height}) continue;
-    for (const int cell : sheet.cell_of_face) {
-      faces.push_back(image.crop(cell % sheet.cells.width * size, cell / sheet.cells.width * size, {size, size}));
-    }
-    if (sheet.last_is_turned) faces.back() = rotate_half_turn(faces.back());
-  }
+  for (const int cell : sheet->cell_of_face)
+    faces.push_back(image.crop(cell % sheet->cells.width * size, cell / sheet->cells.width * size, {size, size}));
+  if (sheet->last_is_turned) faces.back() = rotate_half_turn(faces.back());
   return faces;
 }
 

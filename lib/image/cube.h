@@ -2,16 +2,20 @@
 
 // Cube faces are in the order +X, -X, +Y, -Y, +Z, -Z, and oriented as OpenGL, Vulkan, Direct3D and Metal all define.
 
+#include <optional>
 #include <span>
 #include <vector>
 
-#include "texbake/image.h"
+#include "image/rows.h"
 
 namespace texbake {
 
-/// The faces of a cross (4:3 or 3:4), a strip (6:1 or 1:6) or an equirectangular panorama (2:1). Empty for an image of
+/// The size of the faces in a cross (4:3 or 3:4), a strip (6:1 or 1:6) or an equirectangular panorama (2:1). Empty for
 /// any other proportions.
-std::vector<Image> cut_cube_faces(const Image& image);
+std::optional<Extent> cube_face_size(Extent extent);
+
+/// Those faces, or none. `meaning` says how to filter a panorama.
+std::vector<Image> cut_cube_faces(const Image& image, const Meaning& meaning);
 
 /// A face with `border` more pixels on each side, taken from its neighbours. All six must be of one size and kind.
 Image face_with_border(std::span<const Image> faces, int face, int border);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "texbake/bake.h"
+#include "texbake/facts.h"
 
 namespace texbake {
 

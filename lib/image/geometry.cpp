@@ -26,13 +26,15 @@ Image flip_rows(const Image& image) {
   });
 }
 
-Image rotate_half_turn(const Image& image) {
+Image flip_columns(const Image& image) {
   const int size = image.pixel_bytes();
   return from_rows(image, image.extent(), [&](int y, uint8_t* row) {
-    const uint8_t* last = image.row(image.height() - 1 - y) + image.row_bytes() - size;
+    const uint8_t* last = image.row(y) + image.row_bytes() - size;
     for (int x = 0; x < image.width(); ++x) std::copy_n(last - x * size, size, row + x * size);
   });
 }
+
+Image rotate_half_turn(const Image& image) { return flip_columns(flip_rows(image)); }
 
 Image pad(const Image& image, Extent extent, const std::array<Wrap, 3>& wrap) {
   const int size = image.pixel_bytes();

@@ -7,6 +7,7 @@
 namespace texbake {
 
 Image flip_rows(const Image& image);
+Image flip_columns(const Image& image);
 Image rotate_half_turn(const Image& image);
 
 /// Extends an image to the right and downwards with what a filter would see there.

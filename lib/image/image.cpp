@@ -66,8 +66,10 @@ void check_size_limits(int64_t width, int64_t height, SampleType type) {
   }
   const int64_t max_pixels = (int64_t{1} << 28) / sample_bytes(type);
   if (width > kMaxSide || height > kMaxSide || width * height > max_pixels) {
-    throw Error(fmt::format("{}x{} is too large: the limits are {} a side and {} pixels; split or shrink the image",
-                            width, height, kMaxSide, max_pixels));
+    throw Error(
+        Code::OverLimit,
+        phrase("{}x{} is too large: the limits are {} a side and {} pixels", width, height, kMaxSide, max_pixels),
+        "split or shrink the image");
   }
 }
 

@@ -26,19 +26,18 @@ Levels level_by_level(
 }  // namespace
 
 std::vector<Image> flat_levels(std::span<const Image> supplied, std::span<const Extent> sizes,
-                               const Conversion& conversion, const Recipe& recipe) {
+                               const Conversion& conversion, const Preparation& steps) {
   std::vector<Image> levels;
   const bool resizes = supplied.front().extent() != sizes.front();
   if (!resizes) {
     for (const Image& image : supplied.first(std::min(supplied.size(), sizes.size())))
       levels.push_back(unscaled(image, conversion));
   }
-  std::vector<ScaleStep> steps;
+  std::vector<ScaleStep> scalings;
   for (size_t level = levels.size(); level < sizes.size(); ++level) {
-    steps.push_back(
-        {sizes[level], level == 0 ? resize_filter(supplied.front(), recipe) : recipe.filter.value_or(kMipmapFilter)});
+    scalings.push_back({sizes[level], level == 0 ? steps.resize_filter : steps.mipmap_filter});
   }
-  for (Image& level : resample(supplied.back(), conversion, steps, recipe.wrap)) levels.push_back(std::move(level));
+  for (Image& level : resample(supplied.back(), conversion, scalings, steps.wrap)) levels.push_back(std::move(level));
   return levels;
 }
 
@@ -54,8 +53,8 @@ Levels cube_levels(std::span<const Image> faces, const Shape& shape, const DeepC
 }
 
 Levels volume_levels(std::span<const Image> slices, const Shape& shape, const DeepConversion& conversion,
-                     const Recipe& recipe) {
-  const Filter filter = recipe.filter.value_or(kMipmapFilter);
+                     const Preparation& steps) {
+  const Filter filter = steps.mipmap_filter;
   return level_by_level(
       slices, shape, conversion,
       [&](int level, int slice, std::span<const Image> larger, const Conversion& step_conversion) {
@@ -63,11 +62,11 @@ Levels volume_levels(std::span<const Image> slices, const Shape& shape, const De
         std::vector<WeightedImage> terms;
         terms.reserve(through.taps);
         for (int tap = 0; tap < through.taps; ++tap) {
-          terms.push_back({larger[wrap_position(through.first[slice] + tap, through.source_size, recipe.wrap[2])],
+          terms.push_back({larger[wrap_position(through.first[slice] + tap, through.source_size, steps.wrap[2])],
                            through.weight(slice, tap)});
         }
         const ScaleStep step = {shape.level_extent(level), filter};
-        return resample(terms, step_conversion, {&step, 1}, recipe.wrap).front();
+        return resample(terms, step_conversion, {&step, 1}, steps.wrap).front();
       });
 }
 

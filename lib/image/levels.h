@@ -12,13 +12,13 @@ using Levels = std::vector<std::vector<Image>>;
 
 /// One picture's levels, in the sizes given. The first are made from `supplied`, and the rest from the last of those.
 std::vector<Image> flat_levels(std::span<const Image> supplied, std::span<const Extent> sizes,
-                               const Conversion& conversion, const Recipe& recipe);
+                               const Conversion& conversion, const Preparation& steps);
 
 /// Filters across the edges of six faces, which must have the top level's size. The results are deep.
 Levels cube_levels(std::span<const Image> faces, const Shape& shape, const DeepConversion& conversion, Filter filter);
 
 /// Filters through slices too, which must have the top level's size. The results are deep.
 Levels volume_levels(std::span<const Image> slices, const Shape& shape, const DeepConversion& conversion,
-                     const Recipe& recipe);
+                     const Preparation& steps);
 
 }  // namespace texbake

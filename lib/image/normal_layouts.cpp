@@ -33,9 +33,9 @@ bool can_hold(const Codec& codec, NormalLayout layout) {
          (info.stored[0] != Pick::One || codec.keeps_full_channels);
 }
 
-Image pack_normals(const Image& normals, const Image* companion, NormalLayout layout, const Codec& codec) {
+Image pack_normals(const Image& normals, const Image* companion, NormalLayout layout) {
   const NormalLayoutInfo& info = info_of(layout);
-  if (layout == NormalLayout::Rgb || codec.channels == kRg) return normals;
+  if (layout == NormalLayout::Rgb) return normals;
   Image packed = select_channels(normals, info.uses_alpha() || normals.has_alpha_channel() ? 4 : 3, info.stored);
   if (companion != nullptr) {
     const Pick alpha = layout == NormalLayout::Pair ? Pick::Green : Pick::Keep;

@@ -1,7 +1,5 @@
 // Makes sense of the images that users bring as normal maps.
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 
@@ -56,7 +54,7 @@ NormalCoding normal_coding_of(const Image& image) {
   return is_filler ? NormalCoding::Xy : NormalCoding::Xyz;
 }
 
-void check_tangent_space(const Image& image) {
+StrayNormals find_stray_normals(const Image& image) {
   constexpr int kSamplesPerSide = 48;
   const NormalCoding coding = normal_coding_of(image);
   const float bias = coding == NormalCoding::Signed ? 0 : 1;
@@ -75,17 +73,15 @@ void check_tangent_space(const Image& image) {
     backwards += z < -0.1f ? 1 : 0;
     far_from_unit += std::abs(std::sqrt(x * x + y * y + z * z) - 1) > 0.4f ? 1 : 0;
   }
-  const bool faces_away = 4 * backwards > count;
-  if (!faces_away && 2 * far_from_unit <= count) return;
-  throw Error(
-      fmt::format("this is no tangent-space normal map: {}% of its vectors {}, so X and Y alone cannot stand "
-                  "for them; use --normal rgb for object-space normals, or --role data",
-                  100 * (faces_away ? backwards : far_from_unit) / count,
-                  faces_away ? "have a negative Z" : "have a length far from 1"));
+  const auto percent = [&](int part) { return part == 0 ? 0 : (100 * part + count - 1) / count; };
+  return {percent(backwards), percent(far_from_unit)};
 }
 
 Image as_normal_source(const Image& image) {
-  if (image.channels() == 1) throw Error("a grey image is no normal map; if it holds heights, add --from-height SCALE");
+  if (image.channels() == 1) {
+    throw Error(Code::NotANormalMap, "a grey image is no normal map",
+                phrase("if it holds heights, add {}", Option{"from-height", "SCALE"}));
+  }
   return image.channels() == 2 ? select_channels(image, 3, {Pick::Red, Pick::Alpha, Pick::Zero}) : image;
 }
 

@@ -8,8 +8,7 @@ namespace texbake {
 /// How an RGB image stores its vectors.
 NormalCoding normal_coding_of(const Image& image);
 
-/// Throws Error if the image is plainly no tangent-space normal map, the only kind that X and Y alone can stand for.
-void check_tangent_space(const Image& image);
+StrayNormals find_stray_normals(const Image& image);
 
 /// An RGB image for any source of normals. Grey with alpha is taken as X and Y.
 Image as_normal_source(const Image& image);
@@ -18,6 +17,6 @@ Image as_normal_source(const Image& image);
 Image normals_from_height(const Image& heights, float scale, const std::array<Wrap, 3>& wrap);
 
 /// Puts one level's components in their layout's channels, together with Source::companion's level if there is one.
-Image pack_normals(const Image& normals, const Image* companion, NormalLayout layout, const Codec& codec);
+Image pack_normals(const Image& normals, const Image* companion, NormalLayout layout);
 
 }  // namespace texbake

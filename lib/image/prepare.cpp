@@ -1,8 +1,8 @@
 // The order of the steps between a source and the encoder.
 
+#include "image/prepare.h"
+
 #include <numeric>
-#include <tuple>
-#include <utility>
 
 #include "image/alpha.h"
 #include "image/alpha_part.h"
@@ -19,32 +19,29 @@ namespace {
 
 class Preparer {
  public:
-  Preparer(const Source& source, const Plan& plan) : source_(source), plan_(plan), recipe_(plan.recipe) {
-    for (int level = 0; level < plan.shape.levels; ++level) {
-      Extent size = plan.shape.level_extent(level);
-      if (recipe_.alpha_part == AlphaPart::Below) size.height = std::max(1, size.height / 2);
+  Preparer(const Source& source, const Preparation& steps) : source_(source), steps_(steps) {
+    for (int level = 0; level < steps.shape.levels; ++level) {
+      Extent size = steps.shape.level_extent(level);
+      if (steps_.alpha_part == AlphaPart::Below) size.height = std::max(1, size.height / 2);
       sizes_.push_back(size);
     }
   }
 
   /// One layer: a picture, a cube or a volume.
   Levels layer(std::span<const Image> inputs) const {
-    const Conversion conversion = conversion_for(inputs.front(), plan_);
-    const bool filters_across =
-        sizes_.size() > 1 && source_.levels == 1 &&
-        (plan_.shape.depth > 1 || (recipe_.cube && recipe_.filter.value_or(kMipmapFilter) != Filter::Box));
+    const Conversion conversion = conversion_for(inputs.front(), steps_);
+    const bool filters_across = makes_levels() && steps_.supplied_levels == 1 &&
+                                (steps_.shape.depth > 1 || (is_cube() && steps_.mipmap_filter != Filter::Box));
     std::vector<Image> images;
-    for (const Image& input : inputs) images.push_back(placed(bled(input), recipe_, filters_across));
+    for (const Image& input : inputs) images.push_back(placed(bled(input), filters_across));
 
-    // A single level has no coverage to match, and going straight to the encoder's samples spares a deep copy.
-    const bool is_deep = filters_across || (sizes_.size() > 1 && (recipe_.alpha_cutoff || source_.roughness_normals));
+    // Going straight to the encoder's samples spares a deep copy.
+    const bool is_deep = filters_across || steps_.coverage_cutoff || steps_.roughness_channel;
     const DeepConversion deep(conversion);
     Levels levels =
         filters_across ? filtered_across(images, deep) : filtered_apart(images, is_deep ? deep.in : conversion);
-    if (is_deep) {
-      if (recipe_.alpha_cutoff && !plan_.labels.hdr) keep_coverage(levels);
-      if (source_.roughness_normals) widen(levels);
-    }
+    if (steps_.coverage_cutoff) keep_coverage(levels);
+    if (steps_.roughness_channel) widen(levels);
     const std::vector<Image> companions = companion_levels();
     // Smallest first, so that the deep levels are gone before the top one is copied.
     for (size_t level = levels.size(); level-- > 0;) {
@@ -57,29 +54,35 @@ class Preparer {
   }
 
  private:
+  bool is_cube() const { return steps_.shape.faces > 1; }
+  bool makes_levels() const { return steps_.shape.levels > steps_.supplied_levels; }
+
   Image bled(const Image& image) const {
-    const bool bleeds =
-        recipe_.alpha == AlphaMode::Opacity && !plan_.labels.premultiplied && !recipe_.codec->one_bit_alpha;
-    return bleeds && image.has_alpha_channel() ? bleed_edges(image, recipe_.wrap) : image;
+    return steps_.bleeds && image.has_alpha_channel() ? bleed_edges(image, steps_.wrap) : image;
   }
 
   /// Flips and pads. Resizing is left to the mipmap pass, which saves a rounding, unless it must come first.
-  Image placed(Image image, const Recipe& recipe, bool resize_now) const {
-    if (recipe_.flip_y) image = flip_rows(image);
-    const bool pads = plan_.picture != sizes_.front();
-    if (pads || resize_now) image = resized(image, plan_.picture, recipe);
-    return pads ? pad(image, sizes_.front(), recipe_.wrap) : image;
+  Image placed(Image image, const Meaning& meaning, Filter filter, bool resize_now) const {
+    if (steps_.flips_rows) image = flip_rows(image);
+    const bool pads = steps_.picture != sizes_.front();
+    if (pads || resize_now) image = resized(image, steps_.picture, meaning, filter, steps_.wrap);
+    return pads ? pad(image, sizes_.front(), steps_.wrap) : image;
+  }
+
+  Image placed(const Image& image, bool resize_now) const {
+    return placed(image, meaning_of(image, steps_.role, steps_.alpha), steps_.resize_filter, resize_now);
   }
 
   Levels filtered_across(std::span<const Image> images, const DeepConversion& conversion) const {
-    return recipe_.cube ? cube_levels(images, plan_.shape, conversion, *recipe_.filter)
-                        : volume_levels(images, plan_.shape, conversion, recipe_);
+    return is_cube() ? cube_levels(images, steps_.shape, conversion, steps_.mipmap_filter)
+                     : volume_levels(images, steps_.shape, conversion, steps_);
   }
 
   Levels filtered_apart(std::span<const Image> images, const Conversion& conversion) const {
     Levels levels(sizes_.size());
-    for (size_t first = 0; first < images.size(); first += source_.levels) {
-      const std::vector<Image> chain = flat_levels(images.subspan(first, source_.levels), sizes_, conversion, recipe_);
+    for (size_t first = 0; first < images.size(); first += steps_.supplied_levels) {
+      const std::vector<Image> chain =
+          flat_levels(images.subspan(first, steps_.supplied_levels), sizes_, conversion, steps_);
       for (size_t level = 0; level < chain.size(); ++level) levels[level].push_back(chain[level]);
     }
     return levels;
@@ -88,80 +91,91 @@ class Preparer {
   /// Levels that the artist supplied stay as they are.
   void keep_coverage(Levels& levels) const {
     std::vector<double> top;
-    for (const Image& image : levels[0]) top.push_back(alpha_coverage(image, *recipe_.alpha_cutoff));
-    for (size_t level = source_.levels; level < levels.size(); ++level) {
+    for (const Image& image : levels[0]) top.push_back(alpha_coverage(image, *steps_.coverage_cutoff));
+    for (size_t level = steps_.supplied_levels; level < levels.size(); ++level) {
       const size_t count = levels[level].size();
       for (size_t i = 0; i < count; ++i) {
         const auto covered = std::span(top).first((i + 1) * top.size() / count).subspan(i * top.size() / count);
         const double coverage =
             std::accumulate(covered.begin(), covered.end(), 0.0) / static_cast<double>(covered.size());
-        match_coverage(levels[level][i], *recipe_.alpha_cutoff, coverage);
+        match_coverage(levels[level][i], *steps_.coverage_cutoff, coverage);
       }
     }
   }
 
   void widen(Levels& levels) const {
-    const Recipe as_data = {.role = Role::Data, .wrap = recipe_.wrap};
-    const Image normals = placed(*source_.roughness_normals, as_data, false);
+    const Image normals = placed(*source_.roughness_normals, {}, kResizeFilter, false);
     // Sharper filters could make a mean longer than 1.
-    std::vector<ScaleStep> steps;
-    for (const Extent size : std::span(sizes_).subspan(1)) steps.push_back({size, Filter::Box});
+    std::vector<ScaleStep> halvings;
+    for (const Extent size : std::span(sizes_).subspan(1)) halvings.push_back({size, Filter::Box});
     const Conversion to_means = {{.normal = normal_coding_of(normals)}, {}, SampleType::F32, true};
-    const std::vector<Image> means = resample(normals, to_means, steps, recipe_.wrap);
+    const std::vector<Image> means = resample(normals, to_means, halvings, steps_.wrap);
     for (size_t level = 1; level < levels.size(); ++level) {
       Image& image = levels[level].front();
-      const int color = image.is_grey() ? 0 : static_cast<int>(*recipe_.roughness_channel);
-      widen_roughness(image, recipe_.roughness_channel == Pick::Alpha ? image.channels() - 1 : color, means[level - 1]);
+      const int color = image.is_grey() ? 0 : static_cast<int>(*steps_.roughness_channel);
+      widen_roughness(image, steps_.roughness_channel == Pick::Alpha ? image.channels() - 1 : color, means[level - 1]);
     }
   }
 
   std::vector<Image> companion_levels() const {
     if (!source_.companion) return {};
-    const Image image = placed(*source_.companion, recipe_, false);
+    const Image image = placed(*source_.companion, false);
     const Conversion conversion =
-        recipe_.normal == NormalLayout::Pair ? conversion_for(image, plan_) : Conversion{.type = SampleType::U16};
-    return flat_levels({&image, 1}, sizes_, conversion, recipe_);
+        steps_.normal == NormalLayout::Pair ? conversion_for(image, steps_) : Conversion{.type = SampleType::U16};
+    return flat_levels({&image, 1}, sizes_, conversion, steps_);
   }
 
   Image finished(Image image, const Image* companion, int level) const {
-    if (recipe_.normal) image = pack_normals(image, companion, *recipe_.normal, *recipe_.codec);
-    if (recipe_.codec->one_bit_alpha && recipe_.alpha_cutoff) return cut_out(image, *recipe_.alpha_cutoff);
-    return alpha_part(image, recipe_.alpha_part, plan_.shape.level_extent(level).height);
+    if (steps_.packs_normals) image = pack_normals(image, companion, *steps_.normal);
+    return alpha_part(image, steps_.alpha_part, steps_.shape.level_extent(level).height);
   }
 
   const Source& source_;
-  const Plan& plan_;
-  const Recipe& recipe_;
+  const Preparation& steps_;
   /// Each level's size before colour and alpha are stacked.
   std::vector<Extent> sizes_;
 };
 
-}  // namespace
-
-bool prepare_alike(const Plan& a, const Plan& b) {
-  const auto what_matters = [](const Plan& plan) {
-    Recipe recipe = plan.recipe;
-    const Codec& codec = *std::exchange(recipe.codec, nullptr);
-    recipe.quality = kDefaultQuality;
-    recipe.weights = kLinearWeights;
-    recipe.rdo = 0;
-    if (!plan.labels.premultiplied) recipe.srgb.reset();
-    return std::tuple(recipe, plan.shape, plan.picture, plan.labels.premultiplied, plan.labels.hdr, codec.input,
-                      codec.one_bit_alpha, codec.channels == kRg);
-  };
-  return what_matters(a) == what_matters(b);
+/// The source's images without the levels that the plan passes over.
+std::vector<Image> images_in_use(const Source& source, const Preparation& steps) {
+  std::vector<Image> images;
+  for (size_t first = 0; first < source.images.size(); first += source.assembly.shape.levels) {
+    for (int level = 0; level < steps.supplied_levels; ++level)
+      images.push_back(source.images.at(first + steps.first_level + level));
+  }
+  return images;
 }
 
-Prepared prepare(const Source& source, const Plan& plan) {
-  const Preparer preparer(source, plan);
-  const size_t images_per_layer = source.images.size() / plan.shape.layers;
-  std::vector<Levels> layers(plan.shape.layers);
+}  // namespace
+
+std::vector<Image> prepare_surfaces(const Source& source, const Preparation& steps) {
+  const Preparer preparer(source, steps);
+  const std::vector<Image> images = images_in_use(source, steps);
+  const size_t images_per_layer = images.size() / steps.shape.layers;
+  std::vector<Levels> layers(steps.shape.layers);
   parallel_for(layers.size(), [&](size_t i) {
-    layers[i] = preparer.layer(std::span(source.images).subspan(i * images_per_layer, images_per_layer));
+    layers[i] = preparer.layer(std::span(images).subspan(i * images_per_layer, images_per_layer));
   });
-  Prepared prepared = {plan};
-  for (const SurfaceIndex& index : surfaces_of(plan.shape)) {
-    prepared.surfaces.push_back(layers[index.layer][index.level][index.face + index.slice]);
+  std::vector<Image> surfaces;
+  for (const SurfaceIndex& index : surfaces_of(steps.shape))
+    surfaces.push_back(layers[index.layer][index.level][index.face + index.slice]);
+  return surfaces;
+}
+
+Prepared prepare(const Source& source, const Plan& plan, size_t output) {
+  Prepared prepared = {plan.outputs.at(output)};
+  const Preparation& steps = prepared.output.preparation;
+  const bool copies = prepared.output.copies_blocks;
+  if (source.assembly.shape != plan.assembly.shape || (copies ? !source.texture : source.images.empty()))
+    throw UsageError("the plan is not for this source; assemble and plan with the same recipe");
+  if (copies) {
+    prepared.copy = source.texture->relabelled(prepared.output.texture, steps.first_level);
+    return prepared;
+  }
+  prepared.surfaces = prepare_surfaces(source, steps);
+  prepared.references.assign(prepared.surfaces.begin(), prepared.surfaces.begin() + steps.shape.surfaces_in_level(0));
+  if (steps.hole_cutoff) {
+    for (Image& surface : prepared.surfaces) surface = cut_out(surface, *steps.hole_cutoff);
   }
   return prepared;
 }

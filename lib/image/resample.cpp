@@ -35,7 +35,8 @@ struct RowSource {
 
 RowMaker scaled_rows(const Scaling& scaling, int planes, const RowSource& source) {
   if (source.halved_rows && scaling.averages_squares()) return source.halved_rows;
-  return [scaler = RowScaler(scaling, planes, source.rows)](int y, float* row) mutable { scaler.make_row(y, row); };
+  const RowMaker rows = scaling.narrowing ? scaled_rows(*scaling.narrowing, planes, source) : source.rows;
+  return [scaler = RowScaler(scaling, planes, rows)](int y, float* row) mutable { scaler.make_row(y, row); };
 }
 
 /// Consecutive steps that are made together, a band of rows at a time.

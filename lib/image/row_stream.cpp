@@ -13,7 +13,20 @@ constexpr int kMaxTapsAtOnce = 32;
 /// Rows a power of two apart would compete for the same few lines of the processor's cache.
 constexpr size_t kRowGap = 5 * padded_width(1);
 
+bool should_narrow_first(Extent from, Extent to) {
+  constexpr size_t kTolerableWaste = 4;
+  return Extent{from.width, to.height}.area() > kTolerableWaste * std::max(from.area(), to.area());
+}
+
 }  // namespace
+
+Scaling::Scaling(Extent from, Extent to, Filter filter, int border, const std::array<Wrap, 3>& edges)
+    : narrowing(border == 0 && should_narrow_first(from, to)
+                    ? std::make_unique<Scaling>(from, Extent{to.width, from.height}, filter, 0, edges)
+                    : nullptr),
+      across(narrowing ? to.width : from.width, to.width, filter, border),
+      down(from.height, to.height, filter, border),
+      wrap(edges) {}
 
 RowCache::RowCache(size_t row_floats, int capacity, RowMaker make)
     : pitch_(row_floats + kRowGap), make_(std::move(make)), slots_(capacity), rows_(pitch_ * capacity) {}

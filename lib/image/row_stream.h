@@ -4,6 +4,7 @@
 // without a full-size image of floats.
 
 #include <functional>
+#include <memory>
 #include <vector>
 
 #include "image/filter.h"
@@ -37,13 +38,15 @@ class RowCache {
 
 /// The filters for one change of size. Threads share it.
 struct Scaling {
-  Scaling(Extent from, Extent to, Filter filter, int border, const std::array<Wrap, 3>& edges)
-      : across(from.width, to.width, filter, border), down(from.height, to.height, filter, border), wrap(edges) {}
+  Scaling(Extent from, Extent to, Filter filter, int border, const std::array<Wrap, 3>& edges);
 
   Extent extent() const { return {across.size, down.size}; }
   /// Whether each result is the mean of a 2x2 square.
   bool averages_squares() const { return across.averages_pairs() && down.averages_pairs(); }
 
+  /// Rows are filtered down first, at their full width. Where they shrink a lot and multiply, that would cost far more
+  /// than either image has pixels, so this step narrows them beforehand.
+  std::unique_ptr<const Scaling> narrowing;
   AxisFilter across;
   AxisFilter down;
   std::array<Wrap, 3> wrap;

@@ -4,8 +4,9 @@
 #include <mutex>
 #include <numbers>
 
+#include "image/prepare.h"
 #include "metrics/image_pair.h"
-#include "texbake/normals.h"
+#include "texbake/bake.h"
 #include "texbake/threads.h"
 
 namespace texbake {
@@ -92,23 +93,23 @@ AngularError measure_angles(const std::vector<std::array<Image, 2>>& pairs) {
 }
 
 AngularError texture_angles(const Source& source, const Plan& plan, const Texture& texture) {
-  const NormalLayout layout = *plan.recipe.normal;
-  Plan exact = plan;
-  exact.shape.levels = 1;
-  exact.recipe.codec = &codec_named("rgba16");
-  exact.recipe.normal = layout == NormalLayout::Pair ? layout : NormalLayout::Rgb;
-  exact.recipe.normal_z = NormalZ::Exact;
-  const Prepared reference = prepare(source, exact);
+  const Preparation& stored = plan.outputs.front().preparation;
+  const NormalLayout layout = *stored.normal;
+  Preparation exact = stored;
+  exact.shape.levels = exact.supplied_levels = 1;
+  exact.samples = std::max(exact.samples, SampleType::U16);
+  exact.normal = layout == NormalLayout::Pair ? layout : NormalLayout::Rgb;
+  exact.normal_z = NormalZ::Exact;
+  const std::vector<Image> references = prepare_surfaces(source, exact);
   const std::vector<SurfaceIndex> indices = surfaces_of(exact.shape);
   const auto count = [&](const Image& wanted, const Image& decoded, AngleTally& tally) {
     for (int map = 0; map < (layout == NormalLayout::Pair ? 2 : 1); ++map) {
-      tally.add(unpack_normals(wanted, *exact.recipe.normal, NormalZ::Exact, map),
-                unpack_normals(decoded, layout, plan.recipe.normal_z, map));
+      tally.add(unpack_normals(wanted, *exact.normal, NormalZ::Exact, map),
+                unpack_normals(decoded, layout, stored.normal_z, map));
     }
   };
   AngleTally total;
-  for (size_t i = 0; i < indices.size(); ++i)
-    tally_rows(reference.surfaces[i], texture.decode(indices[i]), total, count);
+  for (size_t i = 0; i < indices.size(); ++i) tally_rows(references[i], texture.decode(indices[i]), total, count);
   return total.result();
 }
 

@@ -1,7 +1,5 @@
 #include "metrics/image_pair.h"
 
-#include <fmt/core.h>
-
 #include "texbake/error.h"
 #include "texbake/threads.h"
 
@@ -9,8 +7,9 @@ namespace texbake {
 
 void check_same_size(const Image& reference, const Image& other) {
   if (reference.extent() == other.extent()) return;
-  throw Error(fmt::format("a {}x{} image cannot be compared with a {}x{} one; choose another --level or resize one",
-                          reference.width(), reference.height(), other.width(), other.height()));
+  throw Error(Code::InputsDisagree,
+              phrase("a {} image cannot be compared with a {} one", reference.extent(), other.extent()),
+              phrase("choose another {} or resize one", Option{"level"}));
 }
 
 void for_each_plane_pair(const Image& a, const Image& b, ChannelMask channels,

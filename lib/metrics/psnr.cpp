@@ -13,8 +13,8 @@ namespace texbake {
 namespace {
 
 /// Where alpha is opacity, colour counts only as far as it shows.
-Image as_scored(const Image& image, const Plan& plan) {
-  if (plan.recipe.alpha != AlphaMode::Opacity || plan.labels.premultiplied) return image;
+Image as_scored(const Image& image, const Preparation& steps) {
+  if (steps.alpha != AlphaMode::Opacity || steps.premultiplied) return image;
   return reinterpret_values(image, {.alpha = AlphaUse::Straight}, {}, std::max(image.type(), SampleType::U16));
 }
 
@@ -63,24 +63,17 @@ double multi_exposure_error(const Image& reference, const Image& other) {
          (3.0 * kExposures * static_cast<double>(reference.extent().area()));
 }
 
-ChannelMask scored_channels(const Texture& texture) {
-  const ChannelMask stored = texture.codec().channels;
-  return texture.labels().opaque && stored != kAlpha ? stored & kRgb : stored;
-}
-
 double texture_psnr(const Prepared& prepared, const Texture& texture) {
+  if (prepared.copy) return kMaxPsnr;
   const std::vector<SurfaceIndex> indices = surfaces_of(texture.shape());
-  const std::optional<NormalLayout>& layout = prepared.plan.recipe.normal;
-  ChannelMask channels = scored_channels(texture);
-  for (size_t c = 0; c < 4; ++c) {
-    if (layout && prepared.plan.recipe.weights[c] == 0) channels &= ~(1U << c);
-  }
-  const bool is_hdr_color = texture.labels().hdr && !layout && (channels & kRgb) == kRgb;
+  const Preparation& steps = prepared.output.preparation;
+  const ChannelMask channels = prepared.output.scored_channels;
+  const bool is_hdr_color = steps.hdr && !steps.normal && (channels & kRgb) == kRgb;
   const int count = texture.shape().surfaces_in_level(0);
   double total = 0;
   for (int i = 0; i < count; ++i) {
-    const Image reference = as_scored(prepared.surfaces.at(i), prepared.plan);
-    const Image decoded = as_scored(texture.decode(indices[i]), prepared.plan);
+    const Image reference = as_scored(prepared.references.at(i), steps);
+    const Image decoded = as_scored(texture.decode(indices[i]), steps);
     total += is_hdr_color ? multi_exposure_error(reference, decoded)
                           : measure_error(reference, decoded).mean_squared(channels);
   }

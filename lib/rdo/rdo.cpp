@@ -73,7 +73,7 @@ class SurfacePass {
 
 }  // namespace
 
-std::vector<Codec> with_rdo(std::vector<Codec> family, decltype(s3tc_parts)* parts_of) {
+std::vector<Codec> with_rdo(std::vector<Codec> family, PartsOf parts_of) {
   for (Codec& codec : family) {
     if (codec.is_float()) continue;
     codec.has_rdo = true;

@@ -14,12 +14,9 @@ class Part;
 /// The parts of a codec's block, first to last. They have equal sizes.
 using Parts = std::vector<std::shared_ptr<const Part>>;
 
-Parts s3tc_parts(const Codec& codec, const EncodeSettings& settings);
-Parts bc7_parts(const Codec& codec, const EncodeSettings& settings);
-Parts etc_parts(const Codec& codec, const EncodeSettings& settings);
-Parts astc_parts(const Codec& codec, const EncodeSettings& settings);
+using PartsOf = Parts (*)(const Codec&, const EncodeSettings&);
 
 /// Makes the encoders of a family obey EncodeSettings::rdo, except for float images.
-std::vector<Codec> with_rdo(std::vector<Codec> family, decltype(s3tc_parts)* parts_of);
+std::vector<Codec> with_rdo(std::vector<Codec> family, PartsOf parts_of);
 
 }  // namespace texbake::rdo

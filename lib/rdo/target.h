@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "codecs/tiles.h"
+#include "tiles/tiles.h"
 
 namespace texbake::rdo {
 

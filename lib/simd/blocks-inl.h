@@ -10,8 +10,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "codecs/tiles.h"
 #include "simd/texels-inl.h"
+#include "tiles/tiles.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace texbake::HWY_NAMESPACE {

@@ -178,7 +178,7 @@ def test_a_bad_file_fails_alone():
 def test_a_failed_gate_writes_nothing_and_ranks_below_a_failed_file(project):
     Path("m.toml").write_text(MANIFEST + "min-psnr = 80\n")
     line = batch(status=3)["baked/desktop/ui/button.dds"]
-    assert line["status"] == "failed" and "--min-psnr" in line["error"] and line["psnr"] < 80
+    assert line["status"] == "failed" and "min-psnr = 80" in line["error"] and line["psnr"] < 80
     assert len(tree()) == 7
     Path("art/empty.png").touch()
     batch(status=1)

@@ -22,7 +22,7 @@ TABLE = {
 @pytest.mark.parametrize(("target", "budget"), TABLE)
 def test_each_kind_of_image_gets_its_codec(target, budget):
     smooth = scene(16, 16, alpha=True)
-    cutout = np.dstack([smooth[..., :3], 255 * (smooth[..., 3] > 200)])
+    cutout = np.where(smooth[..., 3:] > 200, smooth | np.uint8([0, 0, 0, 255]), 0)
     Path("hdr.exr").write_bytes(exr(Y=np.full((16, 16), 3.0)))
     kinds = [
         [save(smooth[..., :3], "opaque.png")],
@@ -40,9 +40,9 @@ def test_each_kind_of_image_gets_its_codec(target, budget):
             continue
         (line,) = json_lines(*arguments)
         assert (line["container"], line["codec"]) == (container, codec)
+        assert Path("out_alpha").exists() == (target == "android-legacy" and kind[0] in ("cutout.png", "smooth.png"))
         if "normal" in kind:
             assert line["normal"] == {"desktop": "rg", "android": "rg", "ios": "rrrg"}.get(target, "rgb")
-    assert Path("out_alpha").exists() == (target == "android-legacy")
 
 
 def test_desktop_labels_colour_and_yields_to_explicit_options():

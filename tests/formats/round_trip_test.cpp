@@ -29,12 +29,13 @@ class Dice {
 /// Random blocks, in a random shape that the container can hold.
 Texture random_texture(const Codec& codec, const Container& container, Dice& dice) {
   Shape shape = {.extent = dice.extent_for(codec)};
+  const ShapeSupport& shapes = container.headers.back().shapes;
   const int kind = dice.below(4);
-  if (kind == 0 && container.shapes.volumes) shape.depth = 2 + dice.below(4);
-  if (kind == 1 && container.shapes.cubes) shape = {.extent = {shape.extent.width, shape.extent.width}, .faces = 6};
-  if (kind > 0 && dice.below(2) == 0 && container.shapes.arrays) shape.layers = 2 + dice.below(2);
+  if (kind == 0 && shapes.volumes) shape.depth = 2 + dice.below(4);
+  if (kind == 1 && shapes.cubes) shape = {.extent = {shape.extent.width, shape.extent.width}, .faces = 6};
+  if (kind > 0 && dice.below(2) == 0 && shapes.arrays) shape.layers = 2 + dice.below(2);
   shape.is_array = shape.layers > 1;
-  if (container.shapes.levels) shape.levels = 1 + dice.below(shape.full_chain());
+  if (shapes.levels) shape.levels = 1 + dice.below(shape.full_chain());
   const Texture texture(codec, shape);
   for (uint8_t& byte : texture.bytes()) byte = dice.below(256);
   return texture;
@@ -44,7 +45,7 @@ Texture random_texture(const Codec& codec, const Container& container, Dice& dic
 void for_each_legal_pair(Dice& dice, const std::function<void(const Texture&, const Container&)>& visit) {
   for (const Codec* codec : all_codecs()) {
     for (const Container& container : all_containers()) {
-      if (container.read == nullptr || !container.holds(format_ids_of(*codec))) continue;
+      if (container.read == nullptr || !container.holds(*codec)) continue;
       Texture texture = random_texture(*codec, container, dice);
       // The DX10 header, which arrays need, lacks a few of the legacy header's formats.
       while (container.name == "dds" && texture.shape().is_array && format_ids_of(*codec).dxgi.linear == 0) {
@@ -93,10 +94,10 @@ TEST_CASE("Every codec takes any size, sample type, filter and level, and keeps 
                              .alpha = codec->has_alpha() ? AlphaMode::Data : AlphaMode::Ignore,
                              .levels = kAllLevels,
                              .filter = static_cast<Filter>(dice.below(5)),
-                             .wrap = {static_cast<Wrap>(dice.below(3)), static_cast<Wrap>(dice.below(3))}};
+                             .wrap = Wraps{static_cast<Wrap>(dice.below(3)), static_cast<Wrap>(dice.below(3))}};
       const Extent extent = round < 2 ? dice.extent_for(*codec) : Extent{8, 4};
       const auto type = static_cast<SampleType>(dice.below(codec->is_float() ? 3 : 2));
-      CAPTURE(codec->name, extent.width, extent.height, recipe.quality);
+      CAPTURE(codec->name, extent.width, extent.height, *recipe.quality);
       REQUIRE(bake({{noise(extent, 1 + dice.below(4), type, round)}}, recipe).decode().extent() == extent);
       const Texture texture = bake({{convert(solid(extent, {136, 136, 136, 255}), 1 + dice.below(4), type)}}, recipe);
       const Image last = texture.decode({texture.shape().levels - 1});

@@ -93,7 +93,7 @@ TEST_CASE("Each axis has its own wrap mode") {
   });
   Recipe recipe = mipmapped();
   recipe.filter = Filter::Kaiser;
-  recipe.wrap = {Wrap::Repeat, Wrap::Clamp};
+  recipe.wrap = Wraps{Wrap::Repeat, Wrap::Clamp};
   const Image half = level_of(image, recipe, 1);
   CHECK(pixel_at(half, 15, 8)[0] > 50);
   CHECK(pixel_at(half, 8, 15)[0] == 0);

@@ -91,7 +91,7 @@ TEST_CASE("A heavier channel weight lowers that channel's error in BC1") {
   for (const int quality : {2, 5}) {
     Recipe recipe = recipe_for("bc1", quality);
     const double even = measure_error(image, round_trip(image, recipe)).psnr(kBlue);
-    recipe.weights = {1, 1, 10, 1};
+    recipe.weights = ChannelWeights{1, 1, 10, 1};
     CHECK(measure_error(image, round_trip(image, recipe)).psnr(kBlue) > even + 2);
   }
 }

@@ -189,7 +189,12 @@ def outside_psnr(case, texture, source, codecs):
     options = options_of(case)
     codec = codecs.get(options.get("encoder"))
     is_plain = options.keys() <= {"format", "mipmaps", "encoder", "quality", "channel-weighting", "rdo"}
-    if not is_plain or codec is None or options["format"] not in ("ktx", "pvr") or codec["name"] in ("dxt2", "dxt4", "la8"):
+    if (
+        not is_plain
+        or codec is None
+        or options["format"] not in ("ktx", "pvr")
+        or codec["name"] in ("dxt2", "dxt4", "la8")
+    ):
         return UNMEASURED
     name = codec["name"]
     if name.startswith("pvrtc"):

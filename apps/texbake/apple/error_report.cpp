@@ -58,7 +58,8 @@ std::string error_report(const Image& reference, const Image& other, const Recip
   const Figures independent = {measure_error(reference, other), both_opaque ? 3u : 4u};
   const Figures blended = {measure_blended_error(reference, other), 3};
   const Figures& chosen = recipe.alpha == AlphaMode::Opacity ? blended : independent;
-  return fmt::format("{}{}error: {:.3f}\n", independent.text(""), blended.text("C"), chosen.rms(recipe.weights));
+  return fmt::format("{}{}error: {:.3f}\n", independent.text(""), blended.text("C"),
+                     chosen.rms(recipe.weights.value_or(kLinearWeights)));
 }
 
 }  // namespace texbake::cli

@@ -8,20 +8,21 @@
 #include <string>
 #include <vector>
 
+#include "command.h"
 #include "job.h"
 
 namespace texbake::cli {
 
-/// An option, and where it was set, such as "texbake.toml:12".
+/// An option, and where it was set, such as "texbake.toml:12". One that the command implies has no place.
 struct Placed {
-  Assignment assignment;
+  Option option;
   std::string place;
 };
 
 struct BatchJob {
   Job job;
   std::string target;
-  /// What job.settings were made from, in order.
+  /// What job.recipe was made from, in order.
   std::vector<Placed> options;
   /// Where the output's name was set.
   std::string place;
@@ -36,6 +37,9 @@ struct Batch {
   /// Where a manifest keeps its default cache and the list of what it has written.
   std::optional<std::string> state_folder;
   std::string name;
+  /// For --prune: whether a run for other targets, or into another folder, would still make an output, from a source
+  /// that has been moved or replaced.
+  std::function<bool(const std::string& output, const std::string& old_source)> is_wanted_elsewhere;
 };
 
 }  // namespace texbake::cli

@@ -23,22 +23,26 @@ bool goes_to_a_folder(const Arguments& arguments) {
   if (output.ends_with('/') || is_folder(output) ||
       std::any_of(arguments.inputs.begin(), arguments.inputs.end(), is_folder))
     return true;
-  return arguments.inputs.size() > 1 && !takes_several_inputs(settings_from(arguments.options).recipe);
+  return arguments.inputs.size() > 1 && !takes_several_inputs(arguments.recipe());
 }
 
-std::vector<Placed> settings_among(const Arguments& arguments) {
+std::vector<Placed> recipe_options_among(const Arguments& arguments) {
   std::vector<Placed> options;
-  Settings scratch;
-  for (const Assignment& option : arguments.options) {
-    if (apply_setting(scratch, option)) options.push_back({option, "the command line"});
+  for (const Option& option : arguments.implied) options.push_back({option});
+  Recipe scratch;
+  for (const Option& option : arguments.options) {
+    if (set_option(scratch, option)) options.push_back({option, "the command line"});
   }
   return options;
 }
 
+bool is_texture_extension(const std::string& extension) {
+  return std::any_of(all_containers().begin(), all_containers().end(),
+                     [&](const Container& container) { return container.extension == extension; });
+}
+
 void check_is_no_texture_name(const std::string& output) {
-  const auto has_extension = [&](const Container& container) { return container.extension == extension_of(output); };
-  const bool looks_like_file =
-      output == kStandardStream || std::any_of(all_containers().begin(), all_containers().end(), has_extension);
+  const bool looks_like_file = output == kStandardStream || is_texture_extension(extension_of(output));
   if (!looks_like_file || is_folder(output)) return;
   throw UsageError(
       fmt::format("{}: several images need a folder as their output; to put them in one texture, name them all and add "
@@ -54,18 +58,32 @@ bool is_folder_bake(const Arguments& arguments) {
   return goes_to_a_folder(arguments) || std::any_of(kBatchOptions.begin(), kBatchOptions.end(), is_given);
 }
 
-Batch folder_batch(const Arguments& arguments) {
+Arguments with_implied_format(Arguments arguments) {
   const std::string output = arguments.required("output");
   const bool to_folder = goes_to_a_folder(arguments);
-  const Settings given = settings_from(arguments.options);
   if (to_folder) check_is_no_texture_name(output);
-  if (to_folder && given.format.empty() && given.target == nullptr)
-    throw UsageError(output + ": a folder does not say which container to write; add -f or --target");
-  const BatchJob model = {.job = {arguments.inputs, output, checked_settings(given, to_folder ? "" : output)},
-                          .target = given.target != nullptr ? std::string(given.target->name) : "",
-                          .options = settings_among(arguments),
+  const Recipe given = arguments.recipe();
+  if (given.format) return arguments;
+  if (!to_folder && is_texture_extension(extension_of(output))) {
+    arguments.implied.push_back({"format", extension_of(output)});
+  } else if (given.target == nullptr) {
+    throw UsageError(output + (to_folder ? ": a folder does not say which container to write; add -f or --target"
+                                         : ": the name does not say which container to write; add -f, or use an "
+                                           "extension such as .dds, .ktx or .pvr"));
+  }
+  return arguments;
+}
+
+Batch folder_batch(const Arguments& arguments) {
+  const std::string output = arguments.required("output");
+  const Recipe recipe = arguments.recipe();
+  check_recipe(recipe, all_headers());
+  const BatchJob model = {.job = {arguments.inputs, output, recipe},
+                          .target = recipe.target != nullptr ? std::string(recipe.target->name) : "",
+                          .options = recipe_options_among(arguments),
                           .place = "the command line"};
-  if (!to_folder) return {{model.job.subject()}, [model](size_t /*source*/) { return std::vector{model}; }};
+  if (!goes_to_a_folder(arguments))
+    return {{model.job.subject()}, [model](size_t /*source*/) { return std::vector{model}; }};
   if (arguments.inputs.empty()) throw UsageError("there is no input; name images or a folder");
 
   Batch batch;
@@ -84,7 +102,8 @@ Batch folder_batch(const Arguments& arguments) {
     std::vector jobs = {model};
     Job& job = jobs.front().job;
     job.inputs = {sources[source]};
-    job.output = (fs::path(job.output) / mirrored[source]).replace_extension(extension_for(job.settings)).string();
+    job.output =
+        (fs::path(job.output) / mirrored[source]).replace_extension(extension_for(job.recipe, all_headers())).string();
     return jobs;
   };
   return batch;

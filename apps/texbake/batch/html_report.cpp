@@ -68,13 +68,13 @@ Image shrunk(const Image& image, int side) {
 
 /// The top level before and after, as a person would want to see it.
 struct Pictures {
-  explicit Pictures(const Part& part)
-      : result(part.texture.decode()), source(part.prepared ? part.prepared->surfaces.front() : result) {
-    const Recipe recipe = part.prepared ? part.prepared->plan.recipe : Recipe();
-    channels = recipe.normal ? kRgb : scored_channels(part.texture);
+  Pictures(const Prepared& prepared, const Texture& texture)
+      : result(texture.decode()), source(prepared.copy ? result : prepared.references.front()) {
+    const Preparation& steps = prepared.output.preparation;
+    channels = steps.normal ? kRgb : prepared.output.scored_channels;
     for (Image* image : {&result, &source}) {
-      *image = recipe.normal ? convert(unpack_normals(*image, *recipe.normal, recipe.normal_z), 3, SampleType::U8)
-                             : for_display(*image);
+      *image = steps.normal ? convert(unpack_normals(*image, *steps.normal, steps.normal_z), 3, SampleType::U8)
+                            : for_display(*image);
     }
   }
 
@@ -119,12 +119,13 @@ void HtmlReport::add(size_t position, const BatchJob& job, const Outcome& outcom
   std::string thumbnail = "<span></span>";
   std::string details;
   if (baked != nullptr) {
-    const Pictures pictures(baked->parts.front());
+    const Pictures pictures(baked->prepared.front(), baked->textures.front());
     thumbnail = fmt::format(R"(<img alt="" src="{}">)", data_url(shrunk(pictures.result, kThumbnailSide)));
     if (deserves_details(order)) details = details_of(pictures);
   }
   const std::string note =
-      failed ? outcome.error : fmt::format("{}: {}, {}", job.job.output, outcome.summary, describe_size(outcome.bytes));
+      failed ? outcome.failure->text
+             : fmt::format("{}: {}, {}", job.job.output, outcome.description.text, describe_size(outcome.bytes));
   rows_.add(order, fmt::format(R"(<summary>{}<span><b>{}</b> {}<small>{}</small></span><b{}>{}</b></summary>)",
                                thumbnail, escaped(job.job.subject()), escaped(job.target), escaped(note),
                                failed ? R"( class="failed")" : "",
@@ -133,7 +134,7 @@ void HtmlReport::add(size_t position, const BatchJob& job, const Outcome& outcom
   const std::scoped_lock lock(mutex_);
   TargetTotals& totals = totals_[job.target];
   ++(failed ? totals.failures : totals.textures);
-  totals.gpu_bytes += failed ? 0 : field_of<uint64_t>(outcome.facts, "gpu_bytes").value_or(0);
+  totals.gpu_bytes += failed ? 0 : field_of<uint64_t>(outcome.description.record, "gpu_bytes").value_or(0);
   totals.file_bytes += outcome.bytes;
   if (!details.empty()) details_[order] = std::move(details);
   if (details_.size() > kMostDetailed) details_.erase(std::prev(details_.end()));

@@ -4,8 +4,8 @@
 #include <mutex>
 
 #include "batch/batch.h"
-#include "batch/outcome.h"
 #include "batch/spool.h"
+#include "outcome.h"
 
 namespace texbake::cli {
 

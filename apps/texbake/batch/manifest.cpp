@@ -8,6 +8,7 @@
 
 #include "batch/toml.h"
 #include "files.h"
+#include "texbake/targets.h"
 #include "texbake/text.h"
 
 namespace texbake::cli {
@@ -103,8 +104,8 @@ class Reader {
       values = names_a_file(*spec) ? paths_of(key, node) : std::vector{text_of(*spec, node)};
     }
     for (const std::string& value : values) {
-      Settings scratch;
-      about(place_of(node), [&] { apply_setting(scratch, {key, value}); });
+      Recipe scratch;
+      about(place_of(node), [&] { set_option(scratch, {key, value}); });
       options.push_back({{key, value}, place_of(node)});
     }
   }
@@ -173,7 +174,7 @@ class Reader {
   }
 
   Manifest manifest_;
-  std::vector<OptionSpec> specs_ = setting_specs();
+  std::vector<OptionSpec> specs_ = recipe_options();
 };
 
 }  // namespace

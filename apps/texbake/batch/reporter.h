@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <mutex>
 #include <optional>
 
@@ -17,20 +18,34 @@ class Reporter {
   bool needs_pictures() const { return html_.has_value(); }
   void advance(uint64_t cost) { bar_.advance(cost); }
 
-  /// Reports list the jobs by `position`.
-  void add(size_t position, const BatchJob& job, const SourceBake::Result& result);
+  /// Reports, and a dry run's plans, list the jobs by `position`.
+  void add(size_t position, const BatchJob& job, SourceBake::Result result);
   /// Writes the reports and the totals.
   ExitStatus finish(double seconds);
 
  private:
+  /// An option in a manifest often suits only some of the files. That is worth a warning only if it suits none.
+  struct OptionUse {
+    bool is_used = false;
+    /// From the first job, so that it does not depend on the threads.
+    size_t position = SIZE_MAX;
+    std::string warning;
+  };
+
+  void take_unused_options(size_t position, const BatchJob& job, Outcome& outcome);
+
   const Arguments& arguments_;
+  bool is_dry_run_;
+  bool as_json_;
   ProgressBar bar_;
   std::optional<Spool> lines_;
   std::optional<HtmlReport> html_;
   std::mutex mutex_;
+  /// By place and name.
+  std::map<std::pair<std::string, std::string>, OptionUse> option_uses_;
   ExitStatus status_ = ExitStatus::Done;
-  size_t encoded_ = 0;
-  size_t cached_ = 0;
+  /// By Outcome::Kind.
+  std::array<size_t, 3> done_ = {};
   size_t failed_ = 0;
 };
 

@@ -6,11 +6,13 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <utility>
 
 #include "batch/glob.h"
 #include "batch/image_tree.h"
+#include "texbake/formats/container.h"
 #include "texbake/text.h"
 
 namespace texbake::cli {
@@ -23,6 +25,12 @@ std::string replaced(std::string text, std::string_view placeholder, std::string
     text.replace(at, placeholder.size(), value);
   }
   return text;
+}
+
+bool is_inside(const fs::path& path, const fs::path& folder) {
+  const fs::path relative =
+      fs::absolute(path).lexically_normal().lexically_relative(fs::absolute(folder).lexically_normal());
+  return !relative.empty() && *relative.begin() != "..";
 }
 
 std::vector<ManifestTarget> chosen_targets(const Manifest& manifest, const std::vector<std::string>& names) {
@@ -45,7 +53,7 @@ std::vector<ManifestTarget> chosen_targets(const Manifest& manifest, const std::
 /// A manifest together with the files that it finds.
 class Tree {
  public:
-  Tree(Manifest manifest, const std::vector<std::string>& target_names, std::vector<Assignment> overrides,
+  Tree(Manifest manifest, const std::vector<std::string>& target_names, std::vector<Option> overrides,
        std::vector<std::string>& folders)
       : manifest_(std::move(manifest)),
         targets_(chosen_targets(manifest_, target_names)),
@@ -79,6 +87,35 @@ class Tree {
     return jobs;
   }
 
+  /// Of every target in the manifest, whichever this run is for.
+  std::set<std::string> outputs_of_all_targets() const {
+    std::vector<std::string> folders;
+    const Tree whole(manifest_, {}, overrides_, folders);
+    std::set<std::string> outputs;
+    // Without targets of its own, a manifest may leave even the container to the command line.
+    for (size_t source = 0; source < whole.names_.size() && !manifest_.targets.empty(); ++source) {
+      for (const BatchJob& job : whole.jobs_of(source)) {
+        for (std::string& output : job.job.possible_outputs()) outputs.insert(std::move(output));
+      }
+    }
+    return outputs;
+  }
+
+  bool is_in_an_output_folder(const fs::path& output) const {
+    return std::any_of(targets_.begin(), targets_.end(),
+                       [&](const ManifestTarget& target) { return is_inside(output, output_folder(target.name)); });
+  }
+
+  /// Whether a source that lay outside the source folder is now inside it, as when the folder has been renamed.
+  bool has_moved_in(const fs::path& old_source) const {
+    if (is_inside(old_source, source_)) return false;
+    const std::string path = '/' + old_source.generic_string();
+    for (size_t slash = 0; slash != std::string::npos; slash = path.find('/', slash + 1)) {
+      if (std::binary_search(names_.begin(), names_.end(), path.substr(slash + 1))) return true;
+    }
+    return false;
+  }
+
   void report_idle_rules() const {
     for (const Rule& rule : manifest_.rules) {
       if (std::any_of(names_.begin(), names_.end(),
@@ -97,7 +134,7 @@ class Tree {
     /// Relative to the output folder, without the container's extension.
     fs::path output;
     std::vector<Placed> options;
-    Settings settings;
+    Recipe recipe;
     std::string output_place;
     bool skip = false;
     /// It takes inputs or channels from files that a rule names.
@@ -112,7 +149,7 @@ class Tree {
   }
 
   fs::path output_folder(const std::string& target) const {
-    return (home_ / replaced(manifest_.output.assignment.value, "{target}", target)).lexically_normal();
+    return (home_ / replaced(manifest_.output.option.value, "{target}", target)).lexically_normal();
   }
 
   std::string path_of(const std::string& name) const { return (source_ / name).lexically_normal().string(); }
@@ -128,13 +165,13 @@ class Tree {
 
   void add_options(Draft& draft, const std::vector<Placed>& options, const std::string& name,
                    const std::string& stem) const {
-    for (Placed option : options) {
-      option.assignment = with_file_renamed(option.assignment, [&](const std::string& file) {
-        draft.consumes = draft.consumes || option.assignment.name == "channel";
+    for (Placed placed : options) {
+      placed.option = with_input_renamed(placed.option, [&](const std::string& file) {
+        draft.consumes = draft.consumes || placed.option.name == "channel";
         return path_beside(name, file, stem);
       });
-      apply_setting(draft.settings, option.assignment);
-      draft.options.push_back(std::move(option));
+      set_option(draft.recipe, placed.option);
+      draft.options.push_back(std::move(placed));
     }
   }
 
@@ -154,7 +191,7 @@ class Tree {
       draft.skip = rule.skip.value_or(draft.skip);
       if (rule.output) {
         const std::string output =
-            replaced(replaced(rule.output->assignment.value, "{target}", target.name), "{stem}", *stem);
+            replaced(replaced(rule.output->option.value, "{target}", target.name), "{stem}", *stem);
         draft.output = (fs::path(name).parent_path() / output).lexically_normal();
         draft.output_place = rule.output->place;
       }
@@ -163,7 +200,7 @@ class Tree {
       for (const std::string& input : *rule.inputs) draft.inputs.push_back(path_beside(name, input, *stem));
       draft.consumes = true;
     }
-    for (const Assignment& option : overrides_) add_options(draft, {{option, "the command line"}}, name, own_stem);
+    for (const Option& option : overrides_) add_options(draft, {{option, "the command line"}}, name, own_stem);
     return draft;
   }
 
@@ -173,8 +210,8 @@ class Tree {
       for (const std::string& name : names_) {
         Draft draft = draft_for(name, target);
         if (!draft.consumes || draft.skip) continue;
-        draft.settings.recipe.roughness_from.clear();
-        for (std::string& file : Job{draft.inputs, "", draft.settings}.dependencies())
+        draft.recipe.roughness_from.reset();
+        for (std::string& file : Job{draft.inputs, "", draft.recipe}.dependencies())
           consumed_.emplace(target.name, std::move(file));
       }
     }
@@ -187,17 +224,16 @@ class Tree {
                                    draft.output_place, draft.output.string()));
     }
     const std::string place = draft.options.empty() ? manifest_.path : draft.options.back().place;
-    if (draft.settings.format.empty() && draft.settings.target == nullptr) {
+    if (!draft.recipe.format && draft.recipe.target == nullptr) {
       throw UsageError(
           fmt::format("{}: nothing says which container {} gets; add format = \"dds\" or a built-in [target.NAME]",
                       place, draft.inputs.front()));
     }
-    const Settings settings = about(fmt::format("{}: for {}", place, draft.inputs.front()),
-                                    [&] { return checked_settings(draft.settings, ""); });
+    about(fmt::format("{}: for {}", place, draft.inputs.front()), [&] { check_recipe(draft.recipe, all_headers()); });
     const std::string output = (output_folder(target) / draft.output).lexically_normal().string();
-    const std::string extension = '.' + extension_for(settings);
+    const std::string extension = fmt::format(".{}", extension_for(draft.recipe, all_headers()));
     const bool has_extension = draft.output_place != manifest_.output.place && output.ends_with(extension);
-    return {{draft.inputs, has_extension ? output : output + extension, settings},
+    return {{draft.inputs, has_extension ? output : output + extension, draft.recipe, as_key},
             target,
             std::move(draft.options),
             draft.output_place};
@@ -205,7 +241,7 @@ class Tree {
 
   Manifest manifest_;
   std::vector<ManifestTarget> targets_;
-  std::vector<Assignment> overrides_;
+  std::vector<Option> overrides_;
   fs::path home_;
   fs::path source_;
   /// Sorted, and relative to the source folder.
@@ -218,7 +254,7 @@ class Tree {
 }  // namespace
 
 Batch manifest_batch(Manifest manifest, const std::vector<std::string>& target_names,
-                     const std::vector<Assignment>& overrides) {
+                     const std::vector<Option>& overrides) {
   const fs::path path = manifest.path;
   Batch batch = {.dependencies = {path.string()},
                  .state_folder = (path.parent_path() / ".texbake-cache").string(),
@@ -227,6 +263,11 @@ Batch manifest_batch(Manifest manifest, const std::vector<std::string>& target_n
   tree->report_idle_rules();
   batch.sources = tree->sources();
   batch.jobs_of = [tree](size_t source) { return tree->jobs_of(source); };
+  batch.is_wanted_elsewhere = [tree, outputs = std::optional<std::set<std::string>>()](
+                                  const std::string& output, const std::string& old_source) mutable {
+    if (!outputs) outputs = tree->outputs_of_all_targets();
+    return outputs->contains(output) || (!tree->is_in_an_output_folder(output) && tree->has_moved_in(old_source));
+  };
   return batch;
 }
 

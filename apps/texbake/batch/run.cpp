@@ -11,8 +11,8 @@
 #include "depfile.h"
 #include "files.h"
 #include "stopwatch.h"
+#include "texbake/parse.h"
 #include "texbake/text.h"
-#include "values.h"
 
 namespace texbake::cli {
 namespace {
@@ -43,25 +43,10 @@ std::vector<std::string> report_files(const Arguments& arguments) {
   return files;
 }
 
-/// The settings in force, each with the place that set it.
-std::string explanation(const BatchJob& job) {
-  std::string text = job.job.output + " <-";
-  for (const std::string& input : job.job.inputs) text += ' ' + input;
-  text += '\n';
-  for (auto option = job.options.begin(); option != job.options.end(); ++option) {
-    const Assignment& set = option->assignment;
-    const bool is_overridden = std::any_of(option + 1, job.options.end(), [&](const Placed& later) {
-      return later.assignment.name == set.name && (set.name != "channel" || later.assignment.value[0] == set.value[0]);
-    });
-    if (!is_overridden)
-      text += fmt::format("  {:<40} {}\n", fmt::format("{} = {}", set.name, set.value), option->place);
-  }
-  return text;
-}
-
 /// With a report, that file stands for the whole batch, as a build system wants one output for one command.
-std::string depfile_text(const Batch& batch, const std::vector<WorkItem>& items,
-                         const std::optional<std::string>& report) {
+std::string depfile_text(const Batch& batch, const std::vector<WorkItem>& items, const Arguments& arguments) {
+  const DepfileWriter writer(arguments);
+  const std::optional<std::string> report = arguments.value("report");
   std::string text;
   std::vector<std::string> all = batch.dependencies;
   for (const WorkItem& item : items) {
@@ -69,36 +54,37 @@ std::string depfile_text(const Batch& batch, const std::vector<WorkItem>& items,
       std::vector<std::string> files = job.job.dependencies();
       all.insert(all.end(), files.begin(), files.end());
       if (batch.state_folder) files.push_back(batch.dependencies.front());
-      if (!report) text += depfile_rule({job.job.output}, files);
+      if (!report) text += writer.rule(job.job.output, files);
     }
   }
   std::sort(all.begin(), all.end());
   all.erase(std::unique(all.begin(), all.end()), all.end());
-  return report ? depfile_rule({*report}, all) : text;
+  return report ? writer.rule(*report, all) : text;
 }
 
-ExitStatus bake_items(const Batch& batch, const std::vector<WorkItem>& items, const Arguments& arguments,
-                      Ledger* ledger, const Stopwatch& stopwatch) {
-  const uint64_t memory = size_option(arguments, "memory", kDefaultMemory);
-  const uint64_t cache_size = size_option(arguments, "cache-size", kDefaultCacheSize);
-  const std::optional<std::string> folder = arguments.value("cache") ? arguments.value("cache") : batch.state_folder;
-  std::optional<Cache> cache;
-  if (folder && !arguments.flag("no-cache")) cache.emplace(*folder, cache_size);
+/// Empty if the run has no cache.
+std::optional<std::string> cache_folder(const Batch& batch, const Arguments& arguments) {
+  if (arguments.flag("no-cache")) return std::nullopt;
+  return arguments.value("cache") ? arguments.value("cache") : batch.state_folder;
+}
 
-  Reporter reporter(arguments, std::accumulate(items.begin(), items.end(), uint64_t{0},
-                                               [](uint64_t sum, const WorkItem& item) { return sum + item.cost; }));
-  run_within_budget(items, memory, [&](const WorkItem& item) {
+void run_items(const Batch& batch, const std::vector<WorkItem>& items, const Arguments& arguments, Ledger* ledger,
+               Reporter& reporter) {
+  const bool dry_run = arguments.flag("dry-run");
+  const bool measure = arguments.flag("stats") || reporter.needs_pictures();
+  std::optional<Cache> cache;
+  if (const auto folder = cache_folder(batch, arguments); folder && !dry_run)
+    cache.emplace(*folder, size_option(arguments, "cache-size", kDefaultCacheSize));
+  run_within_budget(items, size_option(arguments, "memory", kDefaultMemory), [&](const WorkItem& item) {
     SourceBake bake(cache ? &*cache : nullptr, ledger, batch.sources[item.source]);
     size_t position = item.source << 16;
     for (BatchJob& job : batch.jobs_of(item.source)) {
-      job.job.measure = arguments.flag("stats") || reporter.needs_pictures();
-      reporter.add(position++, job, bake.run(job, reporter.needs_pictures()));
+      job.job.measure = measure;
+      reporter.add(position++, job, dry_run ? bake.dry_run(job.job) : bake.run(job, reporter.needs_pictures()));
     }
     reporter.advance(item.cost);
   });
   if (cache) cache->trim();
-  if (ledger != nullptr) ledger->save();
-  return reporter.finish(stopwatch.seconds());
 }
 
 }  // namespace
@@ -109,8 +95,9 @@ std::vector<OptionSpec> run_specs() {
       {"stats", 's', "", "Measure and report the error"},
       kJsonOption,
       {"depfile", 0, "FILE", "Write the files that were read, for Make and Ninja"},
+      {"depfile-for", 0, "make|ninja|ninja-1.12", "Allow names in the depfile that only this tool can read"},
       kThreadsOption,
-      {"dry-run", 0, "", "Show each output's settings and where they were set, and bake nothing", kGroup},
+      {"dry-run", 0, "", "Show each output's plan, and where its options were set. Write nothing", kGroup},
       {"cache", 0, "FOLDER", "Reuse results from this folder, which runs and machines can share", kGroup},
       {"cache-size", 0, "SIZE", "Keep the cache within this size. Default: 10G", kGroup},
       {"memory", 0, "SIZE", "Bake fewer files at once to stay within this size. Default: 4G", kGroup},
@@ -120,31 +107,44 @@ std::vector<OptionSpec> run_specs() {
   };
 }
 
+void check_run_options(const Arguments& arguments, bool has_cache) {
+  size_option(arguments, "memory", kDefaultMemory);
+  size_option(arguments, "cache-size", kDefaultCacheSize);
+  const DepfileWriter checked(arguments);
+  const auto warn_unless = [&](bool has_effect, std::string_view option, std::string_view condition) {
+    if (!has_effect && arguments.value(option)) complain(fmt::format("--{} has no effect {}", option, condition));
+  };
+  warn_unless(has_cache, "cache-size", "without a cache");
+  warn_unless(has_cache, "cache", "with --no-cache");
+  warn_unless(arguments.value("depfile").has_value(), "depfile-for", "without --depfile");
+}
+
 ExitStatus run_batch(const Batch& batch, const Arguments& arguments) {
   const Stopwatch stopwatch;
-  const Shard shard = shard_of(arguments);
-  const Schedule schedule = make_schedule(batch, report_files(arguments));
-  std::vector<WorkItem> items = items_of(shard, schedule.items);
-  std::optional<Ledger> ledger;
-  if (batch.state_folder)
-    ledger.emplace(*batch.state_folder, batch.name, fmt::format("{}-of-{}", shard.index, shard.count));
-
   const bool dry_run = arguments.flag("dry-run");
-  ExitStatus status = ExitStatus::Done;
-  if (dry_run) {
-    std::sort(items.begin(), items.end(), [](const WorkItem& a, const WorkItem& b) { return a.source < b.source; });
-    for (const WorkItem& item : items) {
-      for (const BatchJob& job : batch.jobs_of(item.source)) print(explanation(job));
-    }
-  } else {
+  const Shard shard = shard_of(arguments);
+  check_run_options(arguments, cache_folder(batch, arguments).has_value());
+  const Schedule schedule = make_schedule(batch, report_files(arguments));
+  const std::vector<WorkItem> items = items_of(shard, schedule.items);
+  const std::optional<std::string> depfile = arguments.value("depfile");
+  const std::string rules = depfile ? depfile_text(batch, items, arguments) : "";
+  if (!dry_run) {
     for (const std::string& file : report_files(arguments)) create_parent_folders(file);
-    if (const auto depfile = arguments.value("depfile"))
-      write_file(*depfile, as_bytes(depfile_text(batch, items, arguments.value("report"))));
-    status = bake_items(batch, items, arguments, ledger ? &*ledger : nullptr, stopwatch);
+    if (depfile) write_file(*depfile, as_bytes(rules));
   }
-  if (ledger && arguments.flag("prune"))
-    ledger->prune([&](const std::string& output) { return schedule.outputs.contains(output); }, dry_run);
-  return status;
+  std::optional<Ledger> ledger;
+  if (batch.state_folder) ledger.emplace(*batch.state_folder, batch.name);
+  Reporter reporter(arguments, std::accumulate(items.begin(), items.end(), uint64_t{0},
+                                               [](uint64_t sum, const WorkItem& item) { return sum + item.cost; }));
+  run_items(batch, items, arguments, ledger ? &*ledger : nullptr, reporter);
+  if (ledger && arguments.flag("prune")) {
+    const auto is_wanted = [&](const std::string& output, const std::string& source) {
+      return schedule.outputs.contains(output) || batch.is_wanted_elsewhere(output, source);
+    };
+    ledger->prune(is_wanted, dry_run);
+  }
+  if (ledger && !dry_run) ledger->save();
+  return reporter.finish(stopwatch.seconds());
 }
 
 }  // namespace texbake::cli

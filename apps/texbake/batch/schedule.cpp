@@ -27,6 +27,20 @@ ImageSize size_of(const std::string& path) {
   return {};
 }
 
+/// By a plan for opaque images of these sizes.
+uint64_t memory_for(const Job& job, const std::map<std::string, ImageSize>& sizes) {
+  Facts facts;
+  for (const std::string& file : job.dependencies()) {
+    auto& list = facts.inputs.size() < job.inputs.size() ? facts.inputs : facts.named;
+    list.push_back({file, sizes.at(file).extent, sizes.at(file).type});
+  }
+  try {
+    return make_plan(job.recipe, facts, all_headers()).peak_memory;
+  } catch (const Error&) {
+    return memory_to_read(facts);  // The job will fail, but only once it has read its files.
+  }
+}
+
 WorkItem estimate(size_t source, const std::vector<BatchJob>& jobs) {
   WorkItem item = {source};
   std::map<std::string, ImageSize> sizes;
@@ -34,12 +48,11 @@ WorkItem estimate(size_t source, const std::vector<BatchJob>& jobs) {
     for (const std::string& file : job.job.dependencies()) {
       if (!sizes.contains(file)) sizes[file] = size_of(file);
       // Each quality level takes about twice as long as the one before, and the default about as long as decoding.
-      item.cost += sizes[file].extent.area() * ((1 << kDefaultQuality) + (1 << job.job.settings.recipe.quality));
+      item.cost += sizes[file].extent.area() *
+                   ((1 << kDefaultQuality) + (1 << job.job.recipe.quality.value_or(kDefaultQuality)));
     }
+    item.memory = std::max(item.memory, memory_for(job.job, sizes));
   }
-  // The decoder's buffers or else the mipmaps, the texture and its file, each up to the size of the image as RGBA.
-  constexpr uint64_t kCopies = 4;
-  for (const auto& [file, size] : sizes) item.memory += kCopies * size.extent.area() * 4 * sample_bytes(size.type);
   item.cost += jobs.size();
   return item;
 }
@@ -136,7 +149,12 @@ void run_within_budget(std::vector<WorkItem> items, uint64_t budget, const std::
         std::find_if(first, items.end(), [&](const WorkItem& item) { return at_once(item) != at_once(*first); });
     std::atomic<ptrdiff_t> next = 0;
     parallel_for(at_once(*first), [&](size_t /*worker*/) {
-      for (ptrdiff_t i = next++; i < end - first; i = next++) run_isolated([&] { work(first[i]); });
+      try {
+        for (ptrdiff_t i = next++; i < end - first; i = next++) run_isolated([&] { work(first[i]); });
+      } catch (...) {
+        next = end - first;  // The other workers finish what they have begun, and take no more.
+        throw;
+      }
     });
     first = end;
   }

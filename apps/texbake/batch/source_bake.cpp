@@ -3,97 +3,145 @@
 #include <algorithm>
 
 #include "files.h"
+#include "platform.h"
 #include "stopwatch.h"
+#include "texbake/formats/bake_files.h"
 
 namespace texbake::cli {
+namespace {
 
-SourceBake::Result SourceBake::run(const BatchJob& job, bool needs_pictures) {
+SourceBake::Result attempt(const Job& job, const std::function<SourceBake::Result()>& work) {
   const Stopwatch stopwatch;
-  Result result;
+  SourceBake::Result result;
   try {
-    bake(job, needs_pictures, result);
-  } catch (const std::bad_alloc&) {
-    result = {{.status = ExitStatus::FileFailed, .error = job.job.subject() + ": " + std::string(kOutOfMemory)}};
+    result = work();
   } catch (const std::exception& error) {
-    result = {{.status = ExitStatus::FileFailed, .error = error.what()}};
+    result = {outcome_of(job, error)};
   }
   result.outcome.seconds = stopwatch.seconds();
   return result;
 }
 
-void SourceBake::bake(const BatchJob& job, bool needs_pictures, Result& result) {
-  Outcome& outcome = result.outcome;
-  const std::string key = cache_ != nullptr ? key_for(job) : "";
-  std::optional<CacheEntry> entry = cache_ != nullptr ? cache_->load(key) : std::nullopt;
-  const bool has_files = entry.has_value();
-  // Otherwise the report would depend on which of two identical files a thread reached first.
-  outcome.cached = has_files && !cache_->is_new(key);
-  if (!entry) {
-    result.baked = baker_.bake(job.job, [](const Prepared& prepared, size_t /*part*/) { return encode(prepared); });
-    entry.emplace();
-  } else if (needs_pictures || (job.job.measure && !field_of<double>(entry->facts, "psnr"))) {
-    result.baked = measure_cached(job.job, *entry);
-  }
-  outcome.facts = entry->facts = result.baked ? result.baked->facts() : entry->facts;
-  outcome.summary = entry->summary = result.baked ? result.baked->summary() : entry->summary;
-  std::vector<std::vector<uint8_t>> new_files;
-  if (!has_files) {
-    if (result.baked->gate_failure) {
-      outcome.status = ExitStatus::GateFailed;
-      outcome.error = *result.baked->gate_failure;
-      return;
-    }
-    for (const Part& part : result.baked->parts) {
-      new_files.push_back(
-          about(job.job.output, [&] { return write_texture(part.texture, *part.container, job.job.settings.write); }));
-    }
-    entry->files.assign(new_files.begin(), new_files.end());
-    if (cache_ != nullptr) cache_->store(key, *entry);
-  }
-  outcome.bytes = write_outputs(job.job, *entry);
+Texture texture_in(Bytes file, const Output& output) {
+  if (container_named(output.header->container).read != nullptr) return read_texture(file).relabelled(output.texture);
+  Texture texture(output.texture);
+  std::copy_n(file.begin(), std::min(file.size(), texture.bytes().size()), texture.bytes().begin());
+  return texture;
 }
 
-std::string SourceBake::key_for(const BatchJob& job) {
-  std::vector<std::string> hashes;
-  for (const std::string& file : job.job.dependencies()) {
-    // These are the very bytes that will be decoded, so an edit meanwhile cannot file a result under the wrong key.
-    if (!content_hashes_.contains(file)) content_hashes_[file] = hash_of(baker_.files().bytes(file));
-    hashes.push_back(content_hashes_[file]);
-  }
-  return cache_key(job, hashes);
+/// An unchanged file keeps its timestamp, so that nothing downstream is rebuilt.
+void write_if_changed(const Job& job, const std::string& path, Bytes content) {
+  const std::optional<Buffer> old = try_read_file(path, content.size() + 1);
+  if (old && as_text(old->bytes()) == as_text(content) && !names_open_stream(path)) return;
+  if (old) check_outputs_are_separate(job.dependencies(), {path});
+  create_parent_folders(path);
+  write_file(path, content);
 }
 
-/// Goes through every step but the encoding, whose result is in the entry.
-Baked SourceBake::measure_cached(const Job& job, const CacheEntry& entry) {
-  Job settled = job;
-  if (!rates_to_try(job.settings).empty())
-    settled.settings.encoder = field_of<std::string>(entry.facts, "codec").value();
-  return baker_.bake(settled, [&](const Prepared& prepared, size_t part) {
-    const Plan& plan = prepared.plan;
-    const Bytes file = entry.files.at(part);
-    if (job.settings.format != "raw") return read_texture(file).relabelled(*plan.recipe.codec, plan.labels);
-    Texture texture(*plan.recipe.codec, plan.shape, plan.labels);
-    std::copy_n(file.begin(), std::min(file.size(), texture.bytes().size()), texture.bytes().begin());
-    return texture;
+}  // namespace
+
+SourceBake::Result SourceBake::run(const BatchJob& job, bool needs_pictures) {
+  return attempt(job.job, [&] { return bake(job, needs_pictures); });
+}
+
+SourceBake::Result SourceBake::dry_run(const Job& job) {
+  return attempt(job, [&] {
+    const Plan plan = baker_.plan(job);
+    Outcome outcome = outcome_of(job, plan);
+    outcome.kind = Outcome::Kind::Planned;
+    for (const Output& output : plan.outputs) outcome.bytes += output.file_bytes;
+    std::vector<std::string> fallbacks;
+    fallbacks.reserve(plan.fallbacks.size());
+    for (const Plan& fallback : plan.fallbacks) fallbacks.push_back(fallback.outputs.front().texture.codec().name);
+    if (!fallbacks.empty())
+      outcome.description.add({"or up to " + fallbacks.back() + " to pass the gate", {{"fallbacks", fallbacks}}});
+    if (const int level = plan.outputs.front().zstd_level; level > 0)
+      outcome.description.add({"before zstd", {{"zstd", level}}});
+    outcome.description.record.emplace_back("peak_memory", plan.peak_memory);
+    return Result{outcome};
   });
 }
 
-size_t SourceBake::write_outputs(const Job& job, const CacheEntry& entry) const {
-  const std::vector<std::string> paths = job.possible_outputs();
-  size_t bytes = 0;
-  for (size_t i = entry.files.size(); i-- > 0;) {
-    const Bytes content = entry.files[i];
-    // An unchanged file keeps its timestamp, so that nothing downstream is rebuilt.
-    const std::optional<Buffer> old = try_read_file(paths.at(i), content.size() + 1);
-    if (!old || as_text(old->bytes()) != as_text(content)) {
-      if (old) check_outputs_are_separate(job.dependencies(), {paths[i]});
-      create_parent_folders(paths[i]);
-      write_file(paths[i], content);
-    }
-    if (ledger_ != nullptr) ledger_->record(paths[i], source_, hash_of(content));
-    bytes += content.size();
+SourceBake::Result SourceBake::bake(const BatchJob& batch_job, bool needs_pictures) {
+  const Job& job = batch_job.job;
+  const std::vector<std::string> hashes = cache_ != nullptr ? content_hashes(job) : std::vector<std::string>();
+  const std::string shortcut_key = cache_ != nullptr ? request_key(batch_job, hashes) : "";
+  if (cache_ != nullptr && !needs_pictures) {
+    if (std::optional<Outcome> outcome = take_shortcut(job, shortcut_key)) return {std::move(*outcome)};
   }
-  return bytes;
+  const Plan plan = baker_.plan(job);
+  const std::string key = cache_ != nullptr ? plan_key(plan, hashes) : "";
+  const std::optional<CacheEntry> entry = cache_ != nullptr ? cache_->load_entry(key) : std::nullopt;
+  std::vector<std::vector<uint8_t>> new_files;
+  Result result = entry ? from_entry(job, plan, *entry) : encode(job, plan, key, new_files);
+  Outcome& outcome = result.outcome;
+  if (outcome.failure) return result;
+  if (entry) outcome.kind = kind_of_hit(key);
+  if (cache_ != nullptr) cache_->store(shortcut_key, Shortcut{key, outcome.description, outcome.warnings});
+  write_outputs(job, entry ? entry->files : std::vector<Bytes>(new_files.begin(), new_files.end()), outcome);
+  return result;
+}
+
+std::vector<std::string> SourceBake::content_hashes(const Job& job) {
+  std::vector<std::string> hashes;
+  for (const std::string& file : job.dependencies()) {
+    // These are the very bytes that will be decoded, so an edit meanwhile cannot file a result under the wrong key.
+    if (!content_hashes_.contains(file)) content_hashes_.emplace(file, hash_of(baker_.files().bytes(file)));
+    hashes.push_back(content_hashes_[file]);
+  }
+  return hashes;
+}
+
+std::optional<Outcome> SourceBake::take_shortcut(const Job& job, const std::string& key) {
+  const std::optional<Shortcut> shortcut = cache_->load_shortcut(key);
+  const std::optional<CacheEntry> entry = shortcut ? cache_->load_entry(shortcut->plan_key) : std::nullopt;
+  if (!entry) return std::nullopt;
+  Outcome outcome = {
+      .kind = kind_of_hit(shortcut->plan_key), .description = shortcut->description, .warnings = shortcut->warnings};
+  write_outputs(job, entry->files, outcome);
+  return outcome;
+}
+
+/// To be measured, it goes through every step but the encoding.
+SourceBake::Result SourceBake::from_entry(const Job& job, const Plan& plan, const CacheEntry& entry) {
+  const Plan followed = plan.candidate(entry.candidate);
+  if (!job.measure) return {outcome_of(job, followed, entry.measurements)};
+  const auto from_file = [&](const Prepared& prepared, size_t i) {
+    return texture_in(entry.files.at(i), prepared.output);
+  };
+  Baked baked = baker_.bake(job, followed, {.measure = true, .encode = from_file});
+  return {outcome_of(job, baked, measurements_of(baked)), std::move(baked)};
+}
+
+SourceBake::Result SourceBake::encode(const Job& job, const Plan& plan, const std::string& key,
+                                      std::vector<std::vector<uint8_t>>& files) {
+  Baked baked = baker_.bake(job, plan, {.measure = job.measure});
+  const Description measurements = measurements_of(baked);
+  if (!baked.gate_failure) {
+    for (size_t i = 0; i < baked.textures.size(); ++i)
+      files.push_back(about(job.output, [&] { return write_output(baked.textures[i], baked.plan.outputs[i]); }));
+    if (cache_ != nullptr) cache_->store(key, CacheEntry{baked.candidate, measurements, {files.begin(), files.end()}});
+  }
+  return {outcome_of(job, baked, measurements), std::move(baked)};
+}
+
+/// Otherwise the report would depend on which of two identical files a thread reached first.
+Outcome::Kind SourceBake::kind_of_hit(const std::string& key) const {
+  return cache_->is_new(key) ? Outcome::Kind::Encoded : Outcome::Kind::Cached;
+}
+
+void SourceBake::write_outputs(const Job& job, const std::vector<Bytes>& files, Outcome& outcome) const {
+  const std::vector<std::string> paths = job.possible_outputs();
+  for (size_t i = files.size(); i-- > 0;) {
+    const auto write = [&] { write_if_changed(job, paths.at(i), files[i]); };
+    ledger_ != nullptr ? ledger_->record(paths.at(i), source_, hash_of(files[i]), write) : write();
+    outcome.bytes += files[i].size();
+  }
+  if (files.size() == paths.size()) return;
+  const auto is_ours = [&](Bytes content) {
+    return ledger_ != nullptr && ledger_->has(paths.back(), hash_of(content));
+  };
+  if (const std::optional<Diagnostic> warning = remove_stale_alpha_file(job, is_ours)) outcome.warn(job, *warning);
 }
 
 }  // namespace texbake::cli

@@ -4,7 +4,7 @@
 
 #include "batch/cache.h"
 #include "batch/ledger.h"
-#include "batch/outcome.h"
+#include "outcome.h"
 
 namespace texbake::cli {
 
@@ -21,19 +21,26 @@ class SourceBake {
     std::optional<Baked> baked;
   };
 
-  /// A failure becomes the outcome. `needs_pictures` asks for Result::baked even from the cache.
+  // In both, a failure becomes the outcome.
+
+  /// `needs_pictures` asks for Result::baked even from the cache.
   Result run(const BatchJob& job, bool needs_pictures);
+  /// Goes no further than the plan.
+  Result dry_run(const Job& job);
 
  private:
-  void bake(const BatchJob& job, bool needs_pictures, Result& result);
-  std::string key_for(const BatchJob& job);
-  Baked measure_cached(const Job& job, const CacheEntry& entry);
-  size_t write_outputs(const Job& job, const CacheEntry& entry) const;
+  Result bake(const BatchJob& job, bool needs_pictures);
+  std::vector<std::string> content_hashes(const Job& job);
+  std::optional<Outcome> take_shortcut(const Job& job, const std::string& key);
+  Result from_entry(const Job& job, const Plan& plan, const CacheEntry& entry);
+  Result encode(const Job& job, const Plan& plan, const std::string& key, std::vector<std::vector<uint8_t>>& files);
+  Outcome::Kind kind_of_hit(const std::string& key) const;
+  void write_outputs(const Job& job, const std::vector<Bytes>& files, Outcome& outcome) const;
 
   Cache* cache_;
   Ledger* ledger_;
   std::string source_;
-  Baker baker_;
+  JobBaker baker_;
   std::map<std::string, std::string> content_hashes_;
 };
 

@@ -10,12 +10,12 @@ namespace {
 
 ExitStatus run(const Arguments& arguments) {
   std::vector<std::string> targets;
-  std::vector<Assignment> overrides;
-  Settings checked;
-  for (const Assignment& option : arguments.options) {
+  std::vector<Option> overrides;
+  Recipe checked;
+  for (const Option& option : arguments.options) {
     if (option.name == "target") {
       targets.push_back(option.value);
-    } else if (apply_setting(checked, option)) {
+    } else if (set_option(checked, option)) {
       overrides.push_back(option);
     }
   }
@@ -45,6 +45,7 @@ Command batch_command() {
                    "texbake batch texbake.toml --target android --shard 1/4 --cache cache --report report.jsonl --html "
                    "report.html"},
       .run = run,
+      .spelling = as_key,
   };
 }
 

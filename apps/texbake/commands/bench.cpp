@@ -6,7 +6,6 @@
 #include "commands/commands.h"
 #include "files.h"
 #include "inputs.h"
-#include "output_choice.h"
 #include "record.h"
 #include "stopwatch.h"
 #include "texbake/metrics.h"
@@ -17,27 +16,26 @@ namespace {
 constexpr double kMinTotalSeconds = 0.05;
 
 /// Times the steps that encode takes between decoding the image and writing the file.
-ExitStatus bench_image(const std::string& input, const Settings& given, bool as_json) {
-  Settings settings = given;
-  const Inputs inputs = InputFiles().gather({input}, settings);
+ExitStatus bench_image(const std::string& input, const Recipe& recipe, bool as_json) {
+  const Inputs inputs = InputFiles().gather({input}, recipe);
   const Stopwatch total;
   double fastest = std::numeric_limits<double>::max();
   double fastest_prepare = fastest;
   while (true) {
     const Stopwatch stopwatch;
     const Prepared prepared = about(input, [&] {
-      const Source source = assemble(inputs, settings.recipe);
-      return prepare(source, choose_output(settings, source).plan);
+      const Source source = assemble(inputs, recipe, all_headers());
+      return prepare(source, make_plan(source, recipe, all_headers()));
     });
     fastest_prepare = std::min(fastest_prepare, stopwatch.seconds());
     const Texture texture = about(input, [&] { return encode(prepared); });
     fastest = std::min(fastest, stopwatch.seconds());
     if (total.seconds() < kMinTotalSeconds) continue;
 
-    const uint64_t pixels = inputs.images.front().extent().area();
+    const uint64_t pixels = inputs.images.front().facts().extent.area();
     const double psnr = texture_psnr(prepared, texture);
     const std::string& codec = texture.codec().name;
-    const int quality = settings.recipe.quality;
+    const int quality = recipe.quality.value_or(kDefaultQuality);
     print(as_json ? json_line({{"file", input},
                                {"codec", codec},
                                {"quality", quality},
@@ -52,12 +50,15 @@ ExitStatus bench_image(const std::string& input, const Settings& given, bool as_
 }
 
 ExitStatus run(const Arguments& arguments) {
-  Settings given = settings_from(arguments.options);
-  if (given.format.empty() && given.target == nullptr) given.format = given.encoder.empty() ? "dds" : "raw";
-  const Settings settings = checked_settings(given, "bench");
+  Arguments with_format = arguments;
+  if (!arguments.value("target")) with_format.implied.push_back({"format", arguments.value("encoder") ? "raw" : "dds"});
+  const Recipe recipe = with_format.recipe();
+  check_recipe(recipe, all_headers());
+  const bool as_json = arguments.flag("json");
   ExitStatus status = ExitStatus::Done;
   for (const std::string& input : arguments.inputs) {
-    status = worse(status, report_failure([&] { return bench_image(input, settings, arguments.flag("json")); }));
+    status = worse(
+        status, report_failure(failure_of_file(input, as_json), [&] { return bench_image(input, recipe, as_json); }));
   }
   return status;
 }
@@ -71,7 +72,7 @@ Command bench_command() {
       .inputs = "IMAGE...",
       .min_inputs = 1,
       .max_inputs = kAnyNumber,
-      .options = joined({kJsonOption, kThreadsOption}, setting_specs()),
+      .options = joined({kJsonOption, kThreadsOption}, recipe_options()),
       .examples = {"texbake bench photo.png -e bc1 -q 1 --threads 1"},
       .run = run,
   };

@@ -1,23 +1,24 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "commands/commands.h"
 #include "files.h"
-#include "settings.h"
 #include "surface_options.h"
 #include "texbake/formats/image_file.h"
+#include "texbake/metrics.h"
 #include "texbake/normals.h"
-#include "values.h"
+#include "texbake/parse.h"
 
 namespace texbake::cli {
 namespace {
 
-Texture load_texture(const std::string& input, const Arguments& arguments) {
+Input load_texture(const std::string& input, const Arguments& arguments) {
   if (!arguments.value("encoder") && !arguments.value("size")) {
     const Buffer file = read_file(input);
-    return about(input, [&] { return read_texture(file.bytes()); });
+    Input texture = about(input, [&] { return read_texture(file.bytes()); });
+    texture.header = recognise_header(file.bytes());
+    return texture;
   }
   const Codec& codec = codec_named(arguments.required("encoder"));
   const Extent extent = parse_extent(arguments.required("size"));
@@ -25,46 +26,42 @@ Texture load_texture(const std::string& input, const Arguments& arguments) {
   return about(input, [&] { return read_raw(file.bytes(), codec, extent); });
 }
 
-/// Rebuilds normals if asked to. The maps of a pair go side by side.
-Image viewable(const Image& decoded, const Arguments& arguments) {
-  const Recipe recipe = settings_from(arguments.options).recipe;
-  const std::optional<int> only_map = chosen_map(arguments);
-  if (!recipe.normal) return decoded;
-  const int count = recipe.normal == NormalLayout::Pair && !only_map ? 2 : 1;
+/// The maps of a pair go side by side.
+Image rebuilt_normals(const Image& decoded, const NormalOptions& normals) {
+  const int count = normals.layout == NormalLayout::Pair && !normals.map ? 2 : 1;
   Image maps({count * decoded.width(), decoded.height()}, 3, SampleType::U16);
   for (int i = 0; i < count; ++i) {
     const Image map =
-        convert(unpack_normals(decoded, *recipe.normal, recipe.normal_z, only_map.value_or(i)), 3, maps.type());
+        convert(unpack_normals(decoded, normals.layout, normals.z, normals.map.value_or(i)), 3, maps.type());
     for (int y = 0; y < map.height(); ++y)
       std::copy_n(map.row(y), map.row_bytes(), maps.mutable_row(y) + i * map.row_bytes());
   }
   return maps;
 }
 
-/// Float data is scaled like colour, but not encoded as sRGB.
-Image exposed_data(const Image& image, float stops) {
-  if (image.type() != SampleType::F32 || stops == 0) return image;
-  const float gain = std::exp2(stops);
-  Image scaled(image.extent(), image.channels(), image.type());
-  for (int y = 0; y < image.height(); ++y) {
-    const std::span row(image.row<float>(y), image.width() * image.channels());
-    std::transform(row.begin(), row.end(), scaled.mutable_row<float>(y), [&](float value) { return gain * value; });
-  }
-  return scaled;
+/// `holds_floats` tells EXR and Radiance from PNG.
+Image image_to_write(const Input& input, const Arguments& arguments, bool holds_floats) {
+  const SurfaceIndex index = chosen_surface(arguments);
+  const Recipe recipe = arguments.recipe();
+  const std::optional<NormalOptions> normals = chosen_normals(arguments);
+  const Texture& texture = *input.texture();
+  const bool is_hdr = texture.labels().hdr && !normals;
+  const auto warn = [&](std::string_view message) {
+    complain(fmt::format("{}: {}", arguments.inputs.front(), message));
+  };
+  if (recipe.exposure && !is_hdr) warn("--exposure has no effect on a texture that is not HDR");
+  if (normals) return rebuilt_normals(input.picture(index), *normals);
+  const float stops = recipe.exposure.value_or(0);
+  if (holds_floats) return as_linear_image(input, index, recipe.role, stops);
+  if (!is_hdr) return input.picture(index);
+  if (!recipe.exposure) warn("PNG clips HDR to 0..1; write .exr to keep it whole, or choose an --exposure");
+  const bool is_color = recipe.role ? recipe.role == Role::Color : (texture.codec().channels & kRgb) == kRgb;
+  return is_color ? for_display(input.picture(index), stops) : as_linear_image(input, index, Role::Data, stops);
 }
 
-std::vector<uint8_t> image_file(const Texture& texture, const Arguments& arguments, std::string_view extension) {
-  const Image image = viewable(texture.decode(chosen_surface(arguments)), arguments);
-  if (extension == "exr") return write_exr(image);
-  if (extension == "hdr") return write_radiance(image);
-  const std::optional<std::string> exposure = arguments.value("exposure");
-  if (image.type() == SampleType::F32 && !exposure) {
-    complain(arguments.inputs.front() +
-             ": PNG clips HDR to 0..1; write .exr to keep it whole, or choose an --exposure");
-  }
-  const auto stops = static_cast<float>(parse_number(exposure.value_or("0")));
-  const bool is_color = (texture.codec().channels & kRgb) == kRgb;
-  return write_png(is_color ? for_display(image, stops) : exposed_data(image, stops));
+std::vector<uint8_t> image_file(const Input& input, const Arguments& arguments, std::string_view extension) {
+  const auto write = extension == "exr" ? write_exr : extension == "hdr" ? write_radiance : write_png;
+  return write(image_to_write(input, arguments, write != write_png));
 }
 
 ExitStatus run(const Arguments& arguments) {
@@ -76,7 +73,7 @@ ExitStatus run(const Arguments& arguments) {
   }
   check_outputs_are_separate({input}, {output});
 
-  const Texture texture = load_texture(input, arguments);
+  const Input texture = load_texture(input, arguments);
   write_file(output, about(input, [&] { return image_file(texture, arguments, extension); }));
   return ExitStatus::Done;
 }
@@ -91,13 +88,16 @@ Command decode_command() {
       .inputs = "TEXTURE",
       .min_inputs = 1,
       .max_inputs = 1,
-      .options = joined(joined({{"output", 'o', "FILE", "A .png, .exr or .hdr file, or - for PNG on standard output"},
-                                {"exposure", 0, "STOPS", "Scale HDR, and clip it to fit PNG"},
-                                kThreadsOption,
-                                {"encoder", 'e', "CODEC", "The codec of the blocks", kRaw},
-                                {"size", 0, "WxH", "The size of the top level", kRaw}},
-                               surface_specs()),
-                        normal_specs()),
+      .options =
+          joined(joined({{"output", 'o', "FILE", "A .png, .exr or .hdr file, or - for PNG on standard output"},
+                         {"exposure", 0, "STOPS", "Scale HDR, which PNG then clips"},
+                         {"role", 0, "ROLE",
+                          "color, which .exr and .hdr hold linear and premultiplied, or data, which stays as stored"},
+                         kThreadsOption,
+                         {"encoder", 'e', "CODEC", "The codec of the blocks", kRaw},
+                         {"size", 0, "WxH", "The size of the top level", kRaw}},
+                        surface_specs()),
+                 normal_specs()),
       .examples = {"texbake decode photo.dds --level 2 -o small.png",
                    "texbake decode bumps.dds --normal rg -o normals.png"},
       .run = run,

@@ -11,12 +11,13 @@
 #include "files.h"
 #include "progress_bar.h"
 #include "stopwatch.h"
+#include "texbake/formats/bake_files.h"
 #include "texbake/formats/image_file.h"
 
 namespace texbake::cli {
 namespace {
 
-Texture encode_with_progress(const Prepared& prepared, size_t /*part*/) {
+Texture encode_with_progress(const Prepared& prepared, size_t /*output*/) {
   size_t pixels = 0;
   for (const Image& surface : prepared.surfaces) pixels += surface.extent().area();
   ProgressBar bar(pixels);
@@ -24,9 +25,9 @@ Texture encode_with_progress(const Prepared& prepared, size_t /*part*/) {
 }
 
 Job job_for(const Arguments& arguments) {
-  const std::string output = arguments.required("output");
-  Job job = {arguments.inputs, output, checked_settings(settings_from(arguments.options), output),
-             arguments.flag("stats")};
+  Job job = {arguments.inputs, arguments.required("output"), arguments.recipe()};
+  check_recipe(job.recipe, all_headers());
+  check_run_options(arguments, false);
   if (job.dependencies().empty()) throw UsageError("there is no input; name an image, or see 'texbake --help'");
   std::vector<std::string> outputs = job.possible_outputs();
   for (const char* option : {"preview", "depfile"}) {
@@ -37,60 +38,68 @@ Job job_for(const Arguments& arguments) {
   return job;
 }
 
-/// Returns the size of the textures. The main one goes last, so that no failure leaves a new one behind.
-size_t write_outputs(const Job& job, const Baked& baked, const Arguments& arguments) {
-  const Part& first = baked.parts.front();
-  if (const auto preview = arguments.value("preview"))
-    write_file(*preview, write_png(for_display(first.texture.decode())));
+/// The main texture goes last, so that no failure leaves a new one behind.
+void write_outputs(const Job& job, const Baked& baked, const Arguments& arguments, Outcome& outcome) {
   if (const auto depfile = arguments.value("depfile"))
-    write_file(*depfile, as_bytes(depfile_rule({job.output}, job.dependencies())));
-  size_t bytes = 0;
-  for (size_t i = baked.parts.size(); i-- > 0;) {
-    bytes += write_file(job.possible_outputs()[i], [&](const ByteSink& sink) {
-      write_texture(baked.parts[i].texture, *baked.parts[i].container, job.settings.write, sink);
+    write_file(*depfile, as_bytes(DepfileWriter(arguments).rule(job.output, job.dependencies())));
+  if (const auto preview = arguments.value("preview"))
+    write_file(*preview, write_png(for_display(Input(baked.textures.front()).picture())));
+  for (size_t i = baked.textures.size(); i-- > 0;) {
+    outcome.bytes += write_file(job.possible_outputs()[i], [&](const ByteSink& sink) {
+      write_output(baked.textures[i], baked.plan.outputs[i], sink);
     });
   }
-  return bytes;
+  if (baked.textures.size() > 1) return;
+  if (const std::optional<Diagnostic> warning = remove_stale_alpha_file(job)) outcome.warn(job, *warning);
 }
 
 /// Apple's figures compare with the input, so the reference is prepared again without bleeding its edges.
-void print_apple_report(Baker& baker, const Job& job, const Texture& texture) {
-  Job unbled = {job.inputs, job.output, job.settings};
-  if (job.settings.recipe.alpha == AlphaMode::Opacity) unbled.settings.recipe.alpha = AlphaMode::Straight;
-  const Part part =
-      baker.bake(unbled, [&](const Prepared& /*prepared*/, size_t /*part*/) { return texture; }).parts.front();
-  print(error_report(part.prepared ? part.prepared->surfaces.front() : texture.decode(), texture.decode(),
-                     job.settings.recipe));
+void print_apple_report(JobBaker& baker, const Job& job, const Baked& baked) {
+  const Texture& texture = baked.textures.front();
+  Plan unbled = baked.plan;
+  unbled.outputs.front().preparation.bleeds = false;
+  const auto as_encoded = [&](const Prepared& /*prepared*/, size_t output) { return baked.textures[output]; };
+  const Prepared prepared = baker.bake(job, unbled, {.encode = as_encoded}).prepared.front();
+  print(error_report(prepared.copy ? texture.decode() : prepared.references.front(), texture.decode(), job.recipe));
+}
+
+void report(const Job& job, Outcome outcome, const Arguments& arguments) {
+  std::erase_if(outcome.warnings, [&](const Warning& warning) {
+    return !warning.unused_option.empty() && !arguments.value(warning.unused_option);
+  });
+  for (const Warning& warning : outcome.warnings) complain(job.subject() + ": " + warning.text);
+  if (outcome.failure) complain(outcome.failure->text);
+  if (arguments.flag("json")) {
+    print(json_line(report_line(job, job.recipe.target != nullptr ? job.recipe.target->name : "", outcome)));
+  } else if (!outcome.failure) {
+    std::fputs(summary_line(job, outcome).c_str(), stderr);
+  }
 }
 
 ExitStatus encode_one(const Arguments& arguments) {
   const Stopwatch stopwatch;
   const Job job = job_for(arguments);
-  Baker baker;
-  const Baked baked = baker.bake(job, encode_with_progress);
-  for (const std::string& warning : baked.warnings) complain(job.subject() + ": " + warning);
-  if (baked.gate_failure) complain(*baked.gate_failure);
-  const size_t bytes = baked.gate_failure ? 0 : write_outputs(job, baked, arguments);
-  const Outcome outcome = {baked.gate_failure ? ExitStatus::GateFailed : ExitStatus::Done,
-                           false,
-                           baked.facts(),
-                           baked.summary(),
-                           baked.gate_failure.value_or(""),
-                           bytes,
-                           stopwatch.seconds()};
-  if (arguments.flag("json")) {
-    print(json_line(report_line(job, job.settings.target != nullptr ? job.settings.target->name : "", outcome)));
-  } else if (!baked.gate_failure) {
-    std::fputs(summary_line(job, outcome).c_str(), stderr);
+  Outcome outcome;
+  try {
+    JobBaker baker;
+    const Baked baked = baker.bake(job, baker.plan(job), {arguments.flag("stats"), encode_with_progress});
+    outcome = outcome_of(job, baked, measurements_of(baked));
+    if (!outcome.failure) write_outputs(job, baked, arguments, outcome);
+    if (arguments.flag(kErrorReportFlag)) print_apple_report(baker, job, baked);
+  } catch (const std::exception& error) {
+    outcome = outcome_of(job, error);
+    outcome.status = status_of(error);
   }
-  if (arguments.flag(kErrorReportFlag)) print_apple_report(baker, job, baked.parts.front().texture);
+  outcome.seconds = stopwatch.seconds();
+  report(job, outcome, arguments);
   return outcome.status;
 }
 
-ExitStatus run(const Arguments& arguments) {
+ExitStatus run(const Arguments& given) {
+  const Arguments arguments = with_implied_format(given);
   if (!is_folder_bake(arguments)) return encode_one(arguments);
   if (arguments.value("preview"))
-    throw UsageError("--preview is not for folders, caches, shards or reports; use --html");
+    throw UsageError("--preview is not for folders, caches, shards, reports or dry runs; use --html");
   return run_batch(folder_batch(arguments), arguments);
 }
 
@@ -105,7 +114,7 @@ Command encode_command() {
       .options = joined(joined({{"output", 'o', "FILE", "The texture to write, - for standard output, or a folder"},
                                 {"preview", 'p', "FILE", "Also write the decoded top level as PNG"}},
                                run_specs()),
-                        setting_specs()),
+                        recipe_options()),
       .examples = {"texbake photo.png -e dxt1 -m -o photo.dds",
                    "texbake leaves.png -e astc -m --alpha-cutoff 0.5 --min-psnr 30 -o leaves.ktx2",
                    "texbake bumps.png --normal rg -m -o bumps.dds",

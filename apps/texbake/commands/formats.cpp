@@ -4,8 +4,8 @@
 #include "files.h"
 #include "help.h"
 #include "record.h"
-#include "targets.h"
 #include "texbake/normals.h"
+#include "texbake/targets.h"
 #include "texbake/text.h"
 
 namespace texbake::cli {
@@ -26,7 +26,7 @@ std::string codec_lines(bool as_json) {
   for (const Codec* codec : all_codecs()) {
     std::vector<std::string> containers;
     for (const Container& container : all_containers()) {
-      if (container.holds(format_ids_of(*codec))) containers.emplace_back(container.name);
+      if (container.holds(*codec)) containers.emplace_back(container.name);
     }
     text += as_json ? json_line({{"kind", std::string("codec")},
                                  {"name", codec->name},

@@ -1,7 +1,7 @@
 #include "commands/commands.h"
 #include "files.h"
 #include "manual/manual.h"
-#include "values.h"
+#include "texbake/parse.h"
 
 namespace texbake::cli {
 namespace {

@@ -10,19 +10,18 @@ namespace {
 ExitStatus print_info(const std::string& input, bool as_json) {
   const Buffer file = read_file(input);
   const Texture texture = about(input, [&] { return read_texture(file.bytes()); });
-  const Container& container = *recognise_container(file.bytes());
-  Record record = {{"file", input}};
-  add_description(record, container, texture);
-  record.emplace_back("bytes", uint64_t{file.size()});
-  print(as_json ? json_line(record)
-                : fmt::format("{}: {}, {}\n", input, describe(container, texture), describe_size(file.size())));
+  Description line = {.record = {{"file", input}}};
+  line.add(describe(recognise_container(file.bytes())->name, texture));
+  line.add({describe_size(file.size()), {{"bytes", uint64_t{file.size()}}}});
+  print(as_json ? json_line(line.record) : fmt::format("{}: {}\n", input, line.text));
   return ExitStatus::Done;
 }
 
 ExitStatus run(const Arguments& arguments) {
+  const bool as_json = arguments.flag("json");
   ExitStatus status = ExitStatus::Done;
   for (const std::string& input : arguments.inputs) {
-    status = worse(status, report_failure([&] { return print_info(input, arguments.flag("json")); }));
+    status = worse(status, report_failure(failure_of_file(input, as_json), [&] { return print_info(input, as_json); }));
   }
   return status;
 }

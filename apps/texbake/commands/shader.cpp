@@ -2,9 +2,8 @@
 
 #include "commands/commands.h"
 #include "files.h"
-#include "settings.h"
 #include "texbake/normals.h"
-#include "values.h"
+#include "texbake/parse.h"
 
 namespace texbake::cli {
 namespace {
@@ -37,7 +36,7 @@ std::string unpack_function(const Language& language, std::string_view name, std
 
 ExitStatus run(const Arguments& arguments) {
   arguments.required("normal");
-  const Recipe recipe = settings_from(arguments.options).recipe;
+  const Recipe recipe = arguments.recipe();
   const std::string language_name = arguments.required("language");
   const Language language = about("--language", [&] {
     return parse_choice<Language>(
@@ -46,13 +45,14 @@ ExitStatus run(const Arguments& arguments) {
   const NormalLayoutInfo& info = info_of(*recipe.normal);
   const auto letter = [&](size_t axis) { return "rgba"[static_cast<size_t>(info.read[axis])]; };
   const std::string channels = info.layout == NormalLayout::Rgb ? "rgb" : std::string{letter(0), letter(1)};
+  const NormalZ z = recipe.normal_z.value_or(NormalZ::Exact);
   const bool is_signed = arguments.flag("signed");
   std::string code =
       fmt::format("// For textures baked with --normal {}{}{}.\n", info.name,
-                  recipe.normal_z == NormalZ::Cheap ? " --normal-z cheap" : "", is_signed ? " and a signed codec" : "");
-  code += unpack_function(language, "unpack_normal", channels, recipe.normal_z, is_signed);
+                  z == NormalZ::Cheap ? " --normal-z cheap" : "", is_signed ? " and a signed codec" : "");
+  code += unpack_function(language, "unpack_normal", channels, z, is_signed);
   if (info.layout == NormalLayout::Pair)
-    code += '\n' + unpack_function(language, "unpack_second_normal", "ba", recipe.normal_z, is_signed);
+    code += '\n' + unpack_function(language, "unpack_second_normal", "ba", z, is_signed);
   print(code);
   return ExitStatus::Done;
 }

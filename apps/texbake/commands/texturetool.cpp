@@ -15,18 +15,18 @@ namespace {
 ExitStatus compare(const Arguments& arguments) {
   const std::vector<std::string>& inputs = arguments.inputs;
   if (inputs.size() != 2) throw UsageError("-c compares two images; give the reference and then the other");
-  const Recipe recipe = settings_from(arguments.options).recipe;
+  const Recipe recipe = arguments.recipe();
   InputFiles files;
-  const Image& reference = files.image(inputs[0]);
-  const Image& other = files.image(inputs[1]);
+  const Image reference = files.input(inputs[0]).picture();
+  const Image other = files.input(inputs[1]).picture();
   print(about(fmt::format("{} and {}", inputs[0], inputs[1]), [&] { return error_report(reference, other, recipe); }));
   return ExitStatus::Done;
 }
 
 /// Apple's defaults, less those that the given options rule out or choose in another way.
-std::vector<Assignment> defaults_for(const Arguments& arguments, const std::string& format) {
+std::vector<Option> defaults_for(const Arguments& arguments, const std::string& format) {
   const auto has = [&](std::string_view name) { return arguments.value(name).has_value(); };
-  std::vector<Assignment> defaults = {{"punchthrough", "unused"}, {"require-square", "true"}};
+  std::vector<Option> defaults = {{"punchthrough", "unused"}, {"require-square", "true"}};
   if (!has("premultiply") && !has("alpha-cutoff")) defaults.push_back({"alpha", "data"});
   if (has("target")) return defaults;
   defaults.insert(defaults.end(), {{"format", "raw"}, {"linear", "true"}});
@@ -45,8 +45,7 @@ ExitStatus run(const Arguments& given) {
   if (given.inputs.empty() && !given.value("channel"))
     throw UsageError("texturetool takes an input and -o OUTPUT, but got 0 inputs; see 'texturetool -h'");
   const std::string format = to_lower(given.value("format").value_or("raw"));
-  Arguments arguments = {given.inputs, defaults_for(given, format)};
-  arguments.options.insert(arguments.options.end(), given.options.begin(), given.options.end());
+  Arguments arguments = {given.inputs, given.options, defaults_for(given, format)};
   // Apple's tool ignores -m for .astc files, which hold one level.
   if (format == "astc") arguments.options.push_back({"mipmaps", "false"});
   const bool standard_output_is_free =

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "manual/manual.h"
-#include "targets.h"
 #include "texbake/formats/container.h"
 #include "texbake/normals.h"
+#include "texbake/targets.h"
 
 namespace texbake::cli {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "codecs/tiles.h"
+#include "tiles/tiles.h"
 
 namespace texbake::astc {
 

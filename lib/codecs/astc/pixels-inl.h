@@ -10,7 +10,7 @@
 #include <cstring>
 
 #include "codecs/astc/logarithms-inl.h"
-#include "codecs/tiles.h"
+#include "tiles/tiles.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace texbake::HWY_NAMESPACE::astc_lanes {

@@ -3,7 +3,7 @@
 // ETC1, ETC2 and EAC are built from two 8-byte parts: colour, and one channel. Each is a big-endian 64-bit word whose
 // selectors run down the block's columns.
 
-#include "codecs/tiles.h"
+#include "tiles/tiles.h"
 
 namespace texbake::etc {
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "codecs/etc/etc.h"
+#include "codecs/etc/etc_word.h"
 
 namespace texbake::etc {
 namespace {
@@ -13,21 +13,6 @@ using Rgb = std::array<int, 3>;
 using Rgba = std::array<uint8_t, 4>;
 using Palette = std::array<Rgba, 4>;
 using Pixels = BlockPixels<uint8_t, 4>;
-
-/// Eight bytes, with bits numbered as in the specification.
-class Word {
- public:
-  explicit Word(const uint8_t* bytes) {
-#pragma GCC unroll 8
-    for (int i = 0; i < 8; ++i) value_ |= uint64_t{bytes[i]} << (56 - 8 * i);
-  }
-
-  int bits(int high, int low) const { return static_cast<int>(value_ >> low & ((1U << (high - low + 1)) - 1)); }
-  int bit(int number) const { return bits(number, number); }
-
- private:
-  uint64_t value_ = 0;
-};
 
 int expand(int code, int bits) { return code << (8 - bits) | code >> (2 * bits - 8); }
 Rgb expand(const Rgb& codes, int bits) {
@@ -55,8 +40,7 @@ Pixels paint(Word word, std::array<Palette, 2> halves, bool flip, bool has_holes
   Pixels pixels;
 #pragma GCC unroll 16
   for (int i = 0; i < 16; ++i) {
-    const int selector = word.bit(16 + transposed(i)) * 2 + word.bit(transposed(i));
-    pixels[i] = (*quarters[i / 8 * 2 + i % 4 / 2])[selector];
+    pixels[i] = (*quarters[i / 8 * 2 + i % 4 / 2])[word.color_selector(i)];
   }
   return pixels;
 }
@@ -146,14 +130,11 @@ uint16_t channel_level(int base, int multiplier, int modifier, ChannelKind kind)
 template <class AnyPixels>
 void channel_block(Word word, ChannelKind kind, int channel, AnyPixels& pixels) {
   std::array<uint16_t, 8> levels;
-#pragma GCC unroll 4
-  for (int i = 0; i < 4; ++i) {
-    const int modifier = kChannelModifiers[i][word.bits(51, 48)];
-    levels[i] = channel_level(word.bits(63, 56), word.bits(55, 52), -1 - modifier, kind);
-    levels[4 + i] = channel_level(word.bits(63, 56), word.bits(55, 52), modifier, kind);
-  }
+#pragma GCC unroll 8
+  for (int i = 0; i < 8; ++i)
+    levels[i] = channel_level(word.channel_base(), word.channel_multiplier(), word.channel_modifier(i), kind);
 #pragma GCC unroll 16
-  for (int i = 0; i < 16; ++i) pixels[transposed(i)][channel] = levels[word.bits(47 - 3 * i, 45 - 3 * i)];
+  for (int i = 0; i < 16; ++i) pixels[i][channel] = levels[word.channel_selector(i)];
 }
 
 }  // namespace

@@ -1,59 +1,78 @@
 #pragma once
 
+#include <deque>
+#include <functional>
+#include <optional>
 #include <vector>
 
+#include "texbake/error.h"
+#include "texbake/normals.h"
 #include "texbake/source.h"
-#include "texbake/texture.h"
+#include "texbake/targets.h"
 
 namespace texbake {
 
-/// The unusual values among floats.
-struct FloatRange {
-  bool has_negative = false;
-  /// Beyond what a half float holds, infinities and NaN included.
-  bool has_excessive = false;
-};
-
-/// A recipe checked against its source, with every default filled in.
-struct Plan {
-  /// Its codec may be a variant of the one asked for.
-  Recipe recipe;
-  Shape shape;
-  Labels labels;
-  /// The part of the top level that the source fills, from its first pixel. The rest is padding.
-  Extent picture;
-  /// What will be changed to fit the codec, for the user to know.
-  std::vector<std::string> warnings;
-  /// What planning found in the source, so that preparing need not look again.
-  FloatRange float_range;
-  bool is_known_opaque = false;
-};
-
-/// Pixels ready for the encoder, one image for each of surfaces_of(plan.shape).
+/// One output, ready for the encoder.
 struct Prepared {
-  Plan plan;
+  Output output;
+  /// One image for each of surfaces_of(output.texture.shape()). Empty for a copy.
   std::vector<Image> surfaces;
+  /// The top level's surfaces as the user gave them, before any holes were cut. Error is measured against these.
+  std::vector<Image> references;
+  /// For a copy, the finished texture.
+  std::optional<Texture> copy;
 };
 
-/// Whether the source needs a codec with HDR under this recipe.
-bool is_hdr(const Source& source, const Recipe& recipe);
+/// Resizes, builds the mipmaps and converts them to what the codec takes, for one of the plan's outputs.
+Prepared prepare(const Source& source, const Plan& plan, size_t output = 0);
 
-/// The alpha that a codec must hold for this source under this recipe. The recipe's codec may still be unset.
-Transparency transparency_of(const Source& source, const Recipe& recipe);
-
-/// Throws Error if the recipe cannot be applied to the source. Filters and encodes nothing.
-Plan make_plan(const Source& source, const Recipe& recipe);
-
-/// Resizes, builds the mipmaps and converts them to what the codec takes.
-Prepared prepare(const Source& source, const Plan& plan);
-
-/// Whether two plans for the same inputs prepare the same pixels, so that one Prepared::surfaces serves both.
-bool prepare_alike(const Plan& a, const Plan& b);
-
-/// Encodes every surface on the shared thread pool.
+/// Encodes every surface on the thread pool.
 Texture encode(const Prepared& prepared, const ProgressCallback& progress = {});
 
-/// All four steps, from assemble on.
+/// All the steps, from assemble on, for a recipe that gives one texture. Throws Error if that misses a gate.
 Texture bake(const Inputs& inputs, const Recipe& recipe);
+
+struct BakeOptions {
+  /// Measure the error even where no gate needs it.
+  bool measure = false;
+  /// Stands in for `encode`, to show progress or to supply blocks that were made before.
+  std::function<Texture(const Prepared&, size_t output)> encode;
+};
+
+struct Baked {
+  /// The one that was followed, and its index for Plan::candidate.
+  Plan plan;
+  size_t candidate = 0;
+  /// One of each for each output.
+  std::vector<Prepared> prepared;
+  std::vector<Texture> textures;
+  /// Of the worst output's top level.
+  std::optional<double> psnr;
+  std::optional<AngularError> angles;
+  /// Why the result must not be used.
+  std::optional<Diagnostic> gate_failure;
+};
+
+/// Plans and bakes the same inputs under any number of recipes, which share what work they can. For one thread's use.
+class Baker {
+ public:
+  /// The inputs must include those that any of the recipes names.
+  explicit Baker(Inputs inputs, Headers headers = {}) : inputs_(std::move(inputs)), headers_(headers) {}
+
+  Plan plan(const Recipe& recipe);
+  /// Takes the plan that was made last, or one of its candidates. Tries the fallbacks until one passes the gates.
+  Baked bake(const Plan& plan, const BakeOptions& options = {});
+
+ private:
+  Baked bake_alone(const Plan& plan, const BakeOptions& options);
+  Prepared prepare_once(const Plan& plan, size_t output);
+
+  Inputs inputs_;
+  Headers headers_;
+  std::optional<Source> source_;
+  /// What the recipe named when the source was assembled.
+  std::vector<std::string> named_;
+  std::deque<Prepared> recent_;
+};
 
 }  // namespace texbake

@@ -56,12 +56,16 @@ struct BitField {
 /// For R, G, B and A. A luminance format gives R, G and B the same field.
 using BitLayout = std::array<BitField, 4>;
 
+/// Codecs that share a way of encoding. Other is for those that a program registers.
+enum class Family : uint8_t { Other, S3tc, Bptc, Etc, Astc, Pvrtc, Plain };
+
 /// One pixel format: its block layout, what it can hold, and its encoder and decoder.
 struct Codec {
   /// Lower case.
   std::string name;
   std::vector<std::string> aliases;
   std::string summary;
+  Family family = Family::Other;
 
   Extent block = {4, 4};
   int block_bytes = 0;
@@ -93,6 +97,8 @@ struct Codec {
   std::function<Image(Bytes blocks, Extent, bool srgb)> decode;
   /// Set if the codec is no float codec but takes HDR too, as float images. Tells whether blocks hold any.
   std::function<bool(Bytes blocks)> detect_hdr;
+  /// Set if the blocks have an index for black that `cutout_variant` reads as a hole. Tells whether any uses it.
+  std::function<bool(Bytes blocks)> detect_black_index;
 
   bool is_compressed() const { return block.area() > 1; }
   bool is_float() const { return numeric == Numeric::UnsignedFloat || numeric == Numeric::SignedFloat; }

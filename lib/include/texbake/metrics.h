@@ -46,10 +46,15 @@ inline constexpr int kDifferenceGain = 8;
 /// Each channel's absolute difference, times kDifferenceGain, in that channel's colour. Alpha's is grey.
 Image difference_picture(const Image& reference, const Image& other, ChannelMask channels);
 
-/// The channels that a texture is judged on: those that its codec stores, less alpha if it is opaque.
-ChannelMask scored_channels(const Texture& texture);
-
-/// The PSNR of a texture's top level against the pixels that it was encoded from: multi-exposure for HDR.
+/// The PSNR of a texture's top level against Prepared::references: multi-exposure for HDR.
 double texture_psnr(const Prepared& prepared, const Texture& texture);
+
+/// One surface of each input, in one orientation, colour space and alpha meaning. An image of a texture's full size is
+/// filtered down to the level, as its role says. That is by default data for red and red-green codecs, else colour.
+std::array<Image, 2> in_common_form(const Input& a, const Input& b, SurfaceIndex index, std::optional<Role> role);
+
+/// A texture's surface as image files of floats hold colour: linear, and multiplied by alpha. Data stays as stored. By
+/// default, what has or could have an sRGB label counts as colour. HDR is brightened by `stops`.
+Image as_linear_image(const Input& input, SurfaceIndex index, std::optional<Role> role, float stops = 0);
 
 }  // namespace texbake

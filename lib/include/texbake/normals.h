@@ -3,7 +3,7 @@
 #include <array>
 #include <string_view>
 
-#include "texbake/bake.h"
+#include "texbake/source.h"
 
 namespace texbake {
 

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <array>
+#include <climits>
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "texbake/codec.h"
 
@@ -34,6 +36,8 @@ inline constexpr Filter kHdrResizeFilter = Filter::Triangle;
 
 /// What a filter sees beyond an edge.
 enum class Wrap : uint8_t { Clamp, Repeat, Mirror };
+/// For x, y and z.
+using Wraps = std::array<Wrap, 3>;
 
 /// A way to choose a size from the source's.
 struct SizeRule {
@@ -49,15 +53,12 @@ enum class NormalLayout : uint8_t { Rgb, Rg, Dxtnm, Rrrg, Gggr, Pair };
 /// What two channels hold: X and Y for sqrt(1 - x*x - y*y), or X/Z and Y/Z for normalize(x, y, 1).
 enum class NormalZ : uint8_t { Exact, Cheap };
 
-/// For codecs without alpha: what a texture holds of an image that has it.
-enum class AlphaPart : uint8_t {
-  Together,
-  /// The colour, and underneath it the alpha as grey, in a texture of twice the height.
-  Below,
-  ColorOnly,
-  /// As grey.
-  AlphaOnly,
-};
+/// For codecs without alpha: where it goes instead, as grey.
+enum class AlphaSplit : uint8_t { File, Below };
+
+enum class Budget : uint8_t { Low, High };
+
+struct Target;
 
 /// What replaces one channel.
 struct ChannelFill {
@@ -71,20 +72,28 @@ struct ChannelFill {
   bool operator==(const ChannelFill&) const = default;
 };
 
-inline constexpr int kAllLevels = 0;
+/// More than any texture has.
+inline constexpr int kAllLevels = INT_MAX;
 
-/// Every choice on the way from images to a texture. An empty optional means the documented default.
+/// What the user asked for, and nothing else: what was not given is empty, null or false. Only the planner knows the
+/// defaults, and nothing rewrites a recipe.
 struct Recipe {
+  /// With neither a codec nor a family, a texture keeps its own, and an image gets one by its target or format.
   const Codec* codec = nullptr;
-  int quality = kDefaultQuality;
-  ChannelWeights weights = kLinearWeights;
-  Punchthrough punchthrough = Punchthrough::Allowed;
+  /// ASTC or PVRTC, from which the next three options or a gate choose.
+  std::optional<Family> family;
+  std::optional<double> bits_per_pixel;
+  std::optional<int> block_width;
+  std::optional<int> block_height;
+  std::optional<int> quality;
+  std::optional<ChannelWeights> weights;
+  std::optional<Punchthrough> punchthrough;
   bool dither = false;
   /// As EncodeSettings::rdo.
-  float rdo = 0;
+  std::optional<float> rdo;
 
   std::optional<Role> role;
-  /// The label only. By default colour is labelled sRGB if the codec allows.
+  /// The label only. By default colour is labelled sRGB if the codec and the header allow.
   std::optional<bool> srgb;
   /// Stops by which to brighten an HDR source. Only with it may a codec without HDR clip the result to 0..1.
   std::optional<float> exposure;
@@ -93,20 +102,20 @@ struct Recipe {
   bool premultiply = false;
   /// Keeps the share of pixels that pass this alpha test the same in every level.
   std::optional<float> alpha_cutoff;
-  AlphaPart alpha_part = AlphaPart::Together;
+  std::optional<AlphaSplit> split_alpha;
 
   /// Rearranges each input's channels before anything else. `channels` then replaces some.
   std::optional<Picks> swizzle;
   std::array<std::optional<ChannelFill>, 4> channels;
 
-  /// By default Rg if the codec has no blue, and otherwise Rgb.
+  /// By default the target's, or else Rg if the codec has no blue, and otherwise Rgb.
   std::optional<NormalLayout> normal;
-  NormalZ normal_z = NormalZ::Exact;
+  std::optional<NormalZ> normal_z;
   bool flip_green = false;
   /// The input is a height map in which white lies this many pixels above black.
   std::optional<float> height_scale;
   /// A key of Inputs::named: the normal map whose variance widens roughness in the mipmaps.
-  std::string roughness_from;
+  std::optional<std::string> roughness_from;
   /// By default green, as in glTF, unless there is only one channel.
   std::optional<Pick> roughness_channel;
 
@@ -116,12 +125,13 @@ struct Recipe {
   /// The inputs include smaller levels. Any further levels are made from the last.
   bool supplied_levels = false;
 
-  /// At most this many levels, or kAllLevels.
-  int levels = 1;
+  /// At most this many levels.
+  std::optional<int> levels;
+  /// Without `levels`: all of them, or none beyond `supplied_levels`. With neither, a texture keeps its own.
+  std::optional<bool> mipmaps;
   /// By default kMipmapFilter, and kResizeFilter or kHdrResizeFilter.
   std::optional<Filter> filter;
-  /// For x, y and z.
-  std::array<Wrap, 3> wrap = {};
+  std::optional<Wraps> wrap;
 
   std::optional<SizeRule> resize;
   std::optional<SizeRule> pad;
@@ -129,19 +139,27 @@ struct Recipe {
   std::optional<int> max_size;
   bool flip_y = false;
 
+  const Target* target = nullptr;
+  std::optional<Budget> budget;
+  /// Apple's rule for PVRTC.
+  bool require_square = false;
+
+  /// A container's name in lower case, or "pvr" for whichever version suits. By default the target's.
+  std::optional<std::string> format;
+  bool dx10 = false;
+  std::optional<int> zstd_level;
+
+  /// Gates on the top level, in dB and in degrees.
+  std::optional<double> min_psnr;
+  std::optional<double> max_angle;
+
   bool operator==(const Recipe&) const = default;
 };
 
-/// The role in force: the recipe's own, or the one that its other choices imply.
-Role role_of(const Recipe& recipe);
-AlphaMode alpha_mode_of(const Recipe& recipe);
-/// Empty for the other roles.
-std::optional<NormalLayout> normal_layout_of(const Recipe& recipe);
+/// The names that Inputs::named must hold for this recipe.
+std::vector<std::string> named_inputs(const Recipe& recipe);
 
 /// Whether several inputs go into one texture.
 bool takes_several_inputs(const Recipe& recipe);
-
-/// Throws UsageError if the choices contradict each other. The codec may still be unset.
-void check_recipe(const Recipe& recipe);
 
 }  // namespace texbake

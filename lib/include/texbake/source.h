@@ -3,42 +3,63 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
-#include "texbake/recipe.h"
+#include "texbake/plan.h"
 
 namespace texbake {
 
-/// Decoded images as the user supplies them.
-struct Inputs {
-  /// One image; or faces, layers, slices or the two maps of a pair. With Recipe::supplied_levels, each is followed by
-  /// its smaller levels.
-  std::vector<Image> images;
-  /// What messages call them. May be left empty.
-  std::vector<std::string> names;
-  /// The images that the recipe names: see named_inputs.
-  std::map<std::string, Image> named;
-  /// Their files say that colour is multiplied by alpha, which makes AlphaMode::Premultiplied the default.
+/// An image or a texture, with what its file says of it.
+struct Input {
+  Input() = default;
+  Input(Image image) : content(std::move(image)) {}
+  Input(Texture texture) : content(std::move(texture)) {}
+
+  /// Null for an image.
+  const Texture* texture() const { return std::get_if<Texture>(&content); }
+  /// The image, or one surface of the texture as a GPU would sample it: decoded, under its swizzle.
+  Image picture(SurfaceIndex index = {}) const;
+  InputFacts facts() const;
+
+  std::variant<Image, Texture> content;
+  /// What messages call it. May be left empty.
+  std::string name;
+  /// For an image: colour is multiplied by alpha. A texture says so in its labels.
   bool premultiplied = false;
-  bool bottom_up = false;
+  /// For a texture: the header that it was read from, which tells a label that is absent from one that says no.
+  const Header* header = nullptr;
 };
 
-/// Inputs with their channels packed and their cube faces cut out.
+struct Inputs {
+  /// One image; or faces, layers, slices or the two maps of a pair. With Recipe::supplied_levels, each is followed by
+  /// its smaller levels. A texture that stands alone brings its own.
+  std::vector<Input> images;
+  /// Those that the recipe names: see named_inputs.
+  std::map<std::string, Input> named;
+};
+
+/// Inputs in one form, with their channels packed and their cube faces cut out.
 struct Source {
-  /// `levels` images for each layer and face, or one for each slice.
+  Facts facts;
+  Assembly assembly;
+  /// The supplied levels of each layer and face in turn, or the slices. Empty if the plan needs no pixels.
   std::vector<Image> images;
-  int levels = 1;
   /// Filtered by itself and merged into each level: the second map of a pair, or data for the blue beside a normal.
   std::optional<Image> companion;
   std::optional<Image> roughness_normals;
-  bool premultiplied = false;
-  bool bottom_up = false;
+  /// The only input, if that is a texture.
+  std::optional<Texture> texture;
 };
 
-/// The names that Inputs::named must hold for this recipe.
-std::vector<std::string> named_inputs(const Recipe& recipe);
+/// What the inputs' headers say. Throws UsageError if one that the recipe names is missing.
+Facts header_facts(const Inputs& inputs, const Recipe& recipe);
 
-/// Throws Error if the inputs do not fit together. The recipe's codec may still be unset.
-Source assemble(const Inputs& inputs, const Recipe& recipe);
+/// Throws Error if the inputs do not fit together.
+Source assemble(const Inputs& inputs, const Recipe& recipe, Headers headers = {});
+
+inline Plan make_plan(const Source& source, const Recipe& recipe, Headers headers = {}) {
+  return make_plan(recipe, source.facts, headers);
+}
 
 }  // namespace texbake

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "texbake/codec.h"
@@ -50,20 +52,65 @@ struct Labels {
   bool bottom_up = false;
   /// Values are floats, not limited to 0..1.
   bool hdr = false;
+
+  bool operator==(const Labels&) const = default;
 };
 
-/// Encoded surfaces, back to back in the order of surfaces_of. Copies share their bytes.
-class Texture {
- public:
-  /// Allocates the blocks without initialising them. Throws Error for an impossible or oversized shape.
-  Texture(const Codec& codec, const Shape& shape, Labels labels = {});
+/// What else a file says of a texture. It is carried from file to file, and only the swizzle changes what is seen.
+struct Metadata {
+  struct Entry {
+    /// The only container in which it has meaning, or empty for a key that any can take.
+    std::string container;
+    std::string key;
+    /// Any bytes.
+    std::string value;
 
-  /// The size of such a texture's blocks, found without allocating. Throws as the constructor does.
+    bool operator==(const Entry&) const = default;
+  };
+
+  /// How a sampler is to rearrange the stored channels.
+  std::optional<Picks> swizzle;
+  bool right_to_left = false;
+  bool back_to_front = false;
+  /// In the Khronos Data Format's numbers. Empty for BT.709, and for the curve that Labels::srgb implies.
+  std::optional<uint8_t> primaries;
+  std::optional<uint8_t> transfer;
+  std::vector<Entry> entries;
+
+  bool operator==(const Metadata&) const = default;
+};
+
+/// All of a texture but its blocks.
+class TextureInfo {
+ public:
+  /// Throws Error for an impossible or oversized shape.
+  TextureInfo(const Codec& codec, const Shape& shape, Labels labels = {}, Metadata metadata = {});
+
+  /// The size of such a texture's blocks. Throws as the constructor does.
   static size_t byte_size(const Codec& codec, const Shape& shape);
 
   const Codec& codec() const { return *codec_; }
   const Shape& shape() const { return shape_; }
   const Labels& labels() const { return labels_; }
+  const Metadata& metadata() const { return metadata_; }
+
+  size_t byte_size() const { return bytes_before(shape_.levels); }
+  size_t level_bytes(int level) const;
+  size_t bytes_before(int level) const;
+
+ private:
+  const Codec* codec_;
+  Shape shape_;
+  Labels labels_;
+  Metadata metadata_;
+};
+
+/// Encoded surfaces, back to back in the order of surfaces_of. Copies share their bytes.
+class Texture : public TextureInfo {
+ public:
+  /// Both allocate the blocks without initialising them.
+  explicit Texture(const TextureInfo& info) : TextureInfo(info), blocks_(info.byte_size()) {}
+  Texture(const Codec& codec, const Shape& shape, Labels labels = {}) : Texture(TextureInfo(codec, shape, labels)) {}
 
   MutableBytes bytes() const { return blocks_.bytes(); }
   MutableBytes level(int level) const;
@@ -74,11 +121,12 @@ class Texture {
 
   /// The same bytes under other labels and another codec, which must have the same block layout.
   Texture relabelled(const Codec& codec, Labels labels) const;
+  /// The same for any description that fits the blocks from `first_level` on. It may have fewer levels.
+  Texture relabelled(const TextureInfo& info, int first_level = 0) const;
 
  private:
-  const Codec* codec_;
-  Shape shape_;
-  Labels labels_;
+  Texture(const TextureInfo& info, Buffer blocks) : TextureInfo(info), blocks_(std::move(blocks)) {}
+
   Buffer blocks_;
 };
 

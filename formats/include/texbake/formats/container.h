@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "texbake/formats/format_ids.h"
-#include "texbake/texture.h"
+#include "texbake/header.h"
 
 namespace texbake {
 
@@ -19,43 +19,36 @@ struct WriteOptions {
 /// Receives a file piece by piece, so that writing needs no second copy of the texture.
 using ByteSink = std::function<void(Bytes)>;
 
-/// The shapes that a container can hold, beyond one plain image.
-struct ShapeSupport {
-  bool levels = true;
-  bool cubes = true;
-  bool arrays = true;
-  bool volumes = true;
-};
-
 /// A texture file format.
 struct Container {
   std::string_view name;
   /// Without the dot.
   std::string_view extension;
   std::string_view summary;
-  ShapeSupport shapes;
-  bool says_orientation = false;
-  /// DDS says so only in its DX10 header, and by the codecs dxt2 and dxt4.
-  bool says_premultiplied = false;
-  bool (*holds)(const FormatIds&);
-  bool (*labels_srgb)(const FormatIds&);
+  /// The most widely read first. all_headers fills in their container and extension.
+  std::vector<Header> headers;
   /// By the first bytes. Null, like `read`, if there is no header to go by.
   bool (*recognises)(Bytes file);
+  /// An index into `headers`. Null if there is only one.
+  size_t (*header_of)(Bytes file);
   Texture (*read)(Bytes file);
   void (*write)(const Texture&, const WriteOptions&, const ByteSink&);
+
+  bool holds(const Codec& codec) const;
 };
 
 const std::vector<Container>& all_containers();
+
+/// For the planner.
+Headers all_headers();
 
 /// In any letter case. Throws a UsageError that suggests the nearest name.
 const Container& container_named(std::string_view name);
 
 /// Null if the file is no texture.
 const Container* recognise_container(Bytes file);
-
-/// Each throws a UsageError that names the containers which would do.
-void check_holds(const Container& container, const Codec& codec, bool srgb);
-void check_holds(const Container& container, const Shape& shape);
+/// One of all_headers, or null.
+const Header* recognise_header(Bytes file);
 
 /// Throws Error if the file is damaged or holds something that we cannot read.
 Texture read_texture(Bytes file);
@@ -65,9 +58,6 @@ Texture read_raw(Bytes blocks, const Codec& codec, Extent extent);
 
 /// One zstd frame, as KTX 2 stores a level.
 Buffer compress_with_zstd(Bytes bytes, int level);
-
-/// Whether BC1 blocks use the index that means black in some containers, and a hole in those that have one id for both.
-bool uses_bc1_hole_index(const Texture& texture);
 
 /// Checks that the container can hold the texture before any byte is written.
 void write_texture(const Texture& texture, const Container& container, const WriteOptions& options,

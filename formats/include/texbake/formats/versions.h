@@ -4,8 +4,8 @@
 
 namespace texbake {
 
-/// Everything besides inputs and options that can change a file's bytes: our version and sources, libastcenc's version
-/// and zstd's. For cache keys.
+/// Everything besides inputs and options that can change a file's bytes: our version and sources, and the version of
+/// each library that decodes or compresses. For cache keys.
 std::string output_versions();
 
 }  // namespace texbake

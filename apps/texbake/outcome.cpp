@@ -1,0 +1,117 @@
+#include "outcome.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+
+#include "texbake/threads.h"
+
+namespace texbake::cli {
+namespace {
+
+/// Level 19 is slow, so large textures are compressed in pieces, side by side.
+uint64_t zstd_size(const std::vector<Texture>& textures) {
+  constexpr size_t kPieceBytes = size_t{2} << 20;
+  std::atomic<uint64_t> total = 0;
+  for (const Texture& texture : textures) {
+    const Bytes bytes = texture.bytes();
+    parallel_for((bytes.size() + kPieceBytes - 1) / kPieceBytes, [&](size_t i) {
+      const Bytes rest = bytes.subspan(i * kPieceBytes);
+      total += compress_with_zstd(rest.first(std::min(kPieceBytes, rest.size())), 19).size();
+    });
+  }
+  return total;
+}
+
+Description describe(const Plan& plan) {
+  const Output& first = plan.outputs.front();
+  Description description = cli::describe(first.header->container, first.texture);
+  if (first.copies_blocks) description.text += ", blocks copied";
+  description.record.emplace_back("normal", nullptr);
+  if (first.preparation.normal) {
+    const std::string layout(info_of(*first.preparation.normal).name);
+    description.record.back().second = layout;
+    description.text += ", normals as " + layout;
+  }
+  if (plan.outputs.size() > 1) description.text += ", with an alpha file";
+  description.record.insert(description.record.end(),
+                            {{"copied", first.copies_blocks},
+                             {"alpha_file", plan.outputs.size() > 1},
+                             {"gpu_bytes", uint64_t{first.texture.byte_size() * plan.outputs.size()}}});
+  return description;
+}
+
+std::string status_name(const Outcome& outcome) {
+  constexpr std::array kNames = {"planned", "encoded", "cached"};
+  return outcome.failure ? "failed" : kNames[static_cast<size_t>(outcome.kind)];
+}
+
+}  // namespace
+
+void Outcome::warn(const Job& job, const Diagnostic& warning) {
+  warnings.push_back({std::string(name_of(warning.code)), warning.text(job.spelling),
+                      warning.code == Code::OptionUnused ? warning.cause.options().front().name : ""});
+}
+
+Outcome outcome_of(const Job& job, const Plan& plan, const Description& measurements) {
+  Outcome outcome = {.description = describe(plan)};
+  outcome.description.add(measurements);
+  for (const Diagnostic& warning : plan.warnings) outcome.warn(job, warning);
+  return outcome;
+}
+
+Outcome outcome_of(const Job& job, const Baked& baked, const Description& measurements) {
+  Outcome outcome = outcome_of(job, baked.plan, measurements);
+  if (!baked.gate_failure) return outcome;
+  Diagnostic failure = *baked.gate_failure;
+  failure.cause = phrase("{}: {}, so {} was not written", job.subject(), failure.cause, job.output);
+  outcome.status = ExitStatus::GateFailed;
+  outcome.failure.emplace(failure, job.spelling);
+  return outcome;
+}
+
+Outcome outcome_of(const Job& job, const std::exception& error) {
+  Diagnostic failure = diagnostic_of(error);
+  if (dynamic_cast<const Error*>(&error) == nullptr) failure.cause = phrase("{}: {}", job.subject(), failure.cause);
+  return {.status = ExitStatus::FileFailed, .failure = Message(failure, job.spelling)};
+}
+
+Description measurements_of(const Baked& baked) {
+  Description measured;
+  if (baked.plan.outputs.front().encoding.rdo > 0) {
+    const uint64_t size = zstd_size(baked.textures);
+    measured.add({fmt::format("{} under zstd", describe_size(size)), {{"zstd_bytes", size}}});
+  }
+  if (baked.psnr) measured.add({fmt::format("PSNR {:.2f} dB", *baked.psnr), {{"psnr", *baked.psnr}}});
+  if (baked.angles) measured.add(cli::describe(*baked.angles));
+  return measured;
+}
+
+Record report_line(const Job& job, std::string_view target, const Outcome& outcome) {
+  Record line = {{"input", job.subject()}, {"output", job.output}, {"target", nullptr}};
+  if (!target.empty()) line.back().second = std::string(target);
+  line.emplace_back("status", status_name(outcome));
+  const Record& described = outcome.description.record;
+  line.insert(line.end(), described.begin(), described.end());
+  if (described.empty()) {
+    for (const char* unknown : {"codec", "width", "height", "srgb", "normal"}) line.emplace_back(unknown, nullptr);
+  }
+  std::vector<std::string> texts;
+  std::vector<std::string> codes;
+  for (const Warning& warning : outcome.warnings) {
+    texts.push_back(warning.text);
+    codes.push_back(warning.code);
+  }
+  if (!texts.empty()) line.insert(line.end(), {{"warnings", texts}, {"warning_codes", codes}});
+  line.insert(line.end(), {{"bytes", uint64_t{outcome.bytes}}, {"seconds", outcome.seconds}});
+  if (outcome.failure) add_failure(line, *outcome.failure);
+  return line;
+}
+
+std::string summary_line(const Job& job, const Outcome& outcome) {
+  return fmt::format("{} -> {}: {}, {}, {:.0f} ms\n", job.subject(), job.output, outcome.description.text,
+                     describe_size(outcome.bytes), 1000 * outcome.seconds);
+}
+
+}  // namespace texbake::cli

@@ -1,0 +1,50 @@
+#pragma once
+
+// What became of a job, for people and for scripts.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "describe.h"
+#include "job.h"
+
+namespace texbake::cli {
+
+struct Warning {
+  std::string code;
+  std::string text;
+  /// The option that had no effect, if that is what it is about.
+  std::string unused_option;
+};
+
+struct Outcome {
+  enum class Kind : uint8_t { Planned, Encoded, Cached };
+
+  Kind kind = Kind::Encoded;
+  ExitStatus status = ExitStatus::Done;
+  /// Empty if the job failed before it had a plan.
+  Description description;
+  std::vector<Warning> warnings;
+  std::optional<Message> failure;
+  size_t bytes = 0;
+  double seconds = 0;
+
+  void warn(const Job& job, const Diagnostic& warning);
+};
+
+/// What a plan's files hold, with what was measured of them.
+Outcome outcome_of(const Job& job, const Plan& plan, const Description& measurements = {});
+/// The same, or the gate's failure.
+Outcome outcome_of(const Job& job, const Baked& baked, const Description& measurements);
+Outcome outcome_of(const Job& job, const std::exception& error);
+
+/// The error, where it was measured, and with --rdo what zstd makes of the blocks.
+Description measurements_of(const Baked& baked);
+
+Record report_line(const Job& job, std::string_view target, const Outcome& outcome);
+
+/// For people, with a newline.
+std::string summary_line(const Job& job, const Outcome& outcome);
+
+}  // namespace texbake::cli

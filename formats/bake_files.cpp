@@ -1,0 +1,39 @@
+#include "texbake/formats/bake_files.h"
+
+#include "texbake/formats/image_file.h"
+
+namespace texbake {
+
+Input read_input(Bytes file, std::string name) {
+  const Header* header = recognise_header(file);
+  Input input = header != nullptr ? Input(read_texture(file)) : Input(read_image(file));
+  input.name = std::move(name);
+  input.premultiplied = is_premultiplied_image(file);
+  input.header = header;
+  return input;
+}
+
+void write_output(const Texture& texture, const Output& output, const ByteSink& sink) {
+  const WriteOptions options = {.dx10 = output.header->variant == kDx10, .zstd_level = output.zstd_level};
+  write_texture(texture, container_named(output.header->container), options, sink);
+}
+
+std::vector<uint8_t> write_output(const Texture& texture, const Output& output) {
+  std::vector<uint8_t> file;
+  if (output.zstd_level == 0) file.reserve(output.file_bytes);
+  write_output(texture, output, [&](Bytes piece) { file.insert(file.end(), piece.begin(), piece.end()); });
+  return file;
+}
+
+BakedFiles bake_files(Bytes source, const Recipe& recipe) {
+  check_recipe(recipe, all_headers());
+  Baker baker({{read_input(source)}}, all_headers());
+  const Baked baked = baker.bake(baker.plan(recipe));
+  if (baked.gate_failure) throw Error(*baked.gate_failure);
+  BakedFiles result = {baked.plan};
+  for (size_t i = 0; i < baked.textures.size(); ++i)
+    result.files.push_back(write_output(baked.textures[i], baked.plan.outputs[i]));
+  return result;
+}
+
+}  // namespace texbake

@@ -1,0 +1,217 @@
+// BC7: every block gets mode 6, and then the other modes for which its moments predict a gain.
+
+#include <vector>
+
+#include "codecs/bptc/bptc.h"
+#include "simd/dispatch.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "codecs/bptc/bc7_encoder.cpp"
+#include <hwy/foreach_target.h>
+
+#include "codecs/bptc/bc7_modes-inl.h"
+#include "codecs/bptc/bptc_contest-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace texbake::HWY_NAMESPACE::bc67::bc7 {
+namespace {
+
+using bptc::Bc7Effort;
+using bptc::Kernel;
+using bptc::kKernels;
+
+HWY_INLINE Mask is_solid(const Texels& texels) {
+  I16 differences = zero();
+  for (const Plane& plane : texels) {
+    for (size_t i = 1; i < 16; ++i) differences |= plane[i] ^ plane[0];
+  }
+  return differences == zero();
+}
+
+class TileEncoder {
+ public:
+  TileEncoder(const Tile& tile, const EncodeSettings& settings)
+      : contest_(tile),
+        tile_(tile),
+        effort_(bptc::kBc7Efforts[settings.quality - 1]),
+        weights_(normalized(settings.weights, 4)),
+        has_alpha_(tile.image.has_alpha_channel()),
+        hides_clear_(has_alpha_ && settings.alpha_is_opacity) {
+    for (size_t k = 0; k < kKernels.size(); ++k) first_candidate_[k + 1] = first_candidate_[k] + ranks(kKernels[k]);
+    candidates_.resize(first_candidate_.back());
+    texels_[3].fill(splat(255));
+  }
+
+  void run() {
+    for (int first = 0; first < tile_.count; first += kLanes) start(first);
+    contest_.update_prices();
+    rank_partitions<3>(opaque_floor_, 2, effort_.two_subsets);
+    if (has_alpha_) rank_partitions<4>(translucent_floor_, 2, effort_.two_subsets);
+    try_favourites();
+    if (effort_.three_subsets.partitions > 0) {
+      contest_.update_prices();
+      rank_partitions<3>(opaque_floor_, 3, effort_.three_subsets);
+    }
+    if (effort_.others) try_others(*effort_.others);
+    if (effort_.polish.starts > 0) polish();
+  }
+
+ private:
+  /// How many candidates a kernel has in this tile.
+  int ranks(const Kernel& kernel) const {
+    const bptc::Bc7Mode& mode = kernel.layout.mode();
+    if (mode.subsets == 1) return mode.has_two_planes() ? effort_.rotations : 1;
+    const int ranked = mode.subsets == 2 ? effort_.two_subsets.partitions : effort_.three_subsets.partitions;
+    return mode.alpha_bits > 0 && !has_alpha_ ? 0 : std::min({effort_.partitions, ranked, 1 << mode.partition_bits});
+  }
+
+  std::span<Candidate> candidates(size_t k) {
+    return {candidates_.data() + first_candidate_[k], candidates_.data() + first_candidate_[k + 1]};
+  }
+
+  HWY_INLINE void load(const Group& group) {
+    if (!has_alpha_) return group.load<kRgb>(texels_);
+    group.load<kRgba>(texels_);
+    if (hides_clear_) fill_hidden_texels(texels_, 1);
+  }
+
+  HWY_INLINE Bc7Source source() const { return {texels_, weights_, has_alpha_}; }
+
+  /// Encodes blocks in mode 6, or exactly if they are solid, and notes what the other modes could do for them.
+  HWY_NOINLINE void start(int first) {
+    const Group group(tile_, first);
+    load(group);
+    const Mask solid = is_solid(texels_);
+    if (hn::AllTrue(D16(), solid)) {
+      opaque_floor_.store(first, splat(kNoCost));
+      translucent_floor_.store(first, splat(kNoCost));
+      return contest_.start(first, encode_solid(texels_), zero());
+    }
+    const Bc7Source blocks = source();
+    Bc7Trial trial(blocks, kKernels[0].layout, zero(), effort_.line);
+    const I16 cost = hn::IfThenZeroElse(solid, cost_of(trial.error()));
+    contest_.start(first, any(solid) ? select(solid, encode_solid(texels_), trial.pack()) : trial.pack(), cost);
+    candidates_[0].variant.store(first, zero());
+    candidates_[0].achieved.store(first, cost);
+    opaque_floor_.store(first, cost_of(blocks.error_if_opaque()));
+    translucent_floor_.store(first, hn::IfThenElseZero(blocks.fixed_alpha == splat(255), splat(kNoCost)));
+    rank_rotations(first, trial.scatter());
+  }
+
+  HWY_NOINLINE void rank_rotations(int first, const Scatter<4>& scatter) {
+    const std::array<PlaneSpread, 4> spreads = measure_rotations(scatter, weights_);
+    for (size_t k = 0; k < kKernels.size(); ++k) {
+      const Kernel& kernel = kKernels[k];
+      if (!kernel.layout.mode().has_two_planes()) continue;
+      Ranking ranking;
+      for (int r = 0; r < 4; ++r) {
+        ranking.add(r, spreads[r].line.error(kernel.index_noise) + spreads[r].apart * kernel.second_index_noise);
+      }
+      for (Candidate& candidate : candidates(k)) {
+        const Ranking::Choice choice = ranking.next();
+        candidate.variant.store(first, choice.number);
+        candidate.predicted.store(first, cost_of(choice.error + rounding_noise(kernel)));
+      }
+    }
+  }
+
+  float rounding_noise(const Kernel& kernel) const {
+    return kernel.rounding_noise * (weights_[0] + weights_[1] + weights_[2]);
+  }
+
+  /// Proposes partitions for the modes with this many channels and subsets. `floor` is the cost that they cannot avoid.
+  template <size_t kChannels>
+  HWY_NOINLINE void rank_partitions(const BlockValues& floor, int subsets, bptc::RankingEffort effort) {
+    const int count = effort.partitions;
+    const BlockQueue queue = contest_.promising(floor, {1, effort.price});
+    for (int i = 0; i < queue.group_count(); ++i) {
+      const Group group = queue.group(tile_, i);
+      load(group);
+      PartitionSpreads spreads;
+      measure_partitions<kChannels>(texels_, square_roots(weights_), subsets, count, spreads);
+      const F32 unavoidable = error_of(floor.gather(group));
+      for (size_t k = 0; k < kKernels.size(); ++k) {
+        const bptc::Bc7Mode& mode = kKernels[k].layout.mode();
+        if (mode.subsets != subsets || (mode.alpha_bits > 0) != (kChannels == 4)) continue;
+        propose_partitions(group, spreads, std::min(count, 1 << mode.partition_bits), kKernels[k].index_noise,
+                           unavoidable + rounding_noise(kKernels[k]), candidates(k));
+      }
+    }
+  }
+
+  /// Tries each block's one most promising candidate, whose result then rules out many of the others.
+  HWY_NOINLINE void try_favourites() {
+    BlockValues least;
+    for (int first = 0; first < tile_.count; first += kLanes) {
+      I16 cost = splat(kNoCost);
+      for (size_t k = 1; k < kKernels.size(); ++k) {
+        if (!candidates(k).empty()) cost = hn::Min(cost, candidates(k)[0].predicted.load(first));
+      }
+      least.store(first, cost);
+    }
+    for (size_t k = 1; k < kKernels.size(); ++k) {
+      if (candidates(k).empty()) continue;
+      Candidate& leader = candidates(k)[0];
+      encode(k, leader, contest_.promising(leader.predicted, effort_.favourite, &least), effort_.line);
+    }
+  }
+
+  void try_others(bptc::Gate gate) {
+    for (int rank = 0; rank < std::max(effort_.partitions, effort_.rotations); ++rank) {
+      for (size_t k = 1; k < kKernels.size(); ++k) {
+        if (rank >= std::ssize(candidates(k))) continue;
+        Candidate& candidate = candidates(k)[rank];
+        encode(k, candidate, contest_.promising(candidate.predicted, gate), effort_.line);
+      }
+    }
+  }
+
+  void polish() {
+    contest_.update_prices();
+    for (size_t k = 0; k < kKernels.size(); ++k) {
+      for (Candidate& candidate : candidates(k)) {
+        encode(k, candidate, contest_.promising(candidate.achieved, effort_.polish_gate), effort_.polish);
+      }
+    }
+  }
+
+  HWY_NOINLINE void encode(size_t k, Candidate& candidate, const BlockQueue& queue, const bptc::LineEffort& effort) {
+    for (int i = 0; i < queue.group_count(); ++i) {
+      const Group group = queue.group(tile_, i);
+      load(group);
+      Bc7Trial trial(source(), kKernels[k].layout, candidate.variant.gather(group), effort);
+      contest_.enter(group, candidate, cost_of(trial.error()), [&]() HWY_ATTR { return trial.pack(); });
+    }
+  }
+
+  Texels texels_;
+  Contest contest_;
+  /// The least cost of the modes without alpha, and of mode 7. kNoCost where they are of no use.
+  BlockValues opaque_floor_;
+  BlockValues translucent_floor_;
+  const Tile& tile_;
+  const Bc7Effort& effort_;
+  ChannelWeights weights_;
+  bool has_alpha_;
+  bool hides_clear_;
+  /// Each kernel's, best prediction first.
+  std::vector<Candidate> candidates_;
+  std::array<size_t, kKernels.size() + 1> first_candidate_ = {};
+};
+
+}  // namespace
+
+void encode_tile(const Tile& tile, const EncodeSettings& settings) { TileEncoder(tile, settings).run(); }
+
+}  // namespace texbake::HWY_NAMESPACE::bc67::bc7
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace texbake {
+
+void bptc::encode_bc7(const Tile& tile, const EncodeSettings& settings) {
+  TEXBAKE_DISPATCH(bc67::bc7::encode_tile)(tile, settings);
+}
+
+}  // namespace texbake
+#endif
