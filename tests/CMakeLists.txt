@@ -7,6 +7,10 @@ target_link_libraries(texbake_tests PRIVATE texbake::formats Catch2::Catch2WithM
 target_compile_options(texbake_tests PRIVATE -O0)
 add_test(NAME library COMMAND texbake_tests)
 
+# The program, with faults that tests can turn on.
+set_source_files_properties(failing/faults.cpp PROPERTIES HEADER_FILE_ONLY ON)
+add_subdirectory(failing)
+
 # Debian's Python packages belong to Debian's interpreter, which need not be the first on the PATH.
 find_program(TEXBAKE_PYTHON python3 HINTS /usr/bin REQUIRED)
 file(GLOB_RECURSE python_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py)

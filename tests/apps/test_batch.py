@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from pictures import as_normal_map, bumps, noise, scene, solid
-from program import TEXBAKE, decode, info, needs_extra, run, save
+from program import TEXBAKE, decode, info, needs_extra, run, save, tree
 
 MANIFEST = """source = "art"
 output = "baked/{target}"
@@ -68,10 +68,6 @@ def batch(*options, status=0):
 
 def encoded(report):
     return sorted(output for output, line in report.items() if line["status"] == "encoded")
-
-
-def tree(folder="baked"):
-    return {str(path.relative_to(folder)): path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
 
 
 def test_rules_targets_and_defaults(project):

@@ -81,3 +81,8 @@ def decode(texture, *options):
     """Returns our own decoder's pixels."""
     run("decode", texture, "-o", "decoded.png", *options)
     return load("decoded.png")
+
+
+def tree(folder="baked"):
+    """The content of each file below the folder, by its relative name."""
+    return {str(path.relative_to(folder)): path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
