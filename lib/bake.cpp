@@ -47,6 +47,8 @@ Texture encode(const Prepared& prepared, const ProgressCallback& progress) {
   if (prepared.copy) return *prepared.copy;
   EncodeSettings settings = prepared.output.encoding;
   settings.progress = progress;
+  if (const auto& stage = prepared.output.texture.codec().whole_texture)
+    return stage->encode(prepared.output.texture, prepared.surfaces, settings);
   Texture texture(prepared.output.texture);
   const std::vector<SurfaceIndex> indices = surfaces_of(texture.shape());
   const auto encode_surface = [&](size_t i) {

@@ -111,7 +111,13 @@ Texture Texture::relabelled(const TextureInfo& info, int first_level) const {
     throw UsageError(
         fmt::format("these {} blocks cannot be relabelled as {}; encode them again", codec().name, info.codec().name));
   }
-  if (first_level == 0) return {info, blocks_.first(info.byte_size())};
+  if (first_level == 0) {
+    Texture same(info, blocks_.first(info.byte_size()));
+    // The opaque label decides whether that form holds alpha.
+    if (&info.codec() == &codec() && info.shape() == shape() && info.labels().opaque == labels().opaque)
+      same.supercompressed_ = supercompressed_;
+    return same;
+  }
   Texture smaller(info);
   std::copy_n(level(first_level).data(), info.byte_size(), smaller.bytes().begin());
   return smaller;

@@ -56,8 +56,8 @@ class Fingerprint {
     add_all(container, key, value);
   }
   void add(const Metadata& metadata) {
-    const auto& [swizzle, right_to_left, back_to_front, primaries, transfer, entries] = metadata;
-    add_all(swizzle, right_to_left, back_to_front, primaries, transfer, entries);
+    const auto& [swizzle, right_to_left, back_to_front, primaries, transfer, entries, basis_channels] = metadata;
+    add_all(swizzle, right_to_left, back_to_front, primaries, transfer, entries, basis_channels);
   }
   void add(const FloatRange& range) {
     const auto& [has_negative, has_excessive] = range;

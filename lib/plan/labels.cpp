@@ -48,6 +48,7 @@ Metadata inherited_metadata(const Facts& facts, const Assembly& assembly, bool c
   if (facts.inputs.empty() || !facts.inputs.front().texture) return {};
   Metadata metadata = facts.inputs.front().texture->metadata();
   if (copies_blocks) return metadata;
+  metadata.basis_channels.clear();
   const Intake& intake = assembly.inputs.front();
   if (intake.applies_swizzle || !assembly.unfolds_texture) metadata.swizzle.reset();
   if (intake.flips_columns) metadata.right_to_left = false;

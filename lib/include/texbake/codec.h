@@ -3,6 +3,8 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -57,7 +59,34 @@ struct BitField {
 using BitLayout = std::array<BitField, 4>;
 
 /// Codecs that share a way of encoding. Other is for those that a program registers.
-enum class Family : uint8_t { Other, S3tc, Bptc, Etc, Astc, Pvrtc, Plain };
+enum class Family : uint8_t { Other, S3tc, Bptc, Etc, Astc, Pvrtc, Plain, Basis };
+
+class Texture;
+class TextureInfo;
+
+/// A texture in the form in which files store it, for a codec that has an entropy coder of its own.
+struct Supercompressed {
+  /// What all levels share: codebooks, code tables, and where each surface lies in its level.
+  std::vector<uint8_t> global;
+  std::vector<std::vector<uint8_t>> levels;
+};
+
+/// For a codec whose surfaces share codebooks, so that no block can be finished before all have been seen.
+struct WholeTextureStage {
+  /// Takes one image for each of surfaces_of(info.shape()). The result carries its Supercompressed form.
+  std::function<Texture(const TextureInfo& info, std::span<const Image> surfaces, const EncodeSettings&)> encode;
+  /// Codes finished blocks without loss. Throws Error if they are too varied for the codebooks.
+  std::function<Supercompressed(const Texture&)> compress;
+  /// The reverse. Throws Error, with the cause, for damaged data.
+  std::function<Texture(const TextureInfo& info, Supercompressed)> expand;
+};
+
+/// Another codec that can show exactly the same pixels.
+struct LosslessTarget {
+  std::string codec;
+  /// Rewrites any number of blocks.
+  std::function<void(Bytes blocks, MutableBytes target_blocks)> transcode;
+};
 
 /// One pixel format: its block layout, what it can hold, and its encoder and decoder.
 struct Codec {
@@ -83,6 +112,8 @@ struct Codec {
   bool has_srgb = false;
   /// The encoder obeys EncodeSettings::rdo, unless the image has floats.
   bool has_rdo = false;
+  /// The price of a bit when none is asked for.
+  float default_rdo = 0;
   /// The finest samples that the encoder takes. Float codecs get floats only; the others get this type or a coarser.
   SampleType input = SampleType::U8;
 
@@ -99,6 +130,9 @@ struct Codec {
   std::function<bool(Bytes blocks)> detect_hdr;
   /// Set if the blocks have an index for black that `cutout_variant` reads as a hole. Tells whether any uses it.
   std::function<bool(Bytes blocks)> detect_black_index;
+  /// If set, textures are encoded by this stage, never surface by surface or band by band.
+  std::optional<WholeTextureStage> whole_texture;
+  std::vector<LosslessTarget> lossless_targets;
 
   bool is_compressed() const { return block.area() > 1; }
   bool is_float() const { return numeric == Numeric::UnsignedFloat || numeric == Numeric::SignedFloat; }

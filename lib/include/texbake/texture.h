@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -76,6 +77,8 @@ struct Metadata {
   std::optional<uint8_t> primaries;
   std::optional<uint8_t> transfer;
   std::vector<Entry> entries;
+  /// What a Basis Universal file calls its samples, if not RGB or RGBA: its descriptor's channel ids.
+  std::vector<uint8_t> basis_channels;
 
   bool operator==(const Metadata&) const = default;
 };
@@ -119,6 +122,13 @@ class Texture : public TextureInfo {
 
   Image decode(SurfaceIndex index = {}) const;
 
+  /// What Codec::whole_texture made of these blocks, or read them from. Null if they came about in another way.
+  const Supercompressed* supercompressed() const { return supercompressed_.get(); }
+  /// The blocks must not change after this.
+  void set_supercompressed(Supercompressed form) {
+    supercompressed_ = std::make_shared<const Supercompressed>(std::move(form));
+  }
+
   /// The same bytes under other labels and another codec, which must have the same block layout.
   Texture relabelled(const Codec& codec, Labels labels) const;
   /// The same for any description that fits the blocks from `first_level` on. It may have fewer levels.
@@ -128,6 +138,7 @@ class Texture : public TextureInfo {
   Texture(const TextureInfo& info, Buffer blocks) : TextureInfo(info), blocks_(std::move(blocks)) {}
 
   Buffer blocks_;
+  std::shared_ptr<const Supercompressed> supercompressed_;
 };
 
 }  // namespace texbake
