@@ -5,6 +5,7 @@ find_package(TBB REQUIRED)
 find_package(OpenEXR CONFIG REQUIRED)
 pkg_check_modules(libdeflate REQUIRED IMPORTED_TARGET libdeflate)
 pkg_check_modules(libzstd REQUIRED IMPORTED_TARGET libzstd)
+pkg_check_modules(libjpeg REQUIRED IMPORTED_TARGET libjpeg)
 
 # Only some builds of this one come with a CMake package.
 find_library(ASTCENC_LIBRARY astcenc REQUIRED)

@@ -4,12 +4,18 @@
 
 namespace texbake {
 
-Input read_input(Bytes file, std::string name) {
-  const Header* header = recognise_header(file);
-  Input input = header != nullptr ? Input(read_texture(file)) : Input(read_image(file));
+Input read_input(Bytes file, std::string name, const ReadOptions& options) {
+  Input input;
   input.name = std::move(name);
-  input.premultiplied = is_premultiplied_image(file);
-  input.header = header;
+  input.header = recognise_header(file);
+  if (input.header != nullptr) {
+    input.content = read_texture(file);
+    return input;
+  }
+  SourceImage source = read_source_image(file, options);
+  input.content = std::move(source.image);
+  input.premultiplied = source.premultiplied;
+  input.warnings = std::move(source.warnings);
   return input;
 }
 

@@ -20,6 +20,11 @@ void throw_unsupported(std::string_view kind, std::string_view feature) {
               "export it as PNG, or for HDR as EXR");
 }
 
+Diagnostic flaw(std::string_view kind, std::string_view cause) {
+  return {Code::FlawedFile, phrase("the {} file has every pixel, but is flawed: {}", kind, cause),
+          "export it again to be rid of this warning"};
+}
+
 ByteWriter& ByteWriter::append(Bytes more) {
   bytes_.insert(bytes_.end(), more.begin(), more.end());
   return *this;

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "texbake/diagnostic.h"
 #include "texbake/formats/text_bytes.h"
 
 namespace texbake {
@@ -21,6 +22,9 @@ constexpr size_t round_up(size_t size, size_t multiple) { return (size + multipl
 [[noreturn]] void throw_damaged(std::string_view kind, std::string_view cause);
 [[noreturn]] void throw_too_little_data(std::string_view kind);
 [[noreturn]] void throw_unsupported(std::string_view kind, std::string_view feature);
+
+/// The warning for a file that breaks its format's rules but has every pixel.
+Diagnostic flaw(std::string_view kind, std::string_view cause);
 
 /// Reads fields in order. Reading past the end throws.
 class ByteReader {

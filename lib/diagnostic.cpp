@@ -67,6 +67,8 @@ std::string_view name_of(Code code) {
     case Code::LabelLost: return "label-lost";
     case Code::ValuesClipped: return "values-clipped";
     case Code::StaleFile: return "stale-file";
+    case Code::FlawedFile: return "flawed-file";
+    case Code::PartUnread: return "part-unread";
   }
   return {};
 }

@@ -100,7 +100,7 @@ void unpack_bgr(const uint8_t* stored, int width, uint8_t* rgb) {
 
 ImageSize peek_bmp_size(Bytes start) { return {read_header(start).extent}; }
 
-Image read_bmp(Bytes file) {
+SourceImage read_bmp(Bytes file, const ReadOptions& /*options*/) {
   const Header header = read_header(file);
   const int width = header.extent.width;
   const int height = header.extent.height;
@@ -124,7 +124,7 @@ Image read_bmp(Bytes file) {
       }
     }
   });
-  return header.has_masks ? image : without_padding_for_alpha(image);
+  return {header.has_masks ? image : without_padding_for_alpha(image)};
 }
 
 }  // namespace texbake

@@ -180,7 +180,7 @@ class Expander {
 
 ImageSize peek_exr_size(Bytes start) { return {extent_of(ExrContext(start)), SampleType::F32}; }
 
-Image read_exr(Bytes file) {
+SourceImage read_exr(Bytes file, const ReadOptions& /*options*/) {
   const ExrContext exr(file);
   const Extent extent = extent_of(exr);
   const std::vector<Chunk> chunks = find_chunks(exr, extent, file.size());
@@ -194,7 +194,7 @@ Image read_exr(Bytes file) {
     for (const auto& [left, top, info] : std::span(chunks).subspan(first, end - first))
       spread_chunk(expand(info), channels, image.crop(left, top, {info.width, info.height}));
   });
-  return image;
+  return {.image = image, .premultiplied = true};
 }
 
 }  // namespace texbake

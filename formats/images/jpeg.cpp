@@ -1,206 +1,194 @@
-// Checks a JPEG file's segments. stb_image uses uninitialised memory for whatever a scan needs but lacks.
+// JPEG, through libjpeg-turbo. The library makes up what a damaged file lacks and only warns of it, so its warnings
+// are sorted here into those that cost pixels and those that do not.
 
-#include <bitset>
-#include <cstring>
-#include <map>
+#include <array>
+#include <csetjmp>
+#include <cstdio>
+#include <new>
 
-#include "images/jpeg_scan.h"
+// clang-format off: jerror.h needs the configuration that jpeglib.h includes.
+#include <jerror.h>
+#include <jpeglib.h>
+// clang-format on
+
 #include "images/readers.h"
-#include "images/stb_decode.h"
-#include "texbake/error.h"
 
 namespace texbake {
 namespace {
 
 constexpr std::string_view kKind = "JPEG";
-constexpr uint8_t kProgressiveFrame = 0xC2, kHuffmanTables = 0xC4, kEndOfImage = 0xD9, kStartOfScan = 0xDA,
-                  kQuantizationTables = 0xDB, kRestartInterval = 0xDD;
+constexpr std::string_view kEndsEarly = "its data ends before the picture does";
 
-bool is_frame_header(uint8_t marker) { return marker >> 4 == 0xC && marker != kHuffmanTables && marker != 0xC8; }
+bool leaves_pixels_whole(int warning) {
+  // The library answers the end of the file with an end marker, and warns again if it then runs out of data.
+  return warning == JWRN_JPEG_EOF || warning == JWRN_EXTRANEOUS_DATA || warning == JWRN_JFIF_MAJOR ||
+         warning == JWRN_ADOBE_XFORM || warning == JWRN_NOT_SEQUENTIAL;
+}
 
-/// Takes all that lies before the next segment's marker: a scan's data, with its stuffed zeros and restart markers.
-Bytes take_scan_data(ByteReader& reader) {
-  const Bytes rest = ByteReader(reader).take(reader.remaining());
-  for (size_t at = 0; at < rest.size(); ++at) {
-    const auto* found = static_cast<const uint8_t*>(std::memchr(&rest[at], 0xFF, rest.size() - at - 1));
-    if (found == nullptr) break;
-    at = found - rest.data();
-    const uint8_t code = found[1];
-    if (code > 1 && code != 0xFF && (code < 0xD0 || code > 0xD8)) return reader.take(at);
+/// Inks are stored inverted, as Adobe's programs write them. No colour profile is applied.
+void cmyk_to_rgb(Bytes inks, uint8_t* rgb) {
+  for (size_t at = 0; at < inks.size(); at += 4) {
+    for (size_t c = 0; c < 3; ++c) *rgb++ = (inks[at + c] * inks[at + 3] + 127) / 255;
   }
-  throw_truncated(kKind);
 }
 
-uint8_t next_marker(ByteReader& reader) {
-  take_scan_data(reader);
-  return reader.take(2)[1];
-}
-
-ByteReader take_segment(ByteReader& reader) {
-  return {reader.take(std::max<uint16_t>(reader.u16(), 2) - 2), kKind, Endian::Big};
-}
-
-Extent read_frame_size(uint8_t marker, ByteReader& segment) {
-  if (marker >= 0xC9) throw_unsupported(kKind, "arithmetic coding");
-  if (marker >= 0xC3) throw_unsupported(kKind, "lossless or hierarchical coding");
-  if (segment.u8() != 8) throw_unsupported(kKind, "12-bit samples");
-  const int height = segment.u16();
-  const int width = segment.u16();
-  check_size_limits(width, height, SampleType::U8);
-  return {width, height};
-}
-
-/// What a file has defined so far.
-class Definitions {
+class JpegDecoder {
  public:
-  void add_huffman_tables(ByteReader segment) {
-    while (segment.remaining() > 0) {
-      PrefixCode& table = huffman_tables_.insert_or_assign(segment.u8(), PrefixCode()).first->second;
-      int length = 0;
-      int words = 0;
-      for (const uint8_t count : segment.take(16)) {
-        ++length;
-        for (const uint8_t symbol : segment.take(count)) {
-          if (++words > 256 || !table.add(symbol, length)) throw_damaged(kKind, "a Huffman table is too long");
-        }
-      }
-    }
+  explicit JpegDecoder(Bytes file) : file_(file) {
+    jpeg_.err = jpeg_std_error(&errors_);
+    jpeg_.client_data = this;
+    errors_.error_exit = [](j_common_ptr jpeg) { self(jpeg).leave_library(); };
+    errors_.emit_message = [](j_common_ptr jpeg, int level) {
+      if (level < 0) self(jpeg).take_warning();
+    };
+    progress_.progress_monitor = [](j_common_ptr jpeg) {
+      if (self(jpeg).has_too_many_scans()) self(jpeg).leave_library();
+    };
+  }
+  JpegDecoder(const JpegDecoder&) = delete;
+  JpegDecoder& operator=(const JpegDecoder&) = delete;
+  ~JpegDecoder() { jpeg_destroy_decompress(&jpeg_); }
+
+  Extent read_header() {
+    call([&] {
+      jpeg_create_decompress(&jpeg_);
+      jpeg_mem_src(&jpeg_, file_.data(), file_.size());
+      jpeg_read_header(&jpeg_, TRUE);
+    });
+    if (jpeg_.data_precision != 8) throw_unsupported(kKind, "samples of more than 8 bits");
+    if (jpeg_.out_color_space == JCS_UNKNOWN) throw_unsupported(kKind, "channels other than grey, RGB or CMYK");
+    check_size_limits(jpeg_.image_width, jpeg_.image_height, SampleType::U8);
+    return {static_cast<int>(jpeg_.image_width), static_cast<int>(jpeg_.image_height)};
   }
 
-  void add_quantization_tables(ByteReader segment) {
-    while (segment.remaining() > 0) {
-      const uint8_t precision_and_number = segment.u8();
-      quantization_tables_.set(precision_and_number & 15);
-      segment.take(precision_and_number < 16 ? 64 : 128);
-    }
+  int channels() const { return jpeg_.out_color_space == JCS_GRAYSCALE ? 1 : 3; }
+
+  /// A file of several scans is read whole here.
+  void start() {
+    check_length();
+    // With these, the library's SIMD code and its portable code give the same samples.
+    jpeg_.dct_method = JDCT_ISLOW;
+    jpeg_.do_fancy_upsampling = TRUE;
+    jpeg_.do_block_smoothing = FALSE;
+    jpeg_.progress = &progress_;
+    call([&] { jpeg_start_decompress(&jpeg_); });
+    check_scans();
+    if (jpeg_.out_color_space == JCS_CMYK) inks_.resize(size_t{4} * jpeg_.output_width);
   }
 
-  void set_restart_interval(ByteReader segment) { restart_interval_ = segment.u16(); }
-
-  void add_frame(uint8_t marker, ByteReader segment) {
-    if (!components_.empty()) throw_damaged(kKind, "it has two headers");
-    is_progressive_ = marker == kProgressiveFrame;
-    extent_ = read_frame_size(marker, segment);
-    const int count = segment.u8();
-    if (count > 4) throw_unsupported(kKind, "more than four components");
-    for (int i = 0; i < count; ++i) {
-      const Bytes fields = segment.take(3);
-      const Extent sampling = {fields[1] >> 4, fields[1] & 15};
-      if (sampling.area() == 0 || std::max(sampling.width, sampling.height) > 4)
-        throw_damaged(kKind, "a sampling factor is invalid");
-      if (!components_.emplace(fields[0], Component{sampling, fields[2]}).second)
-        throw_damaged(kKind, "two components share a number");
-      finest_sampling_ = {std::max(finest_sampling_.width, sampling.width),
-                          std::max(finest_sampling_.height, sampling.height)};
-    }
+  void read_row(uint8_t* row) {
+    JSAMPROW destination = inks_.empty() ? row : inks_.data();
+    call([&] { jpeg_read_scanlines(&jpeg_, &destination, 1); });
+    cmyk_to_rgb(inks_, row);
   }
 
-  JpegScan add_scan(ByteReader segment) {
-    // Encoders write about ten. Each costs a pass over the picture, however few bytes it has.
-    constexpr int kMostScans = 256;
-    if (++scans_ > kMostScans) throw_unsupported(kKind, "more than 256 scans");
-    const Bytes members = segment.take(2 * segment.u8());
-    if (members.empty() || members.size() > 2 * components_.size()) throw_damaged(kKind, "a scan's header is invalid");
-    const bool is_interleaved = members.size() > 2;
-    JpegScan scan = read_band(segment, is_interleaved);
-    scan.restart_interval = restart_interval_;
-    for (size_t at = 0; at < members.size(); at += 2) {
-      Component& component = component_for(members[at], scan);
-      const bool has_dc_codes = scan.first == 0 && !scan.is_refinement;
-      const JpegScan::Block block = {has_dc_codes ? &huffman_table(members[at + 1] >> 4) : nullptr,
-                                     scan.last > 0 ? &huffman_table(16 + (members[at + 1] & 15)) : nullptr};
-      scan.unit.insert(scan.unit.end(), is_interleaved ? component.sampling.area() : 1, block);
-      scan.unit_count = count_blocks(is_interleaved ? Extent{1, 1} : component.sampling);
-      if (scan.first == 0) continue;
-      component.nonzero.resize(scan.unit_count);
-      scan.nonzero = component.nonzero;
+  /// Returns the file's flaws.
+  std::vector<Diagnostic> finish() {
+    call([&] { jpeg_finish_decompress(&jpeg_); });
+    // Arithmetic coding may leave out trailing zeros, so only the end marker shows that the data is whole.
+    if (is_cut_short_ && jpeg_.arith_code != 0) throw_truncated(kKind);
+    std::vector<Diagnostic> warnings;
+    if (is_cut_short_) warnings.push_back(flaw(kKind, "its end marker is missing"));
+    if (first_flaw_.front() != '\0') warnings.push_back(flaw(kKind, first_flaw_.data()));
+    if (lacks_detail_) {
+      warnings.push_back({Code::FlawedFile, "the JPEG file's scans leave out some of the detail",
+                          "export it again if it looks blurred"});
     }
-    return scan;
-  }
-
-  bool is_color() const { return components_.size() >= 3; }
-  bool is_complete() const {
-    return std::all_of(components_.begin(), components_.end(), [](const auto& item) { return item.second.is_begun; });
+    return warnings;
   }
 
  private:
-  struct Component {
-    /// Its blocks in a unit of an interleaved scan.
-    Extent sampling;
-    uint8_t quantization_table;
-    bool is_begun = false;
-    std::vector<uint64_t> nonzero;
-  };
+  using Message = std::array<char, JMSG_LENGTH_MAX>;
 
-  JpegScan read_band(ByteReader& segment, bool is_interleaved) const {
-    if (!is_progressive_) return {};
-    JpegScan scan = {.first = segment.u8(), .last = segment.u8(), .is_refinement = segment.u8() >= 16};
-    const bool is_valid =
-        scan.first == 0 ? scan.last == 0 : !is_interleaved && scan.first <= scan.last && scan.last < 64;
-    if (!is_valid) throw_damaged(kKind, "a scan's header is invalid");
-    return scan;
+  static JpegDecoder& self(j_common_ptr jpeg) { return *static_cast<JpegDecoder*>(jpeg->client_data); }
+
+  /// An exception must not pass through C, so failures jump back to here. `work` may own nothing.
+  template <class Work>
+  void call(Work work) {
+    if (setjmp(way_out_) != 0) throw_failure();  // NOLINT(modernize-avoid-setjmp-longjmp)
+    work();
   }
 
-  Component& component_for(uint8_t number, const JpegScan& scan) {
-    const auto found = components_.find(number);
-    if (found == components_.end()) throw_damaged(kKind, "a scan's header is invalid");
-    Component& component = found->second;
-    if (!component.is_begun && (scan.first > 0 || scan.is_refinement)) throw_damaged(kKind, "a scan is missing");
-    if (!quantization_tables_[component.quantization_table]) throw_damaged(kKind, "a quantisation table is missing");
-    component.is_begun = true;
-    return component;
+  [[noreturn]] void leave_library() { std::longjmp(way_out_, 1); }  // NOLINT(modernize-avoid-setjmp-longjmp)
+
+  Message last_message() {
+    Message message = {};
+    errors_.format_message(reinterpret_cast<j_common_ptr>(&jpeg_), message.data());
+    return message;
   }
 
-  const PrefixCode& huffman_table(uint8_t class_and_number) const {
-    const auto found = huffman_tables_.find(class_and_number);
-    if (found == huffman_tables_.end()) throw_damaged(kKind, "a Huffman table is missing, as in a frame of a video");
-    return found->second;
+  void take_warning() {
+    if (!leaves_pixels_whole(errors_.msg_code)) leave_library();
+    if (errors_.msg_code == JWRN_JPEG_EOF) is_cut_short_ = true;
+    if (!is_cut_short_ && first_flaw_.front() == '\0') first_flaw_ = last_message();
   }
 
-  /// How many 8x8 blocks cover a component with this sampling.
-  size_t count_blocks(Extent sampling) const {
-    const auto along = [](size_t side, size_t factor, size_t finest) {
-      return round_up(side * factor, 8 * finest) / (8 * finest);
-    };
-    return along(extent_.width, sampling.width, finest_sampling_.width) *
-           along(extent_.height, sampling.height, finest_sampling_.height);
+  /// Encoders write about ten. Each costs a pass over the picture, however few bytes it has.
+  bool has_too_many_scans() const { return jpeg_.input_scan_number > 256; }
+
+  [[noreturn]] void throw_failure() {
+    if (has_too_many_scans()) throw_unsupported(kKind, "more than 256 scans");
+    if (is_cut_short_) throw_truncated(kKind);
+    switch (errors_.msg_code) {
+      case JERR_OUT_OF_MEMORY: throw std::bad_alloc();
+      case JERR_BAD_PRECISION: throw_unsupported(kKind, "12-bit samples");
+      case JERR_SOF_UNSUPPORTED: throw_unsupported(kKind, "lossless or hierarchical coding");
+      case JERR_IMAGE_TOO_BIG: check_size_limits(jpeg_.image_width, jpeg_.image_height, SampleType::U8); break;
+      case JWRN_HIT_MARKER: throw_damaged(kKind, kEndsEarly);
+      default: break;
+    }
+    throw_damaged(kKind, last_message().data());
   }
 
-  Extent extent_;
-  Extent finest_sampling_;
-  bool is_progressive_ = false;
-  size_t restart_interval_ = 0;
-  int scans_ = 0;
-  std::map<uint8_t, PrefixCode> huffman_tables_;
-  std::bitset<256> quantization_tables_;
-  std::map<uint8_t, Component> components_;
+  std::span<const jpeg_component_info> components() const {
+    return {jpeg_.comp_info, static_cast<size_t>(jpeg_.num_components)};
+  }
+
+  /// A small file must not claim much memory. Huffman coding spends at least a bit on every block.
+  void check_length() const {
+    uint64_t blocks = 0;
+    for (const jpeg_component_info& component : components())
+      blocks += uint64_t{component.width_in_blocks} * component.height_in_blocks;
+    if (jpeg_.arith_code == 0 && blocks / 8 > file_.size()) throw_damaged(kKind, kEndsEarly);
+  }
+
+  /// The library says nothing of scans that never come.
+  void check_scans() {
+    for (const jpeg_component_info& component : components()) {
+      bool is_begun = component.quant_table != nullptr;
+      if (jpeg_.progressive_mode != 0) {
+        // For each coefficient, the low bits that are still unknown, or -1 if all are.
+        const std::span unknown_bits(jpeg_.coef_bits[component.component_index]);
+        is_begun = unknown_bits.front() >= 0;
+        lacks_detail_ |= std::ranges::any_of(unknown_bits, [](int bits) { return bits != 0; });
+      }
+      if (is_cut_short_ && (lacks_detail_ || !is_begun)) throw_truncated(kKind);
+      if (!is_begun) throw_damaged(kKind, "a scan is missing");
+    }
+  }
+
+  Bytes file_;
+  jpeg_decompress_struct jpeg_ = {};
+  jpeg_error_mgr errors_ = {};
+  jpeg_progress_mgr progress_ = {};
+  std::jmp_buf way_out_ = {};
+  std::vector<uint8_t> inks_;
+  Message first_flaw_ = {};
+  bool is_cut_short_ = false;
+  bool lacks_detail_ = false;
 };
-
-Definitions check_segments(Bytes file) {
-  ByteReader reader(file, kKind, Endian::Big);
-  Definitions definitions;
-  for (uint8_t marker = next_marker(reader); marker != kEndOfImage; marker = next_marker(reader)) {
-    const ByteReader segment = take_segment(reader);
-    if (is_frame_header(marker)) definitions.add_frame(marker, segment);
-    if (marker == kHuffmanTables) definitions.add_huffman_tables(segment);
-    if (marker == kQuantizationTables) definitions.add_quantization_tables(segment);
-    if (marker == kRestartInterval) definitions.set_restart_interval(segment);
-    if (marker == kStartOfScan) check_jpeg_scan(definitions.add_scan(segment), take_scan_data(reader));
-  }
-  if (!definitions.is_complete()) throw_damaged(kKind, "a scan is missing");
-  return definitions;
-}
 
 }  // namespace
 
-ImageSize peek_jpeg_size(Bytes start) {
-  for (ByteReader reader(start, kKind, Endian::Big);;) {
-    const uint8_t marker = next_marker(reader);
-    ByteReader segment = take_segment(reader);
-    if (is_frame_header(marker)) return {read_frame_size(marker, segment)};
-  }
-}
+ImageSize peek_jpeg_size(Bytes start) { return {JpegDecoder(start).read_header()}; }
 
-Image read_jpeg(Bytes file) { return decode_jpeg_with_stb(file, check_segments(file).is_color()); }
+SourceImage read_jpeg(Bytes file, const ReadOptions& /*options*/) {
+  JpegDecoder decoder(file);
+  const Extent extent = decoder.read_header();
+  decoder.start();
+  Image image(extent, decoder.channels(), SampleType::U8);
+  for (int y = 0; y < extent.height; ++y) decoder.read_row(image.mutable_row(y));
+  return {.image = image, .warnings = decoder.finish()};
+}
 
 }  // namespace texbake

@@ -91,8 +91,11 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace texbake {
 
-const char* inflate_png_rows(Bytes compressed, bool has_zlib_header, const PngRows& rows, uint8_t* buffer) {
-  if (!inflate_exactly(compressed, {buffer, rows.inflated_size()}, has_zlib_header))
+const char* inflate_png_rows(Bytes compressed, bool has_zlib_header, const PngRows& rows, uint8_t* buffer,
+                             bool& has_surplus) {
+  const MutableBytes inflated(buffer, rows.inflated_size());
+  has_surplus = !inflate_exactly(compressed, inflated, has_zlib_header);
+  if (has_surplus && !inflate_start(compressed, inflated, has_zlib_header))
     return "its image data is corrupt, or not of the size that its header states";
   for (const auto [count, bytes] : rows.runs) {
     if (!TEXBAKE_DISPATCH(unfilter_png_rows)(buffer, count, bytes, rows.pixel_bytes))

@@ -28,9 +28,10 @@ struct PngRows {
 };
 
 /// Inflates into a buffer of rows.buffer_size() bytes, undoes the filters in place, and marks each row as unfiltered.
-/// Returns the reason if the data is damaged, and otherwise null.
+/// Returns the reason if the data is damaged, and otherwise null. `has_surplus` tells of data after the last row.
 ///
 /// stb_image would do this itself, but several times slower, and it is most of the time that a fast bake takes.
-const char* inflate_png_rows(Bytes compressed, bool has_zlib_header, const PngRows& rows, uint8_t* buffer);
+const char* inflate_png_rows(Bytes compressed, bool has_zlib_header, const PngRows& rows, uint8_t* buffer,
+                             bool& has_surplus);
 
 }  // namespace texbake

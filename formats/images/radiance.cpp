@@ -72,7 +72,7 @@ ImageSize peek_radiance_size(Bytes start) {
   return {read_header(reader), SampleType::F32};
 }
 
-Image read_radiance(Bytes file) {
+SourceImage read_radiance(Bytes file, const ReadOptions& /*options*/) {
   ByteReader reader(file, kKind, Endian::Big);
   const Extent extent = read_header(reader);
   const int width = extent.width;
@@ -94,7 +94,7 @@ Image read_radiance(Bytes file) {
       has_runs ? decode_runs(rows[y], width, row) : to_floats(rows[y].take(4 * width).data(), 4, 1, row);
     }
   });
-  return image;
+  return {image};
 }
 
 }  // namespace texbake

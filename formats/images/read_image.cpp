@@ -7,7 +7,7 @@ namespace {
 
 struct Reader {
   ImageSize (*peek_size)(Bytes start);
-  Image (*read)(Bytes file);
+  SourceImage (*read)(Bytes file, const ReadOptions& options);
 };
 
 Reader reader_for(Bytes file) {
@@ -39,8 +39,6 @@ Image without_padding_for_alpha(const Image& image) {
   return convert(image, 3, image.type());
 }
 
-bool is_premultiplied_image(Bytes file) { return starts_with(file, kExrMagic); }
-
 std::optional<ImageSize> peek_image_size(Bytes start) {
   try {
     return reader_for(start).peek_size(start);
@@ -49,6 +47,8 @@ std::optional<ImageSize> peek_image_size(Bytes start) {
   }
 }
 
-Image read_image(Bytes file) { return reader_for(file).read(file); }
+SourceImage read_source_image(Bytes file, const ReadOptions& options) { return reader_for(file).read(file, options); }
+
+Image read_image(Bytes file) { return read_source_image(file).image; }
 
 }  // namespace texbake

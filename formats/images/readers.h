@@ -9,14 +9,14 @@ namespace texbake {
 
 inline constexpr std::string_view kPngMagic = "\x89PNG\r\n\x1A\n", kExrMagic = "v/1\x01";
 
-Image read_png(Bytes file);
-Image read_jpeg(Bytes file);
-Image read_bmp(Bytes file);
-Image read_radiance(Bytes file);
-Image read_exr(Bytes file);
+SourceImage read_png(Bytes file, const ReadOptions& options);
+SourceImage read_jpeg(Bytes file, const ReadOptions& options);
+SourceImage read_bmp(Bytes file, const ReadOptions& options);
+SourceImage read_radiance(Bytes file, const ReadOptions& options);
+SourceImage read_exr(Bytes file, const ReadOptions& options);
 /// TGA has no signature, so this goes by whether the header makes sense.
 bool looks_like_tga(Bytes file);
-Image read_tga(Bytes file);
+SourceImage read_tga(Bytes file, const ReadOptions& options);
 
 /// Each throws Error unless `start` holds a whole and valid header.
 ImageSize peek_png_size(Bytes start);

@@ -84,7 +84,7 @@ ImageSize peek_tga_size(Bytes start) {
   return {extent};
 }
 
-Image read_tga(Bytes file) {
+SourceImage read_tga(Bytes file, const ReadOptions& /*options*/) {
   ByteReader reader(file, "TGA");
   const Header header(reader);
   check_size_limits(header.extent.width, header.extent.height, SampleType::U8);
@@ -93,7 +93,7 @@ Image read_tga(Bytes file) {
   check_pixels(reader, header);
   Image image = decode_tga_with_stb(file);
   if (header.is_right_to_left()) mirror_rows(image);
-  return header.alpha_bits() == 0 ? without_padding_for_alpha(image) : image;
+  return {header.alpha_bits() == 0 ? without_padding_for_alpha(image) : image};
 }
 
 }  // namespace texbake

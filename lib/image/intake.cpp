@@ -30,7 +30,12 @@ InputFacts Input::facts() const {
   const Texture* held = texture();
   if (held == nullptr) {
     const auto& image = std::get<Image>(content);
-    return {name, image.extent(), image.type(), image.has_alpha_channel(), premultiplied};
+    return {.name = name,
+            .extent = image.extent(),
+            .type = image.type(),
+            .has_alpha = image.has_alpha_channel(),
+            .premultiplied = premultiplied,
+            .warnings = warnings};
   }
   const Codec& codec = held->codec();
   return {.name = name,
@@ -40,7 +45,8 @@ InputFacts Input::facts() const {
           .premultiplied = held->labels().premultiplied,
           .texture = static_cast<const TextureInfo&>(*held),
           .header = header,
-          .uses_black_index = codec.detect_black_index && codec.detect_black_index(held->bytes())};
+          .uses_black_index = codec.detect_black_index && codec.detect_black_index(held->bytes()),
+          .warnings = warnings};
 }
 
 Image Input::picture(SurfaceIndex index) const {

@@ -48,6 +48,19 @@ void check_tangent_space(const StrayNormals& strays) {
       phrase("use {} for object-space normals, or {}", Option{"normal", "rgb"}, Option{"role", "data"}));
 }
 
+/// Each names its file, unless there is only one.
+std::vector<Diagnostic> warnings_of_readers(const Facts& facts) {
+  const bool has_several = facts.inputs.size() + facts.named.size() > 1;
+  std::vector<Diagnostic> warnings;
+  for (const auto* inputs : {&facts.inputs, &facts.named}) {
+    for (const InputFacts& input : *inputs) {
+      for (const auto& [code, cause, remedy] : input.warnings)
+        warnings.push_back({code, has_several ? phrase("{}: {}", input.name, cause) : cause, remedy});
+    }
+  }
+  return warnings;
+}
+
 void warn_of_floats(FloatRange range, const Codec& codec, std::vector<Diagnostic>& warnings) {
   if (range.has_negative && codec.numeric != Numeric::SignedFloat) {
     warnings.push_back({Code::ValuesClipped, phrase("negative values become 0 in {}", codec.name),
@@ -106,6 +119,7 @@ class Planner {
   Plan plan_with(const Codec& codec) const {
     check_codec(codec, recipe_);
     Plan plan = {.assembly = assembly_, .min_psnr = recipe_.min_psnr, .max_angle = recipe_.max_angle};
+    plan.warnings = warnings_of_readers(facts_);
     const bool target_splits = recipe_.target != nullptr && recipe_.target->splits_alpha && !recipe_.split_alpha &&
                                !codec.has_alpha() && assembly_.role != Role::Normal && !is_opaque();
     if (target_splits || recipe_.split_alpha == AlphaSplit::File) {

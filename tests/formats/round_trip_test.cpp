@@ -113,7 +113,9 @@ TEST_CASE("An image file that is cut short is refused, and a damaged one is refu
     const std::vector<uint8_t> whole = write(image);
     for (int round = 0; round < 300; ++round) {
       std::vector<uint8_t> file = whole;
-      REQUIRE_THROWS_AS(read_image(Bytes(file).first(dice.below(file.size()))), Error);
+      // A PNG file has every pixel without its last chunk.
+      const size_t needed = file.size() - (write == write_png ? 12 : 0);
+      REQUIRE_THROWS_AS(read_image(Bytes(file).first(dice.below(needed))), Error);
       file[dice.below(std::min<size_t>(file.size(), 500))] = dice.below(256);
       std::optional<Image> damaged;
       try {

@@ -64,6 +64,7 @@ def zipped_exr(side, chunk, count):
 
 PIXELS = noise(64, 64)
 PNG, JPEG, TGA, BMP = (encoded(PIXELS, kind) for kind in ("PNG", "JPEG", "TGA", "BMP"))
+PROGRESSIVE = encoded(PIXELS, "JPEG", progressive=True)
 RLE_TGA = encoded(PIXELS, "TGA", compression="tga_rle")
 EXR = exr(Y=PIXELS[..., 0] / 255)
 RADIANCE = radiance(noise(64, 64, 4))
@@ -86,7 +87,8 @@ BAD_IMAGES = {
     "jpeg-hollow": (jpeg_claiming(HUGE), "ends before the picture"),
     "jpeg-hollow-progressive": (jpeg_claiming(HUGE, progressive=True), "ends before the picture"),
     "jpeg-long-huffman-table": (b"\xff\xd8\xff\xc4\x10\x03\0" + b"\xff" * 4096, "Huffman"),
-    "jpeg-no-huffman-table": (JPEG.replace(b"\xff\xc4", b"\xff\xfe"), "table is missing"),
+    "jpeg-no-quantisation-table": (JPEG.replace(b"\xff\xdb", b"\xff\xfe"), "table 0x00 was not defined"),
+    "jpeg-last-scan-missing": (PROGRESSIVE[: PROGRESSIVE.rindex(b"\xff\xc4")], "truncated"),
     "tga-half": (half(TGA), "truncated"),
     "tga-rle-half": (half(RLE_TGA), "truncated"),
     "tga-too-large": (patched(TGA, 12, "<2H", 65000, 65000), "too large"),

@@ -106,7 +106,9 @@ def test_bmp_variants(data, expected):
 @pytest.mark.parametrize("quality", [10, 100])
 def test_whole_jpeg_files_are_read(progressive, subsampling, quality):
     save(scene(51, 35), "in.jpg", progressive=progressive, subsampling=subsampling, quality=quality)
-    assert np.abs(read("in.jpg") - load("in.jpg")).mean() < 1
+    assert np.array_equal(read("in.jpg"), load("in.jpg"))
+    run("in.jpg", "-e", "rgba8", "-o", "portable.ktx", env={"JSIMD_FORCENONE": "1"})
+    assert Path("portable.ktx").read_bytes() == Path("out.ktx").read_bytes()
 
 
 @needs_shared
@@ -124,9 +126,9 @@ def test_the_png_suite():
 
 @needs_shared
 def test_public_jpeg_files():
-    refused = {"monkey12.jpg": "12-bit", "testimgari.jpg": "arithmetic", "parrot_arith_prog.jpg": "arithmetic"}
+    refused = {"monkey12.jpg": "12-bit"}
     for path in sorted((SHARED / "testfiles/jpeg").glob("*.jpg")):
         if path.name in refused:
             assert refused[path.name] in run(path, "-o", "out.dds", status=1).stderr
         else:
-            assert np.abs(read(path) - load(path)).mean() < 1, path.name
+            assert largest_difference(read(path), load(path)) <= ("cmyk" in path.name), path.name

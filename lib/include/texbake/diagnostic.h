@@ -77,6 +77,8 @@ enum class Code : uint8_t {
   LabelLost,
   ValuesClipped,
   StaleFile,
+  FlawedFile,
+  PartUnread,
 };
 
 /// Such as "size-rule".

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "texbake/diagnostic.h"
 #include "texbake/header.h"
 
 namespace texbake {
@@ -24,6 +25,8 @@ struct InputFacts {
   const Header* header = nullptr;
   /// See Codec::detect_black_index.
   bool uses_black_index = false;
+  /// From its reader.
+  std::vector<Diagnostic> warnings;
 };
 
 /// The unusual values among floats.

@@ -29,6 +29,8 @@ struct Input {
   bool premultiplied = false;
   /// For a texture: the header that it was read from, which tells a label that is absent from one that says no.
   const Header* header = nullptr;
+  /// What its reader had to say. Plans pass these on.
+  std::vector<Diagnostic> warnings;
 };
 
 struct Inputs {

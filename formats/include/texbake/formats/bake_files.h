@@ -7,11 +7,12 @@
 
 #include "texbake/bake.h"
 #include "texbake/formats/container.h"
+#include "texbake/formats/read_options.h"
 
 namespace texbake {
 
 /// An image or a texture, recognised by its content. Throws Error if it is neither, or is damaged.
-Input read_input(Bytes file, std::string name = {});
+Input read_input(Bytes file, std::string name = {}, const ReadOptions& options = {});
 
 /// Writes the texture that was baked for a plan's output.
 void write_output(const Texture& texture, const Output& output, const ByteSink& sink);

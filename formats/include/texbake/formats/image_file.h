@@ -3,12 +3,25 @@
 #include <optional>
 #include <vector>
 
+#include "texbake/diagnostic.h"
+#include "texbake/formats/read_options.h"
 #include "texbake/image.h"
 
 namespace texbake {
 
+/// An image, with what its file says of it.
+struct SourceImage {
+  Image image;
+  /// Colour is multiplied by alpha.
+  bool premultiplied = false;
+  /// Flaws that cost no pixel, and parts of the file that were left out.
+  std::vector<Diagnostic> warnings;
+};
+
 /// Decodes a source image, recognised by its content. Samples are as stored: colour tags and EXIF orientation change
 /// nothing. Throws Error for a file that is damaged, too large or of another kind.
+SourceImage read_source_image(Bytes file, const ReadOptions& options = {});
+/// The pixels alone.
 Image read_image(Bytes file);
 
 struct ImageSize {
@@ -18,9 +31,6 @@ struct ImageSize {
 
 /// From the header alone, which `start` must hold whole. Nothing if it does not, or if the file is no image.
 std::optional<ImageSize> peek_image_size(Bytes start);
-
-/// True for OpenEXR, whose colour is multiplied by alpha by definition.
-bool is_premultiplied_image(Bytes file);
 
 /// Samples are rounded to 8 bits.
 std::vector<uint8_t> write_png(const Image& image);
