@@ -4,6 +4,7 @@ find_package(fmt REQUIRED)
 find_package(TBB REQUIRED)
 find_package(OpenEXR CONFIG REQUIRED)
 pkg_check_modules(libdeflate REQUIRED IMPORTED_TARGET libdeflate)
+pkg_check_modules(libisal REQUIRED IMPORTED_TARGET libisal)
 pkg_check_modules(libzstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(libjpeg REQUIRED IMPORTED_TARGET libjpeg)
 

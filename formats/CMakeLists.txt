@@ -7,7 +7,7 @@ target_include_directories(texbake_formats PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 target_include_directories(texbake_formats SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 target_link_libraries(texbake_formats PUBLIC texbake::texbake
-  PRIVATE fmt::fmt PkgConfig::libdeflate PkgConfig::libzstd PkgConfig::libjpeg OpenEXR::OpenEXRCore)
+  PRIVATE fmt::fmt PkgConfig::libdeflate PkgConfig::libisal PkgConfig::libzstd PkgConfig::libjpeg OpenEXR::OpenEXRCore)
 
 set(hash_header ${PROJECT_BINARY_DIR}/generated/source_hash.h)
 set(hash_command ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DHEADER=${hash_header} -P ${PROJECT_SOURCE_DIR}/cmake/hash_sources.cmake)

@@ -1,10 +1,10 @@
 #include "texbake/formats/bake_files.h"
 
-#include "texbake/formats/image_file.h"
+#include "images/readers.h"
 
 namespace texbake {
 
-Input read_input(Bytes file, std::string name, const ReadOptions& options) {
+Input open_input(Bytes file, const Buffer& owner, std::string name, const ReadOptions& options) {
   Input input;
   input.name = std::move(name);
   input.header = recognise_header(file);
@@ -12,10 +12,19 @@ Input read_input(Bytes file, std::string name, const ReadOptions& options) {
     input.content = read_texture(file);
     return input;
   }
-  SourceImage source = read_source_image(file, options);
-  input.content = std::move(source.image);
+  auto [source, decoder] = open_image(file, options);
+  input.content =
+      LazyImage(source.image, decoder ? feed_from(std::move(decoder), source.image.height(), owner) : nullptr);
   input.premultiplied = source.premultiplied;
   input.warnings = std::move(source.warnings);
+  // A single band has nothing to overlap with.
+  if (source.image.extent().area() <= kBandPixels) input.finish_reading();
+  return input;
+}
+
+Input read_input(Bytes file, std::string name, const ReadOptions& options) {
+  Input input = open_input(file, {}, std::move(name), options);
+  input.finish_reading();
   return input;
 }
 
@@ -33,8 +42,8 @@ std::vector<uint8_t> write_output(const Texture& texture, const Output& output) 
 
 BakedFiles bake_files(Bytes source, const Recipe& recipe) {
   check_recipe(recipe, all_headers());
-  Baker baker({{read_input(source)}}, all_headers());
-  const Baked baked = baker.bake(baker.plan(recipe));
+  Baker baker({{open_input(source, {})}}, all_headers());
+  const Baked baked = baker.bake(recipe);
   if (baked.gate_failure) throw Error(*baked.gate_failure);
   BakedFiles result = {baked.plan};
   for (size_t i = 0; i < baked.textures.size(); ++i)

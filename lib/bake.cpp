@@ -3,9 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 
+#include "bands.h"
+#include "image/assemble.h"
+#include "image/pixel_facts.h"
 #include "texbake/metrics.h"
-#include "texbake/threads.h"
 
 namespace texbake {
 namespace {
@@ -41,36 +44,90 @@ Plan top_level_of(Plan plan) {
   return plan;
 }
 
+Texture encode_whole_texture(const Prepared& prepared, const ProgressCallback& progress) {
+  EncodeSettings settings = prepared.output.encoding;
+  settings.progress = progress;
+  std::vector<Image> surfaces;
+  surfaces.reserve(prepared.surfaces.size());
+  for (const LazyImage& surface : prepared.surfaces) surfaces.push_back(surface.whole());
+  return prepared.output.texture.codec().whole_texture->encode(prepared.output.texture, surfaces, settings);
+}
+
+/// Ends a bake that began on the guess that its source is opaque.
+struct NotOpaqueAfterAll : std::exception {};
+
+LazyImage checked_to_be_opaque(const LazyImage& image) {
+  const auto checked_rows = [image, checked = std::make_shared<std::atomic<int>>(0)](int first, int end) {
+    const Image rows = image.rows(first, end);
+    // Most rows are asked for twice. A row that slips through only delays the finding until the bake's end.
+    if (end <= *checked) return rows;
+    if (find_transparency(rows) != Transparency::Opaque) throw NotOpaqueAfterAll();
+    *checked = end;
+    return rows;
+  };
+  return {image.extent(), image.channels(), image.type(), checked_rows};
+}
+
 }  // namespace
 
 Texture encode(const Prepared& prepared, const ProgressCallback& progress) {
   if (prepared.copy) return *prepared.copy;
-  EncodeSettings settings = prepared.output.encoding;
-  settings.progress = progress;
-  if (const auto& stage = prepared.output.texture.codec().whole_texture)
-    return stage->encode(prepared.output.texture, prepared.surfaces, settings);
+  if (prepared.output.texture.codec().whole_texture) return encode_whole_texture(prepared, progress);
   Texture texture(prepared.output.texture);
-  const std::vector<SurfaceIndex> indices = surfaces_of(texture.shape());
-  const auto encode_surface = [&](size_t i) {
-    texture.codec().encode(prepared.surfaces.at(i), settings, texture.surface(indices[i]));
-  };
-  // Starting the pool takes longer than encoding an icon and its mipmaps.
-  constexpr size_t kTinyTextureBytes = 2048;
-  if (texture.bytes().size() <= kTinyTextureBytes) {
-    for (size_t i = 0; i < indices.size(); ++i) encode_surface(i);
-  } else {
-    parallel_for(indices.size(), encode_surface);
-  }
+  encode_in_bands(prepared, texture, progress);
   return texture;
 }
 
 Texture bake(const Inputs& inputs, const Recipe& recipe) {
   Baker baker(inputs);
-  const Plan plan = baker.plan(recipe);
-  if (plan.outputs.size() > 1) throw UsageError("this recipe gives an alpha texture too; use a Baker to get both");
-  const Baked baked = baker.bake(plan);
+  const Baked baked = baker.bake(recipe);
+  if (baked.textures.size() > 1) throw UsageError("this recipe gives an alpha texture too; use a Baker to get both");
   if (baked.gate_failure) throw Error(*baked.gate_failure);
   return baked.textures.front();
+}
+
+/// Empty if the guess is refused. The facts may not be.
+std::optional<Plan> Baker::guess_plan(const Recipe& recipe) try {
+  Facts facts = source_->facts;
+  facts.pixels = guess_pixel_facts(*source_);
+  LazyImage& image = source_->images.front();
+  const bool takes_alpha_for_opaque = image.has_alpha_channel() && source_->assembly.alpha != AlphaMode::Ignore &&
+                                      facts.pixels->transparency == Transparency::Opaque;
+  if (takes_alpha_for_opaque) image = checked_to_be_opaque(image);
+  return make_plan(recipe, facts, headers_);
+} catch (const Error&) {
+  return std::nullopt;
+}
+
+/// A plan needs facts about all the pixels. So the bake begins on a guess at them, and stands if they lead to the same
+/// plan. That costs a second encoding only for a cut-out that gets a one-bit codec, or where alpha first shows late.
+Baked Baker::bake(const Recipe& recipe, const BakeOptions& options) {
+  const bool is_alone = inputs_.images.size() == 1 && named_inputs(recipe).empty() && !recipe.cube;
+  RowFeed* const feed = is_alone && !source_ ? inputs_.images.front().feed() : nullptr;
+  if (feed == nullptr) return bake(plan(recipe), options);
+
+  source_ = assemble_lazily(inputs_, recipe, headers_);
+  const LazyImage unchecked = source_->images.front();
+  std::optional<Plan> guess;
+  std::optional<Baked> baked;
+  while_feeding(*feed, [&] {
+    try {
+      guess = guess_plan(recipe);
+      if (guess) baked = bake(*guess, options);
+    } catch (const NotOpaqueAfterAll&) {
+      baked.reset();
+    }
+  });
+  source_->images.front() = unchecked;
+  complete_facts(inputs_, recipe, *source_);
+  const Plan certain = plan(recipe);
+  if (baked && fingerprint(certain) == fingerprint(*guess)) {
+    baked->plan = certain.candidate(baked->candidate);
+    return std::move(*baked);
+  }
+  baked.reset();
+  recent_.clear();
+  return bake(certain, options);
 }
 
 Plan Baker::plan(const Recipe& recipe) {

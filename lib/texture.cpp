@@ -99,6 +99,23 @@ Image Texture::decode(SurfaceIndex index) const {
   return codec().decode(blocks, shape().level_extent(index.level), labels().srgb);
 }
 
+LazyImage Texture::decode_lazily(SurfaceIndex index) const {
+  const Extent extent = shape().level_extent(index.level);
+  // One HDR block changes how a codec that may have some decodes all the others.
+  const bool may_vary = codec().detect_hdr && labels().hdr;
+  if (!has_local_blocks(codec()) || may_vary || extent.area() <= kBandPixels) return decode(index);
+  const auto decode_rows = [texture = *this, blocks = Bytes(surface(index)), extent](int first, int end) {
+    const Codec& codec = texture.codec();
+    const int top = first / codec.block.height * codec.block.height;
+    const Extent band = {extent.width, end - top};
+    const size_t offset = top / codec.block.height * codec.surface_bytes({extent.width, 1});
+    return codec.decode(blocks.subspan(offset, codec.surface_bytes(band)), band, texture.labels().srgb)
+        .crop(0, first - top, {extent.width, end - first});
+  };
+  const Image first_row = decode_rows(0, 1);
+  return {extent, first_row.channels(), first_row.type(), decode_rows};
+}
+
 Texture Texture::relabelled(const Codec& codec, Labels labels) const {
   return relabelled({codec, shape(), labels, metadata()});
 }

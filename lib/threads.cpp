@@ -22,23 +22,42 @@ class Pool {
   /// The pool that this thread works for. Null for oneTBB's own.
   static thread_local Pool* current;
 
-  explicit Pool(int threads) : threads_(threads), arena_(threads, threads), outer_(std::exchange(current, this)) {}
+  explicit Pool(int threads)
+      : threads_(threads),
+        arena_(threads, threads),
+        outer_(std::exchange(current, this)),
+        was_in_arena_(std::exchange(is_in_arena, false)) {}
   Pool(const Pool&) = delete;
   Pool& operator=(const Pool&) = delete;
   ~Pool() {
     current = outer_;
+    is_in_arena = was_in_arena_;
     for (const auto& helper : helpers_) helper->shift = {};
   }
 
   int threads() const { return threads_; }
+  /// Outside its arena, a thread is offered no tasks.
+  static bool may_offer_tasks() { return current == nullptr || is_in_arena; }
 
   void run(const std::function<void()>& loop) {
     // Until the helpers exist, only the pool's owner can get here.
     if (!is_started_) start_helpers();
+    // Entering the arena again would end any isolation.
+    if (is_in_arena) return loop();
+    const Visit visit;
     arena_.execute(loop);
   }
 
  private:
+  static thread_local bool is_in_arena;
+
+  struct Visit {
+    Visit() { is_in_arena = true; }
+    Visit(const Visit&) = delete;
+    Visit& operator=(const Visit&) = delete;
+    ~Visit() { is_in_arena = false; }
+  };
+
   /// A thread that waits for a task group takes on the arena's tasks meanwhile. `shift` keeps its group unfinished.
   struct Helper {
     Helper() = default;
@@ -56,6 +75,7 @@ class Pool {
 
   void help(Helper& helper) try {
     current = this;
+    const Visit visit;
     arena_.execute([&] { helper.group.wait(); });
   } catch (const std::exception&) {
     return;  // The other threads do its share.
@@ -76,11 +96,13 @@ class Pool {
   int threads_;
   tbb::task_arena arena_;
   Pool* outer_;
+  bool was_in_arena_;
   bool is_started_ = false;
   std::vector<std::unique_ptr<Helper>> helpers_;
 };
 
 thread_local Pool* Pool::current = nullptr;
+thread_local bool Pool::is_in_arena = false;
 
 /// oneTBB cancels the loops nested in one that fails, and a cancelled loop returns as if it had finished. So each loop
 /// has a context that nothing outside it can cancel, and counts its tasks all the same.
@@ -110,7 +132,21 @@ void parallel_for(size_t count, const std::function<void(size_t)>& task) {
   }
 }
 
-void run_isolated(const std::function<void()>& work) { tbb::this_task_arena::isolate(work); }
+void parallel_in_order(size_t count, const std::function<void(size_t)>& task, size_t most_at_once) {
+  std::atomic<size_t> next = 0;
+  parallel_for(std::min({count, most_at_once, count <= 1 ? count : thread_count()}), [&](size_t /*worker*/) {
+    try {
+      for (size_t i = next++; i < count; i = next++) task(i);
+    } catch (...) {
+      next = count;
+      throw;
+    }
+  });
+}
+
+void run_isolated(const std::function<void()>& work) {
+  Pool::may_offer_tasks() ? tbb::this_task_arena::isolate(work) : work();
+}
 
 void parallel_rows(int width, int height, const std::function<void(int, int)>& task) {
   constexpr int kBandPixels = 1 << 17;

@@ -11,7 +11,8 @@
 namespace texbake::cli {
 
 inline constexpr OptionSpec kJsonOption = {"json", 0, "", "Print one JSON object a line on standard output"};
-inline constexpr OptionSpec kThreadsOption = {"threads", 'j', "N", "Threads to use. Default: one for each core"};
+inline constexpr OptionSpec kThreadsOption = {"threads", 'j', "N",
+                                              "Threads to use. Default: one for each core, within a container's quota"};
 
 /// The options of both lists.
 inline std::vector<OptionSpec> joined(std::vector<OptionSpec> first, const std::vector<OptionSpec>& second) {

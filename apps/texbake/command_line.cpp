@@ -11,6 +11,7 @@
 #include <filesystem>
 #include <map>
 
+#include "container_limits.h"
 #include "files.h"
 #include "help.h"
 #include "texbake/parse.h"
@@ -134,7 +135,8 @@ ExitStatus run_words(std::vector<std::string> words, FailureStyle& style) {
   constexpr int kMaxThreads = 1024;
   const int threads =
       about("--threads", [&] { return parse_int(arguments->value("threads").value_or("0"), 0, kMaxThreads); });
-  with_threads(threads, [&] { status = command.run(*arguments); });
+  with_threads(threads > 0 ? threads : std::min(thread_count(), core_limit().value_or(kMaxThreads)),
+               [&] { status = command.run(*arguments); });
   return status;
 }
 

@@ -10,6 +10,7 @@
 
 #include "platform.h"
 #include "texbake/text.h"
+#include "texbake/threads.h"
 
 namespace texbake::cli {
 namespace {
@@ -39,6 +40,19 @@ Buffer read_stream(std::FILE* stream, size_t expected_size) {
   return buffer.first(size);
 }
 
+constexpr size_t kPieceBytes = size_t{2} << 20;
+
+/// Nothing else can begin until the file is in memory, so all threads fetch it.
+Buffer read_in_pieces(std::FILE* file, size_t size) {
+  const Buffer buffer(size);
+  parallel_for((size + kPieceBytes - 1) / kPieceBytes, [&](size_t i) {
+    const MutableBytes piece = buffer.bytes().subspan(i * kPieceBytes, std::min(kPieceBytes, size - i * kPieceBytes));
+    if (read_at(file, i * kPieceBytes, piece) < piece.size())
+      throw Error(Code::CannotRead, "the file shrank while it was being read", "try again once it is saved");
+  });
+  return buffer;
+}
+
 Buffer read_path(const std::string& path) {
   constexpr size_t kGuessForPipes = 1 << 16;
   if (path == kStandardStream) return read_stream(stdin, kGuessForPipes);
@@ -46,6 +60,7 @@ Buffer read_path(const std::string& path) {
   if (file == nullptr) throw_errno();
   std::error_code has_no_size;
   const uintmax_t size = fs::file_size(path, has_no_size);
+  if (!has_no_size && size > kPieceBytes && size <= kMaxFileBytes) return read_in_pieces(file.get(), size);
   return read_stream(file.get(), has_no_size ? kGuessForPipes : size);
 }
 

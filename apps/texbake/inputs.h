@@ -18,7 +18,7 @@ class InputFiles {
   Bytes bytes(const std::string& path);
   const Input& input(const std::string& path);
 
-  /// These files, and those that the recipe names.
+  /// These files, and those that the recipe names. One that stands alone is decoded only as the bake asks for its rows.
   Inputs gather(const std::vector<std::string>& paths, const Recipe& recipe);
 
  private:
@@ -26,6 +26,8 @@ class InputFiles {
     std::optional<Buffer> bytes;
     std::optional<Input> input;
   };
+
+  Input& opened(const std::string& path);
 
   std::map<std::string, File> files_;
 };

@@ -32,14 +32,24 @@ std::vector<std::string> Job::possible_outputs() const {
   return {output, alpha.string()};
 }
 
-Plan JobBaker::plan(const Job& job) {
+Baker& JobBaker::baker_for(const Job& job) {
   if (!baker_ || inputs_ != job.inputs || named_ != named_inputs(job.recipe)) {
     baker_.reset();
     inputs_ = job.inputs;
     named_ = named_inputs(job.recipe);
     baker_.emplace(files_.gather(job.inputs, job.recipe), all_headers());
   }
-  return about(job.subject(), [&] { return baker_->plan(job.recipe); });
+  return *baker_;
+}
+
+Baked JobBaker::bake(const Job& job, const BakeOptions& options) {
+  Baker& baker = baker_for(job);
+  return about(job.subject(), [&] { return baker.bake(job.recipe, options); });
+}
+
+Plan JobBaker::plan(const Job& job) {
+  Baker& baker = baker_for(job);
+  return about(job.subject(), [&] { return baker.plan(job.recipe); });
 }
 
 Baked JobBaker::bake(const Job& job, const Plan& plan, const BakeOptions& options) {

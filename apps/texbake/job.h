@@ -20,6 +20,8 @@ struct Job {
   Spelling spelling = as_flag;
   /// Measure the error even where no gate needs it.
   bool measure = false;
+  /// With --rdo, find what zstd makes of the blocks, which can take longer than encoding them.
+  bool wants_zstd_size = false;
 
   /// The inputs, and the files that the recipe names.
   std::vector<std::string> dependencies() const;
@@ -34,11 +36,15 @@ class JobBaker {
  public:
   InputFiles& files() { return files_; }
 
+  Baked bake(const Job& job, const BakeOptions& options);
+
   Plan plan(const Job& job);
   /// Takes the plan that was made last, or one of its candidates.
   Baked bake(const Job& job, const Plan& plan, const BakeOptions& options);
 
  private:
+  Baker& baker_for(const Job& job);
+
   InputFiles files_;
   std::optional<Baker> baker_;
   std::vector<std::string> inputs_;

@@ -77,9 +77,9 @@ Outcome outcome_of(const Job& job, const std::exception& error) {
   return {.status = ExitStatus::FileFailed, .failure = Message(failure, job.spelling)};
 }
 
-Description measurements_of(const Baked& baked) {
+Description measurements_of(const Job& job, const Baked& baked) {
   Description measured;
-  if (baked.plan.outputs.front().encoding.rdo > 0) {
+  if (job.wants_zstd_size && baked.plan.outputs.front().encoding.rdo > 0) {
     const uint64_t size = zstd_size(baked.textures);
     measured.add({fmt::format("{} under zstd", describe_size(size)), {{"zstd_bytes", size}}});
   }

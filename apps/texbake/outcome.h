@@ -39,8 +39,8 @@ Outcome outcome_of(const Job& job, const Plan& plan, const Description& measurem
 Outcome outcome_of(const Job& job, const Baked& baked, const Description& measurements);
 Outcome outcome_of(const Job& job, const std::exception& error);
 
-/// The error, where it was measured, and with --rdo what zstd makes of the blocks.
-Description measurements_of(const Baked& baked);
+/// The error and the size under zstd, where the job asks for them.
+Description measurements_of(const Job& job, const Baked& baked);
 
 Record report_line(const Job& job, std::string_view target, const Outcome& outcome);
 

@@ -15,6 +15,10 @@
 #include <system_error>
 #include <utility>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 namespace texbake::cli {
 namespace {
 
@@ -84,6 +88,26 @@ void set_up_signals() {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE}) {
     if (std::signal(signal, on_interrupt) == SIG_IGN) std::signal(signal, SIG_IGN);
   }
+}
+
+void set_up_allocator() {
+#ifdef __GLIBC__
+  // Each thread may keep this much, so it is no more than a few bands.
+  constexpr int kLargestKept = 4 << 20, kMostKept = 8 << 20;
+  mallopt(M_MMAP_THRESHOLD, kLargestKept);
+  mallopt(M_TRIM_THRESHOLD, kMostKept);
+#endif
+}
+
+size_t read_at(std::FILE* file, size_t position, MutableBytes bytes) {
+  size_t done = 0;
+  while (done < bytes.size()) {
+    const ssize_t count =
+        checked(pread(fileno(file), &bytes[done], bytes.size() - done, static_cast<off_t>(position + done)));
+    if (count == 0) break;
+    done += count;
+  }
+  return done;
 }
 
 bool stderr_is_terminal() { return isatty(STDERR_FILENO) != 0; }

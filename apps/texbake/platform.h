@@ -2,6 +2,7 @@
 
 // All that the program needs beyond standard C++. Porting it means writing platform.cpp again.
 
+#include <cstdio>
 #include <filesystem>
 #include <string>
 
@@ -11,6 +12,13 @@ namespace texbake::cli {
 
 /// Makes an interrupt wait for temporary files to go, and a file size limit fail a write instead of ending the run.
 void set_up_signals();
+
+/// Has the allocator keep freed memory for the next band or file, since fresh pages cost more than filling them.
+void set_up_allocator();
+
+/// Reads from a position without moving the file's own, so that several threads can at once. Returns how many bytes
+/// there were. Throws std::system_error.
+size_t read_at(std::FILE* file, size_t position, MutableBytes bytes);
 
 bool stderr_is_terminal();
 

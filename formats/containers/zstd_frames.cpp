@@ -3,8 +3,12 @@
 #include <fmt/core.h>
 #include <zstd.h>
 
+#include <memory>
+#include <new>
+
 #include "texbake/error.h"
 #include "texbake/formats/container.h"
+#include "texbake/threads.h"
 
 namespace texbake {
 
@@ -22,9 +26,25 @@ bool zstd_expand_exactly(Bytes frames, MutableBytes output) {
 }
 
 Buffer compress_with_zstd(Bytes bytes, int level) {
+  const auto checked = [](size_t result) {
+    if (ZSTD_isError(result) != 0) throw Error(fmt::format("zstd failed: {}", ZSTD_getErrorName(result)));
+    return result;
+  };
+  const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
+  if (context == nullptr) throw std::bad_alloc();
+  const auto set = [&](ZSTD_cParameter parameter, int value) {
+    checked(ZSTD_CCtx_setParameter(context.get(), parameter, value));
+  };
+  set(ZSTD_c_compressionLevel, level);
+  // Some loaders read only a level's first frame, and only zstd's own threads can share the work on one frame. From one
+  // worker up, the bytes depend on the size of the jobs and not on how many run at once.
+  constexpr size_t kJobBytes = size_t{4} << 20;
+  if (bytes.size() > kJobBytes) {
+    set(ZSTD_c_nbWorkers, static_cast<int>(std::min<size_t>(thread_count(), bytes.size() / kJobBytes + 1)));
+    set(ZSTD_c_jobSize, kJobBytes);
+  }
   const Buffer output(ZSTD_compressBound(bytes.size()));
-  const size_t size = ZSTD_compress(output.data(), output.size(), bytes.data(), bytes.size(), level);
-  if (ZSTD_isError(size) != 0) throw Error(fmt::format("zstd failed: {}", ZSTD_getErrorName(size)));
+  const size_t size = checked(ZSTD_compress2(context.get(), output.data(), output.size(), bytes.data(), bytes.size()));
   return output.first(size);
 }
 

@@ -32,9 +32,11 @@ void cmyk_to_rgb(Bytes inks, uint8_t* rgb) {
   }
 }
 
-class JpegDecoder {
+constexpr int kChunkRows = 64;
+
+class JpegDecoder : public RowDecoder {
  public:
-  explicit JpegDecoder(Bytes file) : file_(file) {
+  explicit JpegDecoder(Bytes file) : RowDecoder(kChunkRows, 0), file_(file) {
     jpeg_.err = jpeg_std_error(&errors_);
     jpeg_.client_data = this;
     errors_.error_exit = [](j_common_ptr jpeg) { self(jpeg).leave_library(); };
@@ -47,7 +49,7 @@ class JpegDecoder {
   }
   JpegDecoder(const JpegDecoder&) = delete;
   JpegDecoder& operator=(const JpegDecoder&) = delete;
-  ~JpegDecoder() { jpeg_destroy_decompress(&jpeg_); }
+  ~JpegDecoder() override { jpeg_destroy_decompress(&jpeg_); }
 
   Extent read_header() {
     call([&] {
@@ -63,8 +65,8 @@ class JpegDecoder {
 
   int channels() const { return jpeg_.out_color_space == JCS_GRAYSCALE ? 1 : 3; }
 
-  /// A file of several scans is read whole here.
-  void start() {
+  /// Returns the image that the rows will go into. A file of several scans is read whole here.
+  const Image& start() {
     check_length();
     // With these, the library's SIMD code and its portable code give the same samples.
     jpeg_.dct_method = JDCT_ISLOW;
@@ -74,16 +76,20 @@ class JpegDecoder {
     call([&] { jpeg_start_decompress(&jpeg_); });
     check_scans();
     if (jpeg_.out_color_space == JCS_CMYK) inks_.resize(size_t{4} * jpeg_.output_width);
+    image_ = Image({static_cast<int>(jpeg_.output_width), static_cast<int>(jpeg_.output_height)}, channels(),
+                   SampleType::U8);
+    return image_;
   }
 
-  void read_row(uint8_t* row) {
-    JSAMPROW destination = inks_.empty() ? row : inks_.data();
-    call([&] { jpeg_read_scanlines(&jpeg_, &destination, 1); });
-    cmyk_to_rgb(inks_, row);
+  void decompress(int first, int end, MutableBytes /*scratch*/) override {
+    for (int y = first; y < end; ++y) {
+      JSAMPROW destination = inks_.empty() ? image_.mutable_row(y) : inks_.data();
+      call([&] { jpeg_read_scanlines(&jpeg_, &destination, 1); });
+      cmyk_to_rgb(inks_, image_.mutable_row(y));
+    }
   }
 
-  /// Returns the file's flaws.
-  std::vector<Diagnostic> finish() {
+  std::vector<Diagnostic> finish() override {
     call([&] { jpeg_finish_decompress(&jpeg_); });
     // Arithmetic coding may leave out trailing zeros, so only the end marker shows that the data is whole.
     if (is_cut_short_ && jpeg_.arith_code != 0) throw_truncated(kKind);
@@ -172,6 +178,7 @@ class JpegDecoder {
   jpeg_error_mgr errors_ = {};
   jpeg_progress_mgr progress_ = {};
   std::jmp_buf way_out_ = {};
+  Image image_;
   std::vector<uint8_t> inks_;
   Message first_flaw_ = {};
   bool is_cut_short_ = false;
@@ -182,13 +189,10 @@ class JpegDecoder {
 
 ImageSize peek_jpeg_size(Bytes start) { return {JpegDecoder(start).read_header()}; }
 
-SourceImage read_jpeg(Bytes file, const ReadOptions& /*options*/) {
-  JpegDecoder decoder(file);
-  const Extent extent = decoder.read_header();
-  decoder.start();
-  Image image(extent, decoder.channels(), SampleType::U8);
-  for (int y = 0; y < extent.height; ++y) decoder.read_row(image.mutable_row(y));
-  return {.image = image, .warnings = decoder.finish()};
+OpenImage open_jpeg(Bytes file, const ReadOptions& /*options*/) {
+  auto decoder = std::make_unique<JpegDecoder>(file);
+  decoder->read_header();
+  return {{decoder->start()}, std::move(decoder)};
 }
 
 }  // namespace texbake

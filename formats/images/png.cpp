@@ -1,10 +1,10 @@
-#include <fmt/core.h>
-#include <libdeflate.h>
-
 #include <array>
 #include <cstring>
+#include <utility>
 
 #include "deflate.h"
+#include "images/png_chunks.h"
+#include "images/png_filters.h"
 #include "images/readers.h"
 #include "images/stb_decode.h"
 #include "texbake/error.h"
@@ -12,39 +12,7 @@
 namespace texbake {
 namespace {
 
-struct Header {
-  Extent extent;
-  int bit_depth = 0;
-  int color_type = 0;
-  int channels = 0;
-  bool interlaced = false;
-  bool has_palette = false;
-
-  SampleType type() const { return bit_depth == 16 ? SampleType::U16 : SampleType::U8; }
-};
-
-Header read_header(Bytes chunk) {
-  ByteReader reader(chunk, "PNG", Endian::Big);
-  Header header = {{reader.count(), reader.count()}, reader.u8()};
-  const int color_type = reader.u8();
-  if (reader.u16() != 0) throw_damaged("PNG", "its compression or filter method is invalid");
-  header.interlaced = reader.u8() != 0;
-
-  // Each colour type's channels, and the bit depths that it allows, which are all powers of two.
-  constexpr std::array kChannels = {1, 0, 3, 1, 2, 0, 4};
-  constexpr std::array kDepths = {31, 0, 24, 15, 24, 0, 24};
-  const int depth = header.bit_depth;
-  if (color_type > 6 || (kDepths[color_type] & depth) == 0 || (depth & (depth - 1)) != 0) {
-    throw_damaged("PNG", fmt::format("colour type {} with {} bits is invalid", color_type, depth));
-  }
-  header.channels = kChannels[color_type];
-  header.color_type = color_type;
-  header.has_palette = color_type == 3;
-  check_size_limits(header.extent.width, header.extent.height, header.type());
-  return header;
-}
-
-PngRows rows_of(const Header& header) {
+PngRows rows_of(const PngHeader& header) {
   /// Where a pass over the image starts, and its strides.
   struct Pass {
     int x, y, step_x, step_y;
@@ -61,116 +29,10 @@ PngRows rows_of(const Header& header) {
   return rows;
 }
 
-/// What the pixels need of a file.
-struct Chunks {
-  Header header;
-  std::vector<Bytes> data;
-  size_t data_size = 0;
-  Bytes palette;
-  /// The alpha of each entry of the palette, or the one transparent colour.
-  Bytes transparency;
-  /// Xcode rewrites the files in an app bundle as premultiplied BGR, with no zlib header.
-  bool is_from_xcode = false;
-  /// The file stops without its last chunk, so its image data may or may not be whole.
-  bool is_cut_short = false;
-  /// The first that libpng would let pass.
-  std::string flaw;
-
-  void note(std::string_view cause) {
-    if (flaw.empty()) flaw = cause;
-  }
-};
-
-bool is_critical(std::string_view type) { return (type.front() & 0x20) == 0; }
-
-bool transparency_fits(const Chunks& chunks, size_t size) {
-  if (!chunks.data.empty() || !chunks.transparency.empty()) return false;
-  if (chunks.header.has_palette) return size <= chunks.palette.size() / 3;
-  return chunks.header.channels % 2 == 1 && size == size_t{2} * chunks.header.channels;
-}
-
-void add_chunk(std::string_view type, Bytes content, Chunks& chunks) {
-  if (type == "IHDR") {
-    if (chunks.header.channels != 0) throw_damaged("PNG", "it has two headers");
-    chunks.header = read_header(content);
-  } else if (type == "IDAT") {
-    chunks.data_size += chunks.data.emplace_back(content).size();
-  } else if (type == "PLTE") {
-    // In other files it only suggests colours to displays that have few.
-    if (!chunks.header.has_palette) return;
-    if (!chunks.palette.empty() || content.size() % 3 != 0 || content.size() > size_t{3} * 256)
-      throw_damaged("PNG", "its palette is invalid");
-    chunks.palette = content;
-  } else if (type == "tRNS") {
-    if (transparency_fits(chunks, content.size())) {
-      chunks.transparency = content;
-    } else {
-      chunks.note("a transparency chunk of the wrong size or in the wrong place was ignored");
-    }
-  } else if (type == "CgBI") {
-    chunks.is_from_xcode = true;
-  } else if (is_critical(type)) {
-    throw_unsupported("PNG", "an unknown chunk that readers must not skip");
-  }
-}
-
-bool has_whole_chunk(ByteReader reader) {
-  constexpr size_t kFraming = 12;
-  if (reader.remaining() < kFraming) return false;
-  const size_t room = reader.remaining() - kFraming;
-  return reader.u32() <= room;
-}
-
-Chunks read_chunks(Bytes file) {
-  ByteReader reader(file, "PNG", Endian::Big);
-  reader.seek(kPngMagic.size());
-  Chunks chunks;
-  while (has_whole_chunk(reader)) {
-    const Bytes chunk = reader.take(uint64_t{reader.u32()} + 4);
-    const std::string_view type = as_text(chunk.first(4));
-    const bool is_sound = reader.u32() == libdeflate_crc32(0, chunk.data(), chunk.size());
-    if (!is_sound) {
-      const std::string cause =
-          fmt::format("the checksum is wrong in the chunk that ends at byte {}", reader.position());
-      if ((is_critical(type) && type != "IEND") || type == "tRNS") throw_damaged("PNG", cause);
-      chunks.note(cause);
-    }
-    if (type == "IEND") return chunks;
-    add_chunk(type, chunk.subspan(4), chunks);
-  }
-  chunks.is_cut_short = true;
-  chunks.note("its last chunk is missing");
-  return chunks;
-}
-
-Buffer joined(const std::vector<Bytes>& pieces, size_t size) {
-  const Buffer whole(size);
-  uint8_t* end = whole.data();
-  for (const Bytes piece : pieces) end = std::copy(piece.begin(), piece.end(), end);
-  return whole;
-}
-
-/// Most files' rows are the image's already. Closing them up where they are saves half the memory and a copy.
-Image decode_in_place(const Chunks& chunks, const PngRows& rows, bool& has_surplus) {
-  const Header& header = chunks.header;
-  const Buffer buffer(rows.buffer_size());
-  if (const char* cause =
-          inflate_png_rows(joined(chunks.data, chunks.data_size).bytes(), true, rows, buffer.data(), has_surplus))
-    throw_damaged("PNG", cause);
-  Image image(header.extent, header.channels, header.type(), buffer);
-  for (int y = 0; y < image.height(); ++y) {
-    std::memmove(image.mutable_row(y), image.row(y) + y + 1, image.row_bytes());
-    if (header.bit_depth == 8) continue;
-    for (uint16_t& sample : std::span(image.mutable_row<uint16_t>(y), image.row_bytes() / 2))
-      sample = sample << 8 | sample >> 8;
-  }
-  return image;
-}
-
 /// stb_image refuses flaws that libpng lets pass, and reads past a short palette. So it gets a file of the chunks
 /// that count, in which a palette's indices pass for grey.
-ByteWriter file_for_stb(const Chunks& chunks) {
-  const Header& header = chunks.header;
+ByteWriter file_for_stb(const PngChunks& chunks) {
+  const PngHeader& header = chunks.header;
   ByteWriter file(Endian::Big);
   file.text(kPngMagic);
   const auto add = [&](std::string_view type, Bytes content) {
@@ -188,45 +50,153 @@ ByteWriter file_for_stb(const Chunks& chunks) {
   return file;
 }
 
-/// `indices` are scaled to fill a byte, as grey is.
-Image with_palette(const Image& indices, Chunks& chunks) {
-  const size_t scale = 255 / ((1 << chunks.header.bit_depth) - 1);
-  const size_t count = std::min(chunks.palette.size() / 3, size_t{1} << chunks.header.bit_depth);
-  std::array<std::array<uint8_t, 4>, 256> colors;
-  colors.fill({0, 0, 0, 255});
-  for (size_t i = 0; i < count; ++i) {
-    std::copy_n(&chunks.palette[3 * i], 3, colors[i * scale].begin());
-    if (i < chunks.transparency.size()) colors[i * scale][3] = chunks.transparency[i];
+/// Turns a row of packed indices into pixels. Grey of less than eight bits counts as a palette of greys.
+class Palette {
+ public:
+  /// `index_bits` may be more than the file's, for indices that have been scaled to fill them as grey is.
+  Palette(const PngChunks& chunks, int index_bits) : index_bits_(index_bits) {
+    const PngHeader& header = chunks.header;
+    const size_t possible = size_t{1} << header.bit_depth;
+    const size_t count = header.has_palette ? std::min(chunks.palette.size() / 3, possible) : possible;
+    const size_t scale = ((1 << index_bits) - 1) / (possible - 1);
+    colors_.fill({0, 0, 0, 255});
+    for (size_t i = 0; i < count; ++i) {
+      std::array<uint8_t, 4>& color = colors_[i * scale];
+      if (header.has_palette) {
+        std::copy_n(&chunks.palette[3 * i], 3, color.begin());
+        if (i < chunks.transparency.size()) color[3] = chunks.transparency[i];
+      } else {
+        color[0] = i * 255 / (possible - 1);
+      }
+    }
+    first_missing_ = count * scale;
+    if (header.has_palette) channels_ = chunks.transparency.empty() ? 3 : 4;
   }
-  const bool has_alpha = !chunks.transparency.empty();
-  Image image(indices.extent(), has_alpha ? 4 : 3, SampleType::U8);
-  uint8_t highest = 0;
-  for (int y = 0; y < image.height(); ++y) {
-    uint8_t* pixel = image.mutable_row(y);
-    for (const uint8_t index : std::span(indices.row(y), indices.row_bytes())) {
-      std::memcpy(pixel, colors[index].data(), 3);
-      if (has_alpha) pixel[3] = colors[index][3];
-      pixel += has_alpha ? 4 : 3;
+
+  int channels() const { return channels_; }
+  bool has_met_missing_color() const { return highest_ >= first_missing_; }
+
+  void expand(const uint8_t* indices, Image& image, int y) {
+    const auto expand_row = channels_ == 1   ? &Palette::expand<1>
+                            : channels_ == 3 ? &Palette::expand<3>
+                                             : &Palette::expand<4>;
+    (this->*expand_row)(indices, image.width(), image.mutable_row(y));
+  }
+
+ private:
+  template <size_t kChannels>
+  void expand(const uint8_t* indices, size_t width, uint8_t* pixels) {
+    const size_t bits = index_bits_;
+    size_t highest = highest_;
+    for (size_t x = 0; x < width; ++x) {
+      const size_t index =
+          bits == 8 ? indices[x] : indices[x * bits / 8] >> (8 - bits - x * bits % 8) & ((1U << bits) - 1);
+      std::memcpy(pixels + x * kChannels, colors_[index].data(), kChannels);
       highest = std::max(highest, index);
     }
+    highest_ = highest;
   }
-  if (highest >= count * scale) chunks.note("colours that are not in its palette were taken as black");
-  return image;
+
+  std::array<std::array<uint8_t, 4>, 256> colors_;
+  int index_bits_;
+  int channels_ = 1;
+  size_t first_missing_;
+  size_t highest_ = 0;
+};
+
+/// Names the deepest cause: a file that was cut short or has a wrong checksum cannot be expected to inflate.
+[[noreturn]] void throw_bad_data(const PngChunks& chunks, std::string_view cause) {
+  if (chunks.is_cut_short) throw_truncated("PNG");
+  for (const Bytes piece : chunks.data) verify_png_data(piece);
+  throw_damaged("PNG", cause);
 }
 
-Image decode(Chunks& chunks) {
-  const Header& header = chunks.header;
-  if (header.channels == 0 || chunks.data_size == 0) throw_damaged("PNG", "it has no header or no image data");
-  if (header.has_palette && chunks.palette.empty()) throw_damaged("PNG", "its palette is missing");
-  const PngRows rows = rows_of(header);
-  if (rows.inflated_size() > chunks.data_size * kBestDeflateRatio) throw_too_little_data("PNG");
-  const bool has_color_key = !header.has_palette && !chunks.transparency.empty();
-  const bool is_plain = header.bit_depth >= 8 && !header.interlaced && !has_color_key && !chunks.is_from_xcode;
-  bool has_surplus = false;
-  const Image stored = is_plain ? decode_in_place(chunks, rows, has_surplus)
-                                : decode_png_with_stb(file_for_stb(chunks).bytes(), header.type(), rows, has_surplus);
+std::vector<Diagnostic> flaws_of(PngChunks& chunks, bool has_surplus, const std::optional<Palette>& palette) {
   if (has_surplus) chunks.note("it has image data after its last row");
-  return header.has_palette ? with_palette(stored, chunks) : stored;
+  if (palette && palette->has_met_missing_color())
+    chunks.note("colours that are not in its palette were taken as black");
+  return chunks.flaw.empty() ? std::vector<Diagnostic>() : std::vector{flaw("PNG", chunks.flaw)};
+}
+
+/// For every file that is not interlaced, has no colour key, and is not Xcode's.
+class PngDecoder : public RowDecoder {
+ public:
+  PngDecoder(PngChunks chunks, size_t row_bytes, PngUnfilter unfilter, int rows_per_chunk)
+      : RowDecoder(rows_per_chunk, unfilter.buffer_size(rows_per_chunk)),
+        chunks_(std::move(chunks)),
+        row_bytes_(row_bytes),
+        inflater_(chunks_.data, true),
+        unfilter_(std::move(unfilter)) {
+    const PngHeader& header = chunks_.header;
+    if (header.has_palette || header.bit_depth < 8) palette_.emplace(chunks_, header.bit_depth);
+    image_ = Image(header.extent, palette_ ? palette_->channels() : header.channels, header.type());
+  }
+
+  const Image& image() const { return image_; }
+
+  void decompress(int first, int end, MutableBytes scratch) override {
+    if (!inflater_.fill(scratch.subspan(PngUnfilter::kMargin, (end - first) * (row_bytes_ + 1))))
+      throw_bad_data(chunks_, kCorruptPngData);
+  }
+
+  void reconstruct(int first, int end, Bytes scratch) override {
+    // The checksums keep pace with the rows, and out of the way of the thread that inflates.
+    while (verified_ < chunks_.data.size() * end / image_.height()) verify_png_data(chunks_.data[verified_++]);
+    if (!unfilter_.run(scratch.data(), end - first, [&](int y, const uint8_t* row) { store(row, first + y); }))
+      throw_bad_data(chunks_, kUnknownPngFilter);
+  }
+
+  std::vector<Diagnostic> finish() override {
+    const Inflater::End end = inflater_.finish();
+    if (end == Inflater::End::Corrupt) throw_bad_data(chunks_, kCorruptPngData);
+    return flaws_of(chunks_, end == Inflater::End::Surplus, palette_);
+  }
+
+ private:
+  void store(const uint8_t* row, int y) {
+    if (palette_) return palette_->expand(row, image_, y);
+    std::memcpy(image_.mutable_row(y), row, row_bytes_);
+    if (image_.type() == SampleType::U8) return;
+    for (uint16_t& sample : std::span(image_.mutable_row<uint16_t>(y), row_bytes_ / 2))
+      sample = sample << 8 | sample >> 8;
+  }
+
+  PngChunks chunks_;
+  size_t row_bytes_;
+  Inflater inflater_;
+  PngUnfilter unfilter_;
+  std::optional<Palette> palette_;
+  Image image_;
+  size_t verified_ = 0;
+};
+
+OpenImage open_in_chunks(PngChunks chunks, const PngRows& rows) {
+  // A chunk of rows stays in a core's cache from the inflater to the image.
+  constexpr size_t kChunkBytes = 256 << 10;
+  const auto [height, row_bytes] = rows.runs.front();
+  PngUnfilter unfilter(row_bytes, rows.pixel_bytes);
+  const size_t rows_per_chunk = std::min(height, round_up(kChunkBytes / row_bytes + 1, unfilter.rows_per_group()));
+  auto decoder = std::make_unique<PngDecoder>(std::move(chunks), row_bytes, std::move(unfilter), rows_per_chunk);
+  return {{decoder->image()}, std::move(decoder)};
+}
+
+SourceImage read_with_stb(PngChunks& chunks, const PngRows& rows) {
+  for (const Bytes piece : chunks.data) verify_png_data(piece);
+  bool has_surplus = false;
+  Image image;
+  try {
+    image = decode_png_with_stb(file_for_stb(chunks).bytes(), chunks.header.type(), rows, has_surplus);
+  } catch (const Error&) {
+    if (chunks.is_cut_short) throw_truncated("PNG");
+    throw;
+  }
+  std::optional<Palette> palette;
+  if (chunks.header.has_palette) {
+    const Image indices =
+        std::exchange(image, Image(image.extent(), palette.emplace(chunks, 8).channels(), SampleType::U8));
+    for (int y = 0; y < image.height(); ++y) palette->expand(indices.row(y), image, y);
+  }
+  return {.image = image, .warnings = flaws_of(chunks, has_surplus, palette)};
 }
 
 }  // namespace
@@ -237,22 +207,22 @@ ImageSize peek_png_size(Bytes start) {
   for (reader.seek(kPngMagic.size());; reader.u32()) {
     const Bytes chunk = reader.take(uint64_t{reader.u32()} + 4);
     if (!starts_with(chunk, "IHDR")) continue;
-    const Header header = read_header(chunk.subspan(4));
+    const PngHeader header = read_png_header(chunk.subspan(4));
     return {header.extent, header.type()};
   }
 }
 
-SourceImage read_png(Bytes file, const ReadOptions& /*options*/) {
-  Chunks chunks = read_chunks(file);
-  SourceImage source;
-  try {
-    source.image = decode(chunks);
-  } catch (const Error&) {
-    if (chunks.is_cut_short) throw_truncated("PNG");
-    throw;
-  }
-  if (!chunks.flaw.empty()) source.warnings.push_back(flaw("PNG", chunks.flaw));
-  return source;
+OpenImage open_png(Bytes file, const ReadOptions& /*options*/) {
+  PngChunks chunks = read_png_chunks(file);
+  const PngHeader& header = chunks.header;
+  if (header.channels == 0 || chunks.data_size == 0) throw_bad_data(chunks, "it has no header or no image data");
+  if (header.has_palette && chunks.palette.empty()) throw_bad_data(chunks, "its palette is missing");
+  const PngRows rows = rows_of(header);
+  if (rows.inflated_size() > chunks.data_size * kBestDeflateRatio)
+    throw_bad_data(chunks, "it has too little image data for its size");
+  const bool has_color_key = !header.has_palette && !chunks.transparency.empty();
+  if (header.interlaced || has_color_key || chunks.is_from_xcode) return {read_with_stb(chunks, rows)};
+  return open_in_chunks(std::move(chunks), rows);
 }
 
 }  // namespace texbake

@@ -7,23 +7,28 @@ namespace {
 
 struct Reader {
   ImageSize (*peek_size)(Bytes start);
-  SourceImage (*read)(Bytes file, const ReadOptions& options);
+  OpenImage (*open)(Bytes file, const ReadOptions& options);
 };
+
+template <SourceImage (*kRead)(Bytes, const ReadOptions&)>
+OpenImage at_once(Bytes file, const ReadOptions& options) {
+  return {kRead(file, options)};
+}
 
 Reader reader_for(Bytes file) {
   if (file.empty()) throw Error("the file is empty; export the image again");
-  if (starts_with(file, kPngMagic)) return {peek_png_size, read_png};
-  if (starts_with(file, "\xFF\xD8\xFF")) return {peek_jpeg_size, read_jpeg};
-  if (starts_with(file, "BM")) return {peek_bmp_size, read_bmp};
-  if (starts_with(file, "#?")) return {peek_radiance_size, read_radiance};
-  if (starts_with(file, kExrMagic)) return {peek_exr_size, read_exr};
+  if (starts_with(file, kPngMagic)) return {peek_png_size, open_png};
+  if (starts_with(file, "\xFF\xD8\xFF")) return {peek_jpeg_size, open_jpeg};
+  if (starts_with(file, "BM")) return {peek_bmp_size, at_once<read_bmp>};
+  if (starts_with(file, "#?")) return {peek_radiance_size, at_once<read_radiance>};
+  if (starts_with(file, kExrMagic)) return {peek_exr_size, at_once<read_exr>};
   if (starts_with(file, "version https://git-lfs")) {
     throw Error("the file is a Git LFS pointer, not the image; run 'git lfs pull'");
   }
   if (file.size() > 4 && starts_with(file.subspan(1), "PNG")) {
     throw_damaged("PNG", "its signature was changed, as by a transfer in text mode");
   }
-  if (looks_like_tga(file)) return {peek_tga_size, read_tga};
+  if (looks_like_tga(file)) return {peek_tga_size, at_once<read_tga>};
   throw Error("the file is no PNG, JPEG, TGA, BMP, Radiance HDR or EXR image; export it as one of these");
 }
 
@@ -47,7 +52,16 @@ std::optional<ImageSize> peek_image_size(Bytes start) {
   }
 }
 
-SourceImage read_source_image(Bytes file, const ReadOptions& options) { return reader_for(file).read(file, options); }
+OpenImage open_image(Bytes file, const ReadOptions& options) { return reader_for(file).open(file, options); }
+
+SourceImage read_source_image(Bytes file, const ReadOptions& options) {
+  auto [source, decoder] = open_image(file, options);
+  if (decoder == nullptr) return source;
+  const std::shared_ptr<RowFeed> feed = feed_from(std::move(decoder), source.image.height(), {});
+  LazyImage(source.image, feed).whole();
+  source.warnings = feed->warnings();
+  return source;
+}
 
 Image read_image(Bytes file) { return read_source_image(file).image; }
 

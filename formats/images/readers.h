@@ -3,14 +3,24 @@
 // One reader for each kind of source image. read_image.cpp chooses among them.
 
 #include "byte_io.h"
+#include "images/row_decoder.h"
 #include "texbake/formats/image_file.h"
 
 namespace texbake {
 
 inline constexpr std::string_view kPngMagic = "\x89PNG\r\n\x1A\n", kExrMagic = "v/1\x01";
 
-SourceImage read_png(Bytes file, const ReadOptions& options);
-SourceImage read_jpeg(Bytes file, const ReadOptions& options);
+/// With a decoder, the image's rows and the warnings are still to come from it.
+struct OpenImage {
+  SourceImage source;
+  std::unique_ptr<RowDecoder> decoder;
+};
+
+/// For any kind. The file must outlive the decoder.
+OpenImage open_image(Bytes file, const ReadOptions& options);
+
+OpenImage open_png(Bytes file, const ReadOptions& options);
+OpenImage open_jpeg(Bytes file, const ReadOptions& options);
 SourceImage read_bmp(Bytes file, const ReadOptions& options);
 SourceImage read_radiance(Bytes file, const ReadOptions& options);
 SourceImage read_exr(Bytes file, const ReadOptions& options);

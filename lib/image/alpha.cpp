@@ -1,6 +1,7 @@
 #include "image/alpha.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <cstring>
 #include <vector>
@@ -59,14 +60,16 @@ int threshold_for(const Image& image, double coverage, int preferred) {
 
 }  // namespace
 
-double alpha_coverage(const Image& image, float cutoff) {
+double alpha_coverage(const LazyImage& image, float cutoff) {
   const int lowest = passing_alpha(cutoff);
-  size_t passing = 0;
-  for (int y = 0; y < image.height(); ++y) {
-    int in_row = 0;
-    for_each_alpha(image, y, [&](int /*x*/, int alpha) { in_row += alpha >= lowest ? 1 : 0; });
-    passing += in_row;
-  }
+  std::atomic<size_t> passing = 0;
+  parallel_rows(image.width(), image.height(), [&](int first, int end) {
+    const Image rows = image.rows(first, end);
+    int in_band = 0;
+    for (int y = 0; y < rows.height(); ++y)
+      for_each_alpha(rows, y, [&](int /*x*/, int alpha) { in_band += alpha >= lowest ? 1 : 0; });
+    passing += in_band;
+  });
   return static_cast<double>(passing) / static_cast<double>(image.extent().area());
 }
 

@@ -2,12 +2,12 @@
 
 // Steps for textures that are drawn with an alpha test. All take images with an alpha channel and integer samples.
 
-#include "texbake/image.h"
+#include "texbake/lazy_image.h"
 
 namespace texbake {
 
 /// The share of pixels whose alpha is at least `cutoff`.
-double alpha_coverage(const Image& image, float cutoff);
+double alpha_coverage(const LazyImage& image, float cutoff);
 
 /// Bends the alpha of a 16-bit image, in place, so that `coverage` of it passes the test. 0 and 1 stay as they are.
 void match_coverage(Image& image, float cutoff, double coverage);

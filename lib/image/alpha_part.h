@@ -1,11 +1,12 @@
 #pragma once
 
+#include "texbake/lazy_image.h"
 #include "texbake/plan.h"
 
 namespace texbake {
 
 /// What a texture holds of an image, for a codec without alpha. `height` is the result's. Where it leaves an odd row
 /// between colour and alpha, that repeats the colour's last; a height of 1 has room for colour alone.
-Image alpha_part(const Image& image, AlphaPart part, int height);
+LazyImage alpha_part(const LazyImage& image, AlphaPart part, int height);
 
 }  // namespace texbake

@@ -95,8 +95,9 @@ Image bleed_edges(const Image& image, const std::array<Wrap, 3>& wrap) {
     size = {(size.width + 1) / 2, (size.height + 1) / 2};
   }
   const Meaning weighted = {.alpha = AlphaUse::Straight};
-  std::vector<Image> pyramid = resample(image, {weighted, weighted, image.type()}, steps, wrap);
-  pyramid.insert(pyramid.begin(), image);
+  std::vector<Image> pyramid = {image};
+  for (const LazyImage& level : resample(image, {weighted, weighted, image.type()}, steps, wrap))
+    pyramid.push_back(level.whole());
   constexpr std::array kFillers = {fill_hidden<uint8_t>, fill_hidden<uint16_t>, fill_hidden<float>};
   const auto fill = kFillers[static_cast<size_t>(image.type())];
   for (; pyramid.size() > 1; pyramid.pop_back()) {

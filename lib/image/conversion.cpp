@@ -31,7 +31,7 @@ NormalCoding stored_coding(const Preparation& steps) {
 
 }  // namespace
 
-Conversion conversion_for(const Image& image, const Preparation& steps) {
+Conversion conversion_for(const LazyImage& image, const Preparation& steps) {
   Conversion conversion = {.type = steps.samples,
                            .drop_alpha = steps.alpha == AlphaMode::Ignore,
                            .is_opaque = steps.is_known_opaque,
@@ -52,23 +52,23 @@ Conversion conversion_for(const Image& image, const Preparation& steps) {
   return conversion;
 }
 
-Image unscaled(Image image, const Conversion& conversion) {
-  if (conversion.drop_alpha && !conversion.is_opaque && image.has_alpha_channel()) {
-    image = convert(image, image.channels() - 1, image.type());
-  }
-  if (conversion.from != conversion.to || conversion.to.normal != NormalCoding::None || conversion.has_non_finite) {
-    return reinterpret_values(image, conversion.from, conversion.to, conversion.type);
-  }
-  const bool is_fine_as_it_is = image.type() <= conversion.type && conversion.type != SampleType::F32;
-  return is_fine_as_it_is ? image : convert(image, image.channels(), conversion.type);
+LazyImage unscaled(const LazyImage& image, const Conversion& conversion) {
+  return mapped(image, [conversion](Image rows) {
+    if (conversion.drop_alpha && !conversion.is_opaque && rows.has_alpha_channel())
+      rows = convert(rows, rows.channels() - 1, rows.type());
+    if (conversion.from != conversion.to || conversion.to.normal != NormalCoding::None || conversion.has_non_finite)
+      return reinterpret_values(rows, conversion.from, conversion.to, conversion.type);
+    const bool is_fine_as_it_is = rows.type() <= conversion.type && conversion.type != SampleType::F32;
+    return is_fine_as_it_is ? rows : convert(rows, rows.channels(), conversion.type);
+  });
 }
 
-Meaning meaning_of(const Image& image, Role role, AlphaMode alpha) {
-  return {.srgb = role == Role::Color && image.type() != SampleType::F32,
+Meaning meaning_of(SampleType type, Role role, AlphaMode alpha) {
+  return {.srgb = role == Role::Color && type != SampleType::F32,
           .alpha = is_transparency(alpha) ? AlphaUse::Straight : AlphaUse::Independent};
 }
 
-Image resized(const Image& image, Extent extent, Meaning meaning, Filter filter, const Wraps& wrap) {
+LazyImage resized(const LazyImage& image, Extent extent, Meaning meaning, Filter filter, const Wraps& wrap) {
   if (image.extent() == extent) return image;
   meaning.non_negative = image.type() == SampleType::F32 && !find_float_range(image).has_negative;
   const ScaleStep step = {extent, filter};

@@ -7,16 +7,16 @@
 
 namespace texbake {
 
-Conversion conversion_for(const Image& image, const Preparation& steps);
+Conversion conversion_for(const LazyImage& image, const Preparation& steps);
 
 /// A level that needs no scaling. Where possible it is the image itself.
-Image unscaled(Image image, const Conversion& conversion);
+LazyImage unscaled(const LazyImage& image, const Conversion& conversion);
 
-/// What an image's samples mean to a filter.
-Meaning meaning_of(const Image& image, Role role, AlphaMode alpha);
+/// What such samples mean to a filter.
+Meaning meaning_of(SampleType type, Role role, AlphaMode alpha);
 
 /// Scales an image and leaves its meaning and sample type as they are.
-Image resized(const Image& image, Extent extent, Meaning meaning, Filter filter, const Wraps& wrap);
+LazyImage resized(const LazyImage& image, Extent extent, Meaning meaning, Filter filter, const Wraps& wrap);
 
 /// A conversion split in two, for levels that are worked on further: first to 16 bits or floats that have lost
 /// nothing, and then to the encoder's samples.

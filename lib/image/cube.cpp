@@ -201,6 +201,7 @@ std::vector<Image> cut_cube_faces(const Image& image, const Meaning& meaning) {
   if (sheet == nullptr) return {};
   const int size = image.width() / sheet->cells.width;
   std::vector<Image> faces;
+  faces.reserve(sheet->cell_of_face.size());
   for (const int cell : sheet->cell_of_face)
     faces.push_back(image.crop(cell % sheet->cells.width * size, cell / sheet->cells.width * size, {size, size}));
   if (sheet->last_is_turned) faces.back() = rotate_half_turn(faces.back());

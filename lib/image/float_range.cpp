@@ -7,7 +7,7 @@
 
 namespace texbake {
 
-FloatRange find_float_range(const Image& image) {
+FloatRange find_float_range(const LazyImage& image) {
   if (image.type() != SampleType::F32) return {};
   // Bit patterns order magnitudes as the floats do, NaN last. Gathering sign bits lets the loop be vectorised.
   constexpr auto kLimit = std::bit_cast<uint32_t>(kLargestHalf);
@@ -18,8 +18,9 @@ FloatRange find_float_range(const Image& image) {
   parallel_rows(image.width(), image.height(), [&, count](int first, int end) {
     uint32_t signs = 0;
     uint32_t overshoots = 0;
-    for (int y = first; y < end; ++y) {
-      const auto* samples = image.row<uint32_t>(y);
+    const Image rows = image.rows(first, end);
+    for (int y = 0; y < rows.height(); ++y) {
+      const auto* samples = rows.row<uint32_t>(y);
       for (int i = 0; i < count; ++i) {
         signs |= samples[i] & (samples[i] - 1);  // Zero with a sign is not negative.
         overshoots |= kLimit - (samples[i] & ~kSign);

@@ -117,9 +117,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace texbake {
 
-bool can_halve_bytes(const Image& image, const Meaning& meaning) {
+bool can_halve_bytes(SampleType type, const Meaning& meaning) {
   const bool curve_fits = !meaning.srgb || (meaning.is_rough && meaning.alpha != AlphaUse::PremultipliedStored);
-  return image.type() == SampleType::U8 && curve_fits && meaning.gain == 1 && meaning.normal == NormalCoding::None;
+  return type == SampleType::U8 && curve_fits && meaning.gain == 1 && meaning.normal == NormalCoding::None;
 }
 
 void halve_bytes(const Image& image, int y, const Meaning& meaning, int planes, float* row) {

@@ -7,7 +7,7 @@
 
 namespace texbake {
 
-bool can_halve_bytes(const Image& image, const Meaning& meaning);
+bool can_halve_bytes(SampleType type, const Meaning& meaning);
 
 /// As unpack_row, for the image at half its size, in which a pixel is the mean of four. Both sides must be even.
 void halve_bytes(const Image& image, int y, const Meaning& meaning, int planes, float* row);

@@ -3,14 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
 #include <cstring>
 
 #include "image/channels.h"
 #include "image/resample.h"
 #include "texbake/error.h"
-#include "texbake/threads.h"
 
 namespace texbake {
 namespace {
@@ -116,16 +114,10 @@ Image Image::crop(int x, int y, Extent extent) const {
 
 Transparency find_transparency(const Image& image) {
   if (!image.has_alpha_channel()) return Transparency::Opaque;
-  std::atomic<bool> cutout = false;
-  std::atomic<bool> smooth = false;
-  parallel_rows(image.width(), image.height(), [&](int first, int end) {
-    for (int y = first; y < end && !smooth; ++y) {
-      const Transparency row = row_transparency(image, y);
-      if (row != Transparency::Opaque) (row == Transparency::Smooth ? smooth : cutout) = true;
-    }
-  });
-  if (smooth) return Transparency::Smooth;
-  return cutout ? Transparency::Cutout : Transparency::Opaque;
+  Transparency most = Transparency::Opaque;
+  for (int y = 0; y < image.height() && most != Transparency::Smooth; ++y)
+    most = std::max(most, row_transparency(image, y));
+  return most;
 }
 
 Image for_display(const Image& image, float stops) {

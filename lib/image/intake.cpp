@@ -10,18 +10,18 @@
 namespace texbake {
 namespace {
 
-Image decoded(const Texture& texture, SurfaceIndex index) {
-  const Image image = texture.decode(index);
+LazyImage decoded(const Texture& texture, SurfaceIndex index) {
+  const LazyImage image = texture.decode_lazily(index);
   // In HDR ASTC, a level of plain blocks decodes to bytes.
   return texture.labels().hdr ? convert(image, image.channels(), SampleType::F32) : image;
 }
 
 /// A sampler reads 0 from a colour channel that the codec lacks, though we decode a lone red as grey.
-Image under_swizzle(const Image& image, const Codec& codec, Picks picks) {
+LazyImage under_swizzle(const LazyImage& image, const Codec& codec, Picks picks) {
   for (Pick& pick : picks) {
     if (pick < Pick::Alpha && (codec.channels >> static_cast<int>(pick) & 1) == 0) pick = Pick::Zero;
   }
-  return swizzled(image, picks);
+  return mapped(image, [picks](const Image& rows) { return swizzled(rows, picks); });
 }
 
 }  // namespace
@@ -29,7 +29,7 @@ Image under_swizzle(const Image& image, const Codec& codec, Picks picks) {
 InputFacts Input::facts() const {
   const Texture* held = texture();
   if (held == nullptr) {
-    const auto& image = std::get<Image>(content);
+    const auto& image = std::get<LazyImage>(content);
     return {.name = name,
             .extent = image.extent(),
             .type = image.type(),
@@ -49,27 +49,36 @@ InputFacts Input::facts() const {
           .warnings = warnings};
 }
 
-Image Input::picture(SurfaceIndex index) const {
+RowFeed* Input::feed() const { return texture() == nullptr ? std::get<LazyImage>(content).feed() : nullptr; }
+
+void Input::finish_reading() {
+  if (feed() == nullptr) return;
+  const Image image = std::get<LazyImage>(content).whole();
+  warnings = feed()->warnings();
+  content = image;
+}
+
+LazyImage Input::picture(SurfaceIndex index) const {
   return taken_in(*this, {.applies_swizzle = texture() != nullptr && changes_channels(*texture())}, index);
 }
 
 Meaning color_meaning_of(const Input& input) {
   const Texture* texture = input.texture();
   const bool is_float =
-      texture != nullptr ? texture->labels().hdr : std::get<Image>(input.content).type() == SampleType::F32;
+      texture != nullptr ? texture->labels().hdr : std::get<LazyImage>(input.content).type() == SampleType::F32;
   if (!(texture != nullptr ? texture->labels().premultiplied : input.premultiplied))
     return {.srgb = !is_float, .alpha = AlphaUse::Straight};
   const bool in_linear_light = is_float || (texture != nullptr && texture->labels().srgb);
   return {.srgb = !is_float, .alpha = in_linear_light ? AlphaUse::PremultipliedLinear : AlphaUse::PremultipliedStored};
 }
 
-Image taken_in(const Input& input, const Intake& intake, SurfaceIndex index) {
+LazyImage taken_in(const Input& input, const Intake& intake, SurfaceIndex index) {
   const Texture* texture = input.texture();
-  Image image = texture != nullptr ? decoded(*texture, index) : std::get<Image>(input.content);
+  LazyImage image = texture != nullptr ? decoded(*texture, index) : std::get<LazyImage>(input.content);
   if (texture != nullptr && intake.applies_swizzle)
     image = under_swizzle(image, texture->codec(), *texture->metadata().swizzle);
   if (intake.flips_rows) image = flip_rows(image);
-  if (intake.flips_columns) image = flip_columns(image);
+  if (intake.flips_columns) image = mapped(image, flip_columns);
   if (!intake.unpremultiplies && !intake.encodes_srgb) return image;
   Meaning from = color_meaning_of(input);
   Meaning to = from;

@@ -8,7 +8,7 @@
 namespace texbake {
 
 /// The image, or one surface of the texture.
-Image taken_in(const Input& input, const Intake& intake, SurfaceIndex index = {});
+LazyImage taken_in(const Input& input, const Intake& intake, SurfaceIndex index = {});
 
 /// What the input's labels make of its samples, if they are colour.
 Meaning color_meaning_of(const Input& input);

@@ -9,39 +9,43 @@ namespace {
 
 /// `make` returns one surface of a level from all those of the level before, and the conversion to read them with.
 Levels level_by_level(
-    std::span<const Image> top, const Shape& shape, const DeepConversion& conversion,
-    const std::function<Image(int level, int surface, std::span<const Image>, const Conversion&)>& make) {
+    std::span<const LazyImage> top, const Shape& shape, const DeepConversion& conversion,
+    const std::function<LazyImage(int level, int surface, std::span<const Image>, const Conversion&)>& make) {
   Levels levels(shape.levels);
-  for (const Image& image : top) levels[0].push_back(unscaled(image, conversion.in));
+  std::vector<Image> larger;
+  for (const LazyImage& image : top) levels[0].push_back(unscaled(larger.emplace_back(image.whole()), conversion.in));
   for (int level = 1; level < shape.levels; ++level) {
-    levels[level].resize(static_cast<size_t>(shape.faces) * shape.level_depth(level));
-    parallel_for(levels[level].size(), [&](size_t i) {
-      levels[level][i] = make(level, static_cast<int>(i), level == 1 ? top : levels[level - 1],
-                              level == 1 ? conversion.in : conversion.onward);
+    std::vector<Image> made(static_cast<size_t>(shape.faces) * shape.level_depth(level));
+    parallel_for(made.size(), [&](size_t i) {
+      made[i] = make(level, static_cast<int>(i), larger, level == 1 ? conversion.in : conversion.onward).whole();
     });
+    levels[level].assign(made.begin(), made.end());
+    larger = std::move(made);
   }
   return levels;
 }
 
 }  // namespace
 
-std::vector<Image> flat_levels(std::span<const Image> supplied, std::span<const Extent> sizes,
-                               const Conversion& conversion, const Preparation& steps) {
-  std::vector<Image> levels;
+std::vector<LazyImage> flat_levels(std::span<const LazyImage> supplied, std::span<const Extent> sizes,
+                                   const Conversion& conversion, const Preparation& steps) {
+  std::vector<LazyImage> levels;
   const bool resizes = supplied.front().extent() != sizes.front();
   if (!resizes) {
-    for (const Image& image : supplied.first(std::min(supplied.size(), sizes.size())))
+    for (const LazyImage& image : supplied.first(std::min(supplied.size(), sizes.size())))
       levels.push_back(unscaled(image, conversion));
   }
   std::vector<ScaleStep> scalings;
   for (size_t level = levels.size(); level < sizes.size(); ++level) {
     scalings.push_back({sizes[level], level == 0 ? steps.resize_filter : steps.mipmap_filter});
   }
-  for (Image& level : resample(supplied.back(), conversion, scalings, steps.wrap)) levels.push_back(std::move(level));
+  for (LazyImage& level : resample(supplied.back(), conversion, scalings, steps.wrap))
+    levels.push_back(std::move(level));
   return levels;
 }
 
-Levels cube_levels(std::span<const Image> faces, const Shape& shape, const DeepConversion& conversion, Filter filter) {
+Levels cube_levels(std::span<const LazyImage> faces, const Shape& shape, const DeepConversion& conversion,
+                   Filter filter) {
   // The widest filter reaches three pixels of the smaller level, each of which covers up to three of the larger.
   constexpr int kBorder = 9;
   return level_by_level(
@@ -52,7 +56,7 @@ Levels cube_levels(std::span<const Image> faces, const Shape& shape, const DeepC
       });
 }
 
-Levels volume_levels(std::span<const Image> slices, const Shape& shape, const DeepConversion& conversion,
+Levels volume_levels(std::span<const LazyImage> slices, const Shape& shape, const DeepConversion& conversion,
                      const Preparation& steps) {
   const Filter filter = steps.mipmap_filter;
   return level_by_level(

@@ -33,22 +33,27 @@ bool can_hold(const Codec& codec, NormalLayout layout) {
          (info.stored[0] != Pick::One || codec.keeps_full_channels);
 }
 
-Image pack_normals(const Image& normals, const Image* companion, NormalLayout layout) {
+LazyImage pack_normals(const LazyImage& normals, const LazyImage* companion, NormalLayout layout) {
   const NormalLayoutInfo& info = info_of(layout);
   if (layout == NormalLayout::Rgb) return normals;
-  Image packed = select_channels(normals, info.uses_alpha() || normals.has_alpha_channel() ? 4 : 3, info.stored);
-  if (companion != nullptr) {
-    const Pick alpha = layout == NormalLayout::Pair ? Pick::Green : Pick::Keep;
-    copy_channels(convert(*companion, companion->channels(), packed.type()), {Pick::Keep, Pick::Keep, Pick::Red, alpha},
-                  packed);
-  }
-  return packed;
+  const int channels = info.uses_alpha() || normals.has_alpha_channel() ? 4 : 3;
+  const Picks beside = {Pick::Keep, Pick::Keep, Pick::Red, layout == NormalLayout::Pair ? Pick::Green : Pick::Keep};
+  const auto packed_rows = [=, second = companion != nullptr ? std::optional(*companion) : std::nullopt](int first,
+                                                                                                         int end) {
+    Image packed = select_channels(normals.rows(first, end), channels, info.stored);
+    if (second) copy_channels(convert(second->rows(first, end), second->channels(), packed.type()), beside, packed);
+    return packed;
+  };
+  return {normals.extent(), channels, normals.type(), packed_rows};
 }
 
-Image unpack_normals(const Image& packed, NormalLayout layout, NormalZ z, int map) {
+LazyImage unpack_normals(const LazyImage& packed, NormalLayout layout, NormalZ z, int map) {
   const std::array<Pick, 2> read = map == 0 ? info_of(layout).read : std::array{Pick::Blue, Pick::Alpha};
   const NormalCoding from_two = z == NormalZ::Cheap ? NormalCoding::Slopes : NormalCoding::Xy;
-  return reinterpret_values(select_channels(packed, 3, {read[0], read[1], Pick::Blue}),
+  return reinterpret_values(mapped(packed,
+                                   [read](const Image& rows) {
+                                     return select_channels(rows, 3, {read[0], read[1], Pick::Blue});
+                                   }),
                             {.normal = layout == NormalLayout::Rgb ? NormalCoding::Xyz : from_two},
                             {.normal = NormalCoding::Xyz}, SampleType::F32);
 }

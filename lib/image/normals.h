@@ -6,17 +6,17 @@
 namespace texbake {
 
 /// How an RGB image stores its vectors.
-NormalCoding normal_coding_of(const Image& image);
+NormalCoding normal_coding_of(const LazyImage& image);
 
-StrayNormals find_stray_normals(const Image& image);
+StrayNormals find_stray_normals(const LazyImage& image);
 
 /// An RGB image for any source of normals. Grey with alpha is taken as X and Y.
-Image as_normal_source(const Image& image);
+LazyImage as_normal_source(const LazyImage& image);
 
 /// The normals of the heights in the first channel, where white lies `scale` pixels above black.
-Image normals_from_height(const Image& heights, float scale, const std::array<Wrap, 3>& wrap);
+LazyImage normals_from_height(const LazyImage& heights, float scale, const std::array<Wrap, 3>& wrap);
 
 /// Puts one level's components in their layout's channels, together with Source::companion's level if there is one.
-Image pack_normals(const Image& normals, const Image* companion, NormalLayout layout);
+LazyImage pack_normals(const LazyImage& normals, const LazyImage* companion, NormalLayout layout);
 
 }  // namespace texbake

@@ -5,6 +5,7 @@
 
 #include "image/float_range.h"
 #include "image/normals.h"
+#include "image/row_reader.h"
 #include "texbake/threads.h"
 
 namespace texbake {
@@ -22,7 +23,7 @@ bool row_has_color_in_holes(const Image& image, int y) {
   return found != 0;
 }
 
-bool has_color_in_holes(const Image& image) {
+bool has_color_in_holes(const LazyImage& image) {
   constexpr std::array kRowTests = {
       std::array{row_has_color_in_holes<uint8_t, 2>, row_has_color_in_holes<uint8_t, 4>},
       std::array{row_has_color_in_holes<uint16_t, 2>, row_has_color_in_holes<uint16_t, 4>},
@@ -30,43 +31,48 @@ bool has_color_in_holes(const Image& image) {
   const auto row_test = kRowTests[static_cast<size_t>(image.type())][image.is_grey() ? 0 : 1];
   std::atomic<bool> found = false;
   parallel_rows(image.width(), image.height(), [&](int first, int end) {
-    for (int y = first; y < end && !found; ++y) {
-      if (row_test(image, y)) found = true;
+    const Image rows = found ? Image() : image.rows(first, end);
+    for (int y = 0; y < rows.height() && !found; ++y) {
+      if (row_test(rows, y)) found = true;
     }
   });
   return found;
 }
 
 template <class Sample>
-float highest_alpha_of(const Image& image, Sample full) {
+float highest_alpha_of(const LazyImage& image, Sample full) {
   const int channels = image.channels();
   Sample highest = 0;
+  RowReader reader(image);
   // From the middle, where a sprite is soonest found to be opaque.
   for (int i = 0; i < image.height() && highest < full; ++i) {
-    const Sample* alphas = image.row<Sample>((i + image.height() / 2) % image.height()) + channels - 1;
+    const RowReader::Place place = reader.find((i + image.height() / 2) % image.height());
+    const Sample* alphas = place.rows.row<Sample>(place.y) + channels - 1;
     for (int x = 0, width = image.width(); x < width; ++x) highest = std::max(highest, alphas[x * channels]);
   }
   return static_cast<float>(highest) / full;
 }
 
-float highest_alpha(const Image& image) {
+float highest_alpha(const LazyImage& image) {
   if (image.type() == SampleType::F32) return highest_alpha_of(image, 1.0f);
   return image.type() == SampleType::U8 ? highest_alpha_of<uint8_t>(image, 255)
                                         : highest_alpha_of<uint16_t>(image, 65535);
 }
 
 void add_alpha_facts(const Source& source, PixelFacts& facts) {
-  for (const Image& image : source.images) facts.transparency = std::max(facts.transparency, find_transparency(image));
+  for (const LazyImage& image : source.images)
+    facts.transparency = std::max(facts.transparency, find_transparency(image));
   if (facts.transparency != Transparency::Opaque) {
     facts.highest_alpha = 0;
-    for (const Image& image : source.images) facts.highest_alpha = std::max(facts.highest_alpha, highest_alpha(image));
+    for (const LazyImage& image : source.images)
+      facts.highest_alpha = std::max(facts.highest_alpha, highest_alpha(image));
   }
   facts.has_color_in_holes = facts.transparency == Transparency::Cutout &&
                              std::any_of(source.images.begin(), source.images.end(), has_color_in_holes);
   if (source.companion) facts.transparency = std::max(facts.transparency, find_transparency(*source.companion));
 }
 
-void add_normal_facts(const Image& image, StrayNormals& worst) {
+void add_normal_facts(const LazyImage& image, StrayNormals& worst) {
   const StrayNormals found = find_stray_normals(image);
   worst = {std::max(worst.facing_away, found.facing_away), std::max(worst.far_from_unit, found.far_from_unit)};
 }
@@ -76,13 +82,25 @@ void add_normal_facts(const Image& image, StrayNormals& worst) {
 PixelFacts find_pixel_facts(const Source& source) {
   PixelFacts facts = {.type = source.images.front().type(), .is_grey = source.images.front().is_grey()};
   if (source.assembly.alpha != AlphaMode::Ignore) add_alpha_facts(source, facts);
-  for (const Image& image : source.images) {
+  for (const LazyImage& image : source.images) {
     const FloatRange found = find_float_range(image);
     facts.float_range.has_negative |= found.has_negative;
     facts.float_range.has_excessive |= found.has_excessive;
     if (source.assembly.role == Role::Normal) add_normal_facts(image, facts.stray_normals);
   }
   if (source.assembly.is_pair) add_normal_facts(*source.companion, facts.stray_normals);
+  return facts;
+}
+
+PixelFacts guess_pixel_facts(const Source& source) {
+  const LazyImage& image = source.images.front();
+  PixelFacts facts = {.type = image.type(), .is_grey = image.is_grey()};
+  // Any hole at all is most often the margin around something with soft edges.
+  constexpr int kRowsSeen = 16;
+  if (source.assembly.alpha != AlphaMode::Ignore && image.has_alpha_channel() &&
+      find_transparency(image.rows(0, std::min(kRowsSeen, image.height()))) != Transparency::Opaque) {
+    facts.transparency = Transparency::Smooth;
+  }
   return facts;
 }
 

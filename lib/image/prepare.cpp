@@ -28,12 +28,12 @@ class Preparer {
   }
 
   /// One layer: a picture, a cube or a volume.
-  Levels layer(std::span<const Image> inputs) const {
+  Levels layer(std::span<const LazyImage> inputs) const {
     const Conversion conversion = conversion_for(inputs.front(), steps_);
     const bool filters_across = makes_levels() && steps_.supplied_levels == 1 &&
                                 (steps_.shape.depth > 1 || (is_cube() && steps_.mipmap_filter != Filter::Box));
-    std::vector<Image> images;
-    for (const Image& input : inputs) images.push_back(placed(bled(input), filters_across));
+    std::vector<LazyImage> images;
+    for (const LazyImage& input : inputs) images.push_back(placed(bled(input), filters_across));
 
     // Going straight to the encoder's samples spares a deep copy.
     const bool is_deep = filters_across || steps_.coverage_cutoff || steps_.roughness_channel;
@@ -42,10 +42,9 @@ class Preparer {
         filters_across ? filtered_across(images, deep) : filtered_apart(images, is_deep ? deep.in : conversion);
     if (steps_.coverage_cutoff) keep_coverage(levels);
     if (steps_.roughness_channel) widen(levels);
-    const std::vector<Image> companions = companion_levels();
-    // Smallest first, so that the deep levels are gone before the top one is copied.
-    for (size_t level = levels.size(); level-- > 0;) {
-      for (Image& image : levels[level]) {
+    const std::vector<LazyImage> companions = companion_levels();
+    for (size_t level = 0; level < levels.size(); ++level) {
+      for (LazyImage& image : levels[level]) {
         if (is_deep) image = unscaled(image, deep.out);
         image = finished(image, companions.empty() ? nullptr : &companions[level], static_cast<int>(level));
       }
@@ -57,31 +56,31 @@ class Preparer {
   bool is_cube() const { return steps_.shape.faces > 1; }
   bool makes_levels() const { return steps_.shape.levels > steps_.supplied_levels; }
 
-  Image bled(const Image& image) const {
-    return steps_.bleeds && image.has_alpha_channel() ? bleed_edges(image, steps_.wrap) : image;
+  LazyImage bled(const LazyImage& image) const {
+    return steps_.bleeds && image.has_alpha_channel() ? bleed_edges(image.whole(), steps_.wrap) : image;
   }
 
   /// Flips and pads. Resizing is left to the mipmap pass, which saves a rounding, unless it must come first.
-  Image placed(Image image, const Meaning& meaning, Filter filter, bool resize_now) const {
+  LazyImage placed(LazyImage image, const Meaning& meaning, Filter filter, bool resize_now) const {
     if (steps_.flips_rows) image = flip_rows(image);
     const bool pads = steps_.picture != sizes_.front();
     if (pads || resize_now) image = resized(image, steps_.picture, meaning, filter, steps_.wrap);
     return pads ? pad(image, sizes_.front(), steps_.wrap) : image;
   }
 
-  Image placed(const Image& image, bool resize_now) const {
-    return placed(image, meaning_of(image, steps_.role, steps_.alpha), steps_.resize_filter, resize_now);
+  LazyImage placed(const LazyImage& image, bool resize_now) const {
+    return placed(image, meaning_of(image.type(), steps_.role, steps_.alpha), steps_.resize_filter, resize_now);
   }
 
-  Levels filtered_across(std::span<const Image> images, const DeepConversion& conversion) const {
+  Levels filtered_across(std::span<const LazyImage> images, const DeepConversion& conversion) const {
     return is_cube() ? cube_levels(images, steps_.shape, conversion, steps_.mipmap_filter)
                      : volume_levels(images, steps_.shape, conversion, steps_);
   }
 
-  Levels filtered_apart(std::span<const Image> images, const Conversion& conversion) const {
+  Levels filtered_apart(std::span<const LazyImage> images, const Conversion& conversion) const {
     Levels levels(sizes_.size());
     for (size_t first = 0; first < images.size(); first += steps_.supplied_levels) {
-      const std::vector<Image> chain =
+      const std::vector<LazyImage> chain =
           flat_levels(images.subspan(first, steps_.supplied_levels), sizes_, conversion, steps_);
       for (size_t level = 0; level < chain.size(); ++level) levels[level].push_back(chain[level]);
     }
@@ -91,41 +90,44 @@ class Preparer {
   /// Levels that the artist supplied stay as they are.
   void keep_coverage(Levels& levels) const {
     std::vector<double> top;
-    for (const Image& image : levels[0]) top.push_back(alpha_coverage(image, *steps_.coverage_cutoff));
+    for (const LazyImage& image : levels[0]) top.push_back(alpha_coverage(image, *steps_.coverage_cutoff));
     for (size_t level = steps_.supplied_levels; level < levels.size(); ++level) {
       const size_t count = levels[level].size();
       for (size_t i = 0; i < count; ++i) {
         const auto covered = std::span(top).first((i + 1) * top.size() / count).subspan(i * top.size() / count);
         const double coverage =
             std::accumulate(covered.begin(), covered.end(), 0.0) / static_cast<double>(covered.size());
-        match_coverage(levels[level][i], *steps_.coverage_cutoff, coverage);
+        Image image = levels[level][i].whole();
+        match_coverage(image, *steps_.coverage_cutoff, coverage);
+        levels[level][i] = image;
       }
     }
   }
 
   void widen(Levels& levels) const {
-    const Image normals = placed(*source_.roughness_normals, {}, kResizeFilter, false);
+    const LazyImage normals = placed(*source_.roughness_normals, {}, kResizeFilter, false);
     // Sharper filters could make a mean longer than 1.
     std::vector<ScaleStep> halvings;
     for (const Extent size : std::span(sizes_).subspan(1)) halvings.push_back({size, Filter::Box});
     const Conversion to_means = {{.normal = normal_coding_of(normals)}, {}, SampleType::F32, true};
-    const std::vector<Image> means = resample(normals, to_means, halvings, steps_.wrap);
+    const std::vector<LazyImage> means = resample(normals, to_means, halvings, steps_.wrap);
     for (size_t level = 1; level < levels.size(); ++level) {
-      Image& image = levels[level].front();
+      Image image = levels[level].front().whole();
       const int color = image.is_grey() ? 0 : static_cast<int>(*steps_.roughness_channel);
       widen_roughness(image, steps_.roughness_channel == Pick::Alpha ? image.channels() - 1 : color, means[level - 1]);
+      levels[level].front() = image;
     }
   }
 
-  std::vector<Image> companion_levels() const {
+  std::vector<LazyImage> companion_levels() const {
     if (!source_.companion) return {};
-    const Image image = placed(*source_.companion, false);
+    const LazyImage image = placed(*source_.companion, false);
     const Conversion conversion =
         steps_.normal == NormalLayout::Pair ? conversion_for(image, steps_) : Conversion{.type = SampleType::U16};
     return flat_levels({&image, 1}, sizes_, conversion, steps_);
   }
 
-  Image finished(Image image, const Image* companion, int level) const {
+  LazyImage finished(LazyImage image, const LazyImage* companion, int level) const {
     if (steps_.packs_normals) image = pack_normals(image, companion, *steps_.normal);
     return alpha_part(image, steps_.alpha_part, steps_.shape.level_extent(level).height);
   }
@@ -137,8 +139,8 @@ class Preparer {
 };
 
 /// The source's images without the levels that the plan passes over.
-std::vector<Image> images_in_use(const Source& source, const Preparation& steps) {
-  std::vector<Image> images;
+std::vector<LazyImage> images_in_use(const Source& source, const Preparation& steps) {
+  std::vector<LazyImage> images;
   for (size_t first = 0; first < source.images.size(); first += source.assembly.shape.levels) {
     for (int level = 0; level < steps.supplied_levels; ++level)
       images.push_back(source.images.at(first + steps.first_level + level));
@@ -148,15 +150,15 @@ std::vector<Image> images_in_use(const Source& source, const Preparation& steps)
 
 }  // namespace
 
-std::vector<Image> prepare_surfaces(const Source& source, const Preparation& steps) {
+std::vector<LazyImage> prepare_surfaces(const Source& source, const Preparation& steps) {
   const Preparer preparer(source, steps);
-  const std::vector<Image> images = images_in_use(source, steps);
+  const std::vector<LazyImage> images = images_in_use(source, steps);
   const size_t images_per_layer = images.size() / steps.shape.layers;
   std::vector<Levels> layers(steps.shape.layers);
   parallel_for(layers.size(), [&](size_t i) {
     layers[i] = preparer.layer(std::span(images).subspan(i * images_per_layer, images_per_layer));
   });
-  std::vector<Image> surfaces;
+  std::vector<LazyImage> surfaces;
   for (const SurfaceIndex& index : surfaces_of(steps.shape))
     surfaces.push_back(layers[index.layer][index.level][index.face + index.slice]);
   return surfaces;
@@ -175,7 +177,8 @@ Prepared prepare(const Source& source, const Plan& plan, size_t output) {
   prepared.surfaces = prepare_surfaces(source, steps);
   prepared.references.assign(prepared.surfaces.begin(), prepared.surfaces.begin() + steps.shape.surfaces_in_level(0));
   if (steps.hole_cutoff) {
-    for (Image& surface : prepared.surfaces) surface = cut_out(surface, *steps.hole_cutoff);
+    for (LazyImage& surface : prepared.surfaces)
+      surface = mapped(surface, [cutoff = *steps.hole_cutoff](const Image& rows) { return cut_out(rows, cutoff); });
   }
   return prepared;
 }

@@ -7,6 +7,6 @@
 namespace texbake {
 
 /// One image for each of surfaces_of(steps.shape), after every step but the cutting of holes.
-std::vector<Image> prepare_surfaces(const Source& source, const Preparation& steps);
+std::vector<LazyImage> prepare_surfaces(const Source& source, const Preparation& steps);
 
 }  // namespace texbake

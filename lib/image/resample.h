@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "image/rows.h"
+#include "texbake/lazy_image.h"
 #include "texbake/recipe.h"
 
 namespace texbake {
@@ -28,20 +29,21 @@ struct ScaleStep {
 };
 
 struct WeightedImage {
-  Image image;
+  LazyImage image;
   float weight = 1;
 };
 
 /// Scales an image step after step and returns each step's result. Every step works on the unrounded result of the
 /// one before, so nothing drifts down a chain.
-std::vector<Image> resample(const Image& source, const Conversion& conversion, std::span<const ScaleStep> steps,
-                            const std::array<Wrap, 3>& wrap);
+std::vector<LazyImage> resample(const LazyImage& source, const Conversion& conversion, std::span<const ScaleStep> steps,
+                                const std::array<Wrap, 3>& wrap);
 
 /// The same for a weighted sum of images that are all of one size and kind.
-std::vector<Image> resample(std::span<const WeightedImage> terms, const Conversion& conversion,
-                            std::span<const ScaleStep> steps, const std::array<Wrap, 3>& wrap);
+std::vector<LazyImage> resample(std::span<const WeightedImage> terms, const Conversion& conversion,
+                                std::span<const ScaleStep> steps, const std::array<Wrap, 3>& wrap);
 
 /// The same pixels under another meaning and sample type.
 Image reinterpret_values(const Image& source, const Meaning& from, const Meaning& to, SampleType type);
+LazyImage reinterpret_values(const LazyImage& source, const Meaning& from, const Meaning& to, SampleType type);
 
 }  // namespace texbake

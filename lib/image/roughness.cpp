@@ -7,10 +7,11 @@
 
 namespace texbake {
 
-void widen_roughness(Image& level, int channel, const Image& mean_normals) {
+void widen_roughness(Image& level, int channel, const LazyImage& mean_normals) {
   parallel_rows(level.width(), level.height(), [&](int first, int end) {
+    const Image means = mean_normals.rows(first, end);
     for (int y = first; y < end; ++y) {
-      const auto* normals = mean_normals.row<std::array<float, 3>>(y);
+      const auto* normals = means.row<std::array<float, 3>>(y - first);
       uint16_t* samples = level.mutable_row<uint16_t>(y) + channel;
       for (int x = 0; x < level.width(); ++x) {
         const auto& [nx, ny, nz] = normals[x];

@@ -69,14 +69,15 @@ class AngleTally {
   uint32_t largest_ = 0;
 };
 
-/// Spreads the rows of two images over threads. One row at a time, what `count` makes of them stays in the cache.
-void tally_rows(const Image& a, const Image& b, AngleTally& total,
-                const std::function<void(const Image& row_a, const Image& row_b, AngleTally&)>& count) {
+void tally_rows(const LazyImage& a, const LazyImage& b, AngleTally& total) {
   check_same_size(a, b);
   std::mutex mutex;
-  parallel_rows(a.width(), a.height(), [&](int first, int end) {
+  // Each band has a tally to clear and to add up, so bands are made tall.
+  parallel_rows(a.width() / 8, a.height(), [&](int first, int end) {
     AngleTally tally;
-    for (int y = first; y < end; ++y) count(a.crop(0, y, {a.width(), 1}), b.crop(0, y, {b.width(), 1}), tally);
+    constexpr int kRowsAtOnce = 4;
+    for (int y = first; y < end; y += kRowsAtOnce)
+      tally.add(a.rows(y, std::min(end, y + kRowsAtOnce)), b.rows(y, std::min(end, y + kRowsAtOnce)));
     const std::scoped_lock lock(mutex);
     total.add(tally);
   });
@@ -84,11 +85,9 @@ void tally_rows(const Image& a, const Image& b, AngleTally& total,
 
 }  // namespace
 
-AngularError measure_angles(const std::vector<std::array<Image, 2>>& pairs) {
+AngularError measure_angles(const std::vector<std::array<LazyImage, 2>>& pairs) {
   AngleTally total;
-  for (const std::array<Image, 2>& pair : pairs) {
-    tally_rows(pair[0], pair[1], total, [](const Image& a, const Image& b, AngleTally& tally) { tally.add(a, b); });
-  }
+  for (const auto& [reference, other] : pairs) tally_rows(reference, other, total);
   return total.result();
 }
 
@@ -100,17 +99,17 @@ AngularError texture_angles(const Source& source, const Plan& plan, const Textur
   exact.samples = std::max(exact.samples, SampleType::U16);
   exact.normal = layout == NormalLayout::Pair ? layout : NormalLayout::Rgb;
   exact.normal_z = NormalZ::Exact;
-  const std::vector<Image> references = prepare_surfaces(source, exact);
+  const std::vector<LazyImage> references = prepare_surfaces(source, exact);
   const std::vector<SurfaceIndex> indices = surfaces_of(exact.shape);
-  const auto count = [&](const Image& wanted, const Image& decoded, AngleTally& tally) {
+  std::vector<std::array<LazyImage, 2>> pairs;
+  for (size_t i = 0; i < indices.size(); ++i) {
+    const LazyImage decoded = texture.decode_lazily(indices[i]);
     for (int map = 0; map < (layout == NormalLayout::Pair ? 2 : 1); ++map) {
-      tally.add(unpack_normals(wanted, *exact.normal, NormalZ::Exact, map),
-                unpack_normals(decoded, layout, stored.normal_z, map));
+      pairs.push_back({unpack_normals(references[i], *exact.normal, NormalZ::Exact, map),
+                       unpack_normals(decoded, layout, stored.normal_z, map)});
     }
-  };
-  AngleTally total;
-  for (size_t i = 0; i < indices.size(); ++i) tally_rows(references[i], texture.decode(indices[i]), total, count);
-  return total.result();
+  }
+  return measure_angles(pairs);
 }
 
 }  // namespace texbake

@@ -23,7 +23,7 @@ Meaning common_meaning(const Meaning& a, const Meaning& b) {
 }
 
 /// In the orientation of `model`, which is null for the usual one.
-Image turned_like(const Texture* model, const Input& input, SurfaceIndex index) {
+LazyImage turned_like(const Texture* model, const Input& input, SurfaceIndex index) {
   const auto differs = [&](auto says) {
     return (model != nullptr && says(*model)) != (input.texture() != nullptr && says(*input.texture()));
   };
@@ -34,7 +34,7 @@ Image turned_like(const Texture* model, const Input& input, SurfaceIndex index) 
                   index);
 }
 
-Image converted(const Image& image, Conversion conversion, const std::vector<ScaleStep>& halvings) {
+LazyImage converted(const LazyImage& image, Conversion conversion, const std::vector<ScaleStep>& halvings) {
   conversion.type = conversion.to.srgb ? SampleType::U16 : std::max(image.type(), SampleType::U16);
   if (conversion.from.srgb && !conversion.to.srgb) conversion.type = SampleType::F32;
   if (!halvings.empty()) return resample(image, conversion, halvings, {}).back();
@@ -44,13 +44,13 @@ Image converted(const Image& image, Conversion conversion, const std::vector<Sca
 
 }  // namespace
 
-std::array<Image, 2> in_common_form(const Input& a, const Input& b, SurfaceIndex index, std::optional<Role> role) {
+std::array<LazyImage, 2> in_common_form(const Input& a, const Input& b, SurfaceIndex index, std::optional<Role> role) {
   const Texture* model = b.texture() != nullptr ? b.texture() : a.texture();
   const auto holds_data = [](const Input& input) { return input.texture() != nullptr && is_data(*input.texture()); };
   if (!role) role = holds_data(a) || holds_data(b) ? Role::Data : Role::Color;
   const Meaning common = common_meaning(color_meaning_of(a), color_meaning_of(b));
   const auto in_form = [&](const Input& input) {
-    Image image = turned_like(model, input, index);
+    LazyImage image = turned_like(model, input, index);
     std::vector<ScaleStep> halvings;
     if (input.texture() == nullptr && model != nullptr && image.extent() == model->shape().extent) {
       for (int level = 1; level <= std::min(index.level, model->shape().levels); ++level)
@@ -64,9 +64,9 @@ std::array<Image, 2> in_common_form(const Input& a, const Input& b, SurfaceIndex
   return {in_form(a), in_form(b)};
 }
 
-Image as_linear_image(const Input& input, SurfaceIndex index, std::optional<Role> role, float stops) {
+LazyImage as_linear_image(const Input& input, SurfaceIndex index, std::optional<Role> role, float stops) {
   const InputFacts facts = input.facts();
-  const Image image = input.picture(index);
+  const LazyImage image = input.picture(index);
   const bool may_be_srgb = !facts.texture || (facts.texture->codec().has_srgb && srgb_label_of(facts) != false);
   // HDR with alpha mostly comes from EXR, and so is premultiplied already, unless its header says that it is not.
   const bool is_hdr_color = facts.type == SampleType::F32 && facts.texture && !is_data(*facts.texture) &&

@@ -3,15 +3,14 @@
 
 #include "metrics/image_pair.h"
 #include "texbake/metrics.h"
-#include "texbake/threads.h"
 
 namespace texbake {
 
-Image difference_picture(const Image& reference, const Image& other, ChannelMask channels) {
+LazyImage difference_picture(const LazyImage& reference, const LazyImage& other, ChannelMask channels) {
   check_same_size(reference, other);
-  Image picture(reference.extent(), 3, SampleType::U8);
-  const size_t width = padded_width(picture.width());
-  parallel_rows(picture.width(), picture.height(), [&](int first, int end) {
+  const auto shaded_rows = [=](int first, int end) {
+    Image picture({reference.width(), end - first}, 3, SampleType::U8);
+    const size_t width = padded_width(picture.width());
     RgbaRow row_a(reference);
     RgbaRow row_b(other);
     FloatArray shades(3 * width);
@@ -30,10 +29,11 @@ Image difference_picture(const Image& reference, const Image& other, ChannelMask
         show(channels == kRed ? 0 : color, color);
         show(3, color);
       }
-      pack_row(shades.data(), {}, picture, y);
+      pack_row(shades.data(), {}, picture, y - first);
     }
-  });
-  return picture;
+    return picture;
+  };
+  return {reference.extent(), 3, SampleType::U8, shaded_rows};
 }
 
 }  // namespace texbake

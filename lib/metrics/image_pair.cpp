@@ -5,14 +5,14 @@
 
 namespace texbake {
 
-void check_same_size(const Image& reference, const Image& other) {
+void check_same_size(const LazyImage& reference, const LazyImage& other) {
   if (reference.extent() == other.extent()) return;
   throw Error(Code::InputsDisagree,
               phrase("a {} image cannot be compared with a {} one", reference.extent(), other.extent()),
               phrase("choose another {} or resize one", Option{"level"}));
 }
 
-void for_each_plane_pair(const Image& a, const Image& b, ChannelMask channels,
+void for_each_plane_pair(const LazyImage& a, const LazyImage& b, ChannelMask channels,
                          const std::function<void(int, int, const float*, const float*)>& visit) {
   parallel_rows(a.width(), a.height(), [&](int first, int end) {
     RgbaRow row_a(a);

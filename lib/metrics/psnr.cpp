@@ -13,7 +13,7 @@ namespace texbake {
 namespace {
 
 /// Where alpha is opacity, colour counts only as far as it shows.
-Image as_scored(const Image& image, const Preparation& steps) {
+LazyImage as_scored(const LazyImage& image, const Preparation& steps) {
   if (steps.alpha != AlphaMode::Opacity || steps.premultiplied) return image;
   return reinterpret_values(image, {.alpha = AlphaUse::Straight}, {}, std::max(image.type(), SampleType::U16));
 }
@@ -40,7 +40,7 @@ double to_psnr(double mean_squared_error) {
   return mean_squared_error > 0 ? std::min(kMaxPsnr, -10 * std::log10(mean_squared_error)) : kMaxPsnr;
 }
 
-ErrorStats measure_error(const Image& reference, const Image& other) {
+ErrorStats measure_error(const LazyImage& reference, const LazyImage& other) {
   check_same_size(reference, other);
   std::vector<ErrorStats> rows(reference.height(), {.pixels = static_cast<size_t>(reference.width())});
   for_each_plane_pair(reference, other, kRgba, [&](int y, int c, const float* a, const float* b) {
@@ -53,7 +53,7 @@ ErrorStats measure_error(const Image& reference, const Image& other) {
   return total;
 }
 
-double multi_exposure_error(const Image& reference, const Image& other) {
+double multi_exposure_error(const LazyImage& reference, const LazyImage& other) {
   check_same_size(reference, other);
   std::vector<double> rows(reference.height());
   for_each_plane_pair(reference, other, kRgb, [&](int y, int /*channel*/, const float* a, const float* b) {
@@ -72,8 +72,8 @@ double texture_psnr(const Prepared& prepared, const Texture& texture) {
   const int count = texture.shape().surfaces_in_level(0);
   double total = 0;
   for (int i = 0; i < count; ++i) {
-    const Image reference = as_scored(prepared.references.at(i), steps);
-    const Image decoded = as_scored(texture.decode(indices[i]), steps);
+    const LazyImage reference = as_scored(prepared.references.at(i), steps);
+    const LazyImage decoded = as_scored(texture.decode_lazily(indices[i]), steps);
     total += is_hdr_color ? multi_exposure_error(reference, decoded)
                           : measure_error(reference, decoded).mean_squared(channels);
   }

@@ -43,7 +43,7 @@ using CellRow = std::vector<std::array<Sums, 4>>;
 /// Sums rows of 4x4 cells.
 class CellSummer {
  public:
-  CellSummer(const Image& reference, const Image& other, ChannelMask channels)
+  CellSummer(const LazyImage& reference, const LazyImage& other, ChannelMask channels)
       : extent_(reference.extent()),
         channels_(channels),
         rows_a_(kCell, RgbaRow(reference)),
@@ -100,7 +100,7 @@ class CellSummer {
 
 }  // namespace
 
-Structure measure_structure(const Image& reference, const Image& other, ChannelMask channels) {
+Structure measure_structure(const LazyImage& reference, const LazyImage& other, ChannelMask channels) {
   check_same_size(reference, other);
   const int columns = (reference.width() + kCell - 1) / kCell;
   const int rows = (reference.height() + kCell - 1) / kCell;

@@ -109,12 +109,13 @@ TEST_CASE("Every codec takes any size, sample type, filter and level, and keeps 
 TEST_CASE("An image file that is cut short is refused, and a damaged one is refused or read") {
   Dice dice(4);
   const Image image = draw({40, 20}, [](int x, int y) { return Rgba{x / 4, y, x * y % 256, 255}; });
-  for (const auto write : {write_png, write_exr, write_radiance}) {
+  const auto as_png = +[](const Image& pixels) { return write_png(pixels); };
+  for (const auto write : {as_png, write_exr, write_radiance}) {
     const std::vector<uint8_t> whole = write(image);
     for (int round = 0; round < 300; ++round) {
       std::vector<uint8_t> file = whole;
       // A PNG file has every pixel without its last chunk.
-      const size_t needed = file.size() - (write == write_png ? 12 : 0);
+      const size_t needed = file.size() - (write == as_png ? 12 : 0);
       REQUIRE_THROWS_AS(read_image(Bytes(file).first(dice.below(needed))), Error);
       file[dice.below(std::min<size_t>(file.size(), 500))] = dice.below(256);
       std::optional<Image> damaged;

@@ -72,7 +72,8 @@ std::string plan_key(const Plan& plan, const std::vector<std::string>& content_h
 }
 
 std::string request_key(const BatchJob& job, const std::vector<std::string>& content_hashes) {
-  std::string text = fmt::format("{} {} {} ", job.job.inputs.size(), job.job.measure, job.job.spelling == as_flag);
+  std::string text = fmt::format("{} {} {} {} ", job.job.inputs.size(), job.job.measure, job.job.wants_zstd_size,
+                                 job.job.spelling == as_flag);
   for (const Placed& placed : job.options) {
     // Where a file lies differs between machines. Its content is in the key already.
     const Option option = with_input_renamed(placed.option, [](const std::string& /*file*/) { return "FILE"; });

@@ -28,6 +28,7 @@ bool goes_to_a_folder(const Arguments& arguments) {
 
 std::vector<Placed> recipe_options_among(const Arguments& arguments) {
   std::vector<Placed> options;
+  options.reserve(arguments.implied.size() + arguments.options.size());
   for (const Option& option : arguments.implied) options.push_back({option});
   Recipe scratch;
   for (const Option& option : arguments.options) {

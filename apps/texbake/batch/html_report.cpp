@@ -47,7 +47,7 @@ std::string escaped(std::string_view text) {
   return html;
 }
 
-std::string data_url(const Image& image) {
+std::string data_url(const LazyImage& image) {
   constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
   const std::vector<uint8_t> png = write_png(image);
   std::string url = "data:image/png;base64,";
@@ -60,7 +60,7 @@ std::string data_url(const Image& image) {
   return url;
 }
 
-Image shrunk(const Image& image, int side) {
+LazyImage shrunk(const LazyImage& image, int side) {
   const Recipe recipe = {.codec = &codec_named("rgba8"), .filter = Filter::Box, .max_size = side};
   const Source source = assemble({{image}}, recipe);
   return prepare(source, make_plan(source, recipe)).surfaces.front();
@@ -69,38 +69,38 @@ Image shrunk(const Image& image, int side) {
 /// The top level before and after, as a person would want to see it.
 struct Pictures {
   Pictures(const Prepared& prepared, const Texture& texture)
-      : result(texture.decode()), source(prepared.copy ? result : prepared.references.front()) {
+      : result(texture.decode_lazily()), source(prepared.copy ? result : prepared.references.front()) {
     const Preparation& steps = prepared.output.preparation;
     channels = steps.normal ? kRgb : prepared.output.scored_channels;
-    for (Image* image : {&result, &source}) {
+    for (LazyImage* image : {&result, &source}) {
       *image = steps.normal ? convert(unpack_normals(*image, *steps.normal, steps.normal_z), 3, SampleType::U8)
                             : for_display(*image);
     }
   }
 
-  Image result;
-  Image source;
+  LazyImage result;
+  LazyImage source;
   ChannelMask channels;
 };
 
 std::string details_of(const Pictures& pictures) {
-  const Image errors = difference_picture(pictures.source, pictures.result, pictures.channels);
+  const LazyImage errors = difference_picture(pictures.source, pictures.result, pictures.channels);
   const Structure structure = measure_structure(pictures.source, pictures.result, pictures.channels);
   const Extent size = {std::min(kCloseUpSide, errors.width()), std::min(kCloseUpSide, errors.height())};
   const int left = std::clamp(structure.worst_x - size.width / 2, 0, errors.width() - size.width);
   const int top = std::clamp(structure.worst_y - size.height / 2, 0, errors.height() - size.height);
-  const std::array<std::pair<std::string, const Image*>, 3> views = {
+  const std::array<std::pair<std::string, const LazyImage*>, 3> views = {
       {{"Source", &pictures.source},
        {"Result", &pictures.result},
        {fmt::format("Error &times;{}", kDifferenceGain), &errors}}};
-  const auto figure = [](const Image& image, const std::string& caption) {
+  const auto figure = [](const LazyImage& image, const std::string& caption) {
     return fmt::format(R"(<figure><img tabindex="0" alt="{1}" src="{0}"><figcaption>{1}</figcaption></figure>)",
                        data_url(image), caption);
   };
   std::string html = R"(<div class="pictures">)";
   for (const auto& [name, image] : views) html += figure(shrunk(*image, kOverviewSide), name);
   for (const auto& [name, image] : views) {
-    html += figure(image->crop(left, top, size),
+    html += figure(image->rows(top, top + size.height).crop(left, 0, size),
                    fmt::format("{} at the worst block ({}, {})", name, structure.worst_x, structure.worst_y));
   }
   return html + "</div>";

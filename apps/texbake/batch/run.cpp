@@ -8,16 +8,18 @@
 #include "batch/reporter.h"
 #include "batch/schedule.h"
 #include "batch/source_bake.h"
+#include "container_limits.h"
 #include "depfile.h"
 #include "files.h"
 #include "stopwatch.h"
 #include "texbake/parse.h"
 #include "texbake/text.h"
+#include "texbake/threads.h"
 
 namespace texbake::cli {
 namespace {
 
-constexpr std::string_view kDefaultMemory = "4G", kDefaultCacheSize = "10G";
+constexpr std::string_view kDefaultCacheSize = "10G";
 
 Shard shard_of(const Arguments& arguments) {
   return about("--shard", [&] {
@@ -32,6 +34,12 @@ Shard shard_of(const Arguments& arguments) {
 
 uint64_t size_option(const Arguments& arguments, const std::string& name, std::string_view fallback) {
   return about("--" + name, [&] { return parse_byte_size(arguments.value(name).value_or(std::string(fallback))); });
+}
+
+/// In a container, the rest of its limit is left to the program itself, to other processes and to files being written.
+uint64_t memory_budget(const Arguments& arguments) {
+  const uint64_t given = size_option(arguments, "memory", "4G");
+  return arguments.value("memory") ? given : std::min(given, memory_limit().value_or(UINT64_MAX) / 4 * 3);
 }
 
 std::vector<std::string> report_files(const Arguments& arguments) {
@@ -75,11 +83,12 @@ void run_items(const Batch& batch, const std::vector<WorkItem>& items, const Arg
   std::optional<Cache> cache;
   if (const auto folder = cache_folder(batch, arguments); folder && !dry_run)
     cache.emplace(*folder, size_option(arguments, "cache-size", kDefaultCacheSize));
-  run_within_budget(items, size_option(arguments, "memory", kDefaultMemory), [&](const WorkItem& item) {
+  run_within_budget(items, memory_budget(arguments), [&](const WorkItem& item) {
     SourceBake bake(cache ? &*cache : nullptr, ledger, batch.sources[item.source]);
     size_t position = item.source << 16;
     for (BatchJob& job : batch.jobs_of(item.source)) {
       job.job.measure = measure;
+      job.job.wants_zstd_size = wants_zstd_size(arguments);
       reporter.add(position++, job, dry_run ? bake.dry_run(job.job) : bake.run(job, reporter.needs_pictures()));
     }
     reporter.advance(item.cost);
@@ -100,15 +109,20 @@ std::vector<OptionSpec> run_specs() {
       {"dry-run", 0, "", "Show each output's plan, and where its options were set. Write nothing", kGroup},
       {"cache", 0, "FOLDER", "Reuse results from this folder, which runs and machines can share", kGroup},
       {"cache-size", 0, "SIZE", "Keep the cache within this size. Default: 10G", kGroup},
-      {"memory", 0, "SIZE", "Bake fewer files at once to stay within this size. Default: 4G", kGroup},
+      {"memory", 0, "SIZE",
+       "Bake fewer files at once to stay within this size. Default: 4G, or 3/4 of a container's limit", kGroup},
       {"shard", 0, "I/N", "Bake only part I of N, counting from 1", kGroup},
       {"report", 0, "FILE", "Write one JSON line for each output", kGroup},
       {"html", 0, "FILE", "Write a page with pictures, worst textures first", kGroup},
   };
 }
 
+bool wants_zstd_size(const Arguments& arguments) {
+  return arguments.flag("stats") || arguments.flag("json") || arguments.value("report") || arguments.value("html");
+}
+
 void check_run_options(const Arguments& arguments, bool has_cache) {
-  size_option(arguments, "memory", kDefaultMemory);
+  size_option(arguments, "memory", "0");
   size_option(arguments, "cache-size", kDefaultCacheSize);
   const DepfileWriter checked(arguments);
   const auto warn_unless = [&](bool has_effect, std::string_view option, std::string_view condition) {
@@ -144,6 +158,8 @@ ExitStatus run_batch(const Batch& batch, const Arguments& arguments) {
     ledger->prune(is_wanted, dry_run);
   }
   if (ledger && !dry_run) ledger->save();
+  if (dry_run)
+    fmt::print(stderr, "Would run with --threads {} --memory {}M\n", thread_count(), memory_budget(arguments) >> 20);
   return reporter.finish(stopwatch.seconds());
 }
 

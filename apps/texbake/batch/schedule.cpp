@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <atomic>
 #include <filesystem>
 #include <map>
 #include <utility>
@@ -147,15 +146,8 @@ void run_within_budget(std::vector<WorkItem> items, uint64_t budget, const std::
   for (auto first = items.begin(); first != items.end();) {
     const auto end =
         std::find_if(first, items.end(), [&](const WorkItem& item) { return at_once(item) != at_once(*first); });
-    std::atomic<ptrdiff_t> next = 0;
-    parallel_for(at_once(*first), [&](size_t /*worker*/) {
-      try {
-        for (ptrdiff_t i = next++; i < end - first; i = next++) run_isolated([&] { work(first[i]); });
-      } catch (...) {
-        next = end - first;  // The other workers finish what they have begun, and take no more.
-        throw;
-      }
-    });
+    parallel_in_order(
+        end - first, [&](size_t i) { run_isolated([&] { work(first[i]); }); }, at_once(*first));
     first = end;
   }
 }

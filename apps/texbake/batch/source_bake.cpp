@@ -64,21 +64,20 @@ SourceBake::Result SourceBake::dry_run(const Job& job) {
 
 SourceBake::Result SourceBake::bake(const BatchJob& batch_job, bool needs_pictures) {
   const Job& job = batch_job.job;
-  const std::vector<std::string> hashes = cache_ != nullptr ? content_hashes(job) : std::vector<std::string>();
-  const std::string shortcut_key = cache_ != nullptr ? request_key(batch_job, hashes) : "";
-  if (cache_ != nullptr && !needs_pictures) {
+  if (cache_ == nullptr) return store_and_write(job, baker_.bake(job, {.measure = job.measure}), "", "");
+  const std::vector<std::string> hashes = content_hashes(job);
+  const std::string shortcut_key = request_key(batch_job, hashes);
+  if (!needs_pictures) {
     if (std::optional<Outcome> outcome = take_shortcut(job, shortcut_key)) return {std::move(*outcome)};
   }
   const Plan plan = baker_.plan(job);
-  const std::string key = cache_ != nullptr ? plan_key(plan, hashes) : "";
-  const std::optional<CacheEntry> entry = cache_ != nullptr ? cache_->load_entry(key) : std::nullopt;
-  std::vector<std::vector<uint8_t>> new_files;
-  Result result = entry ? from_entry(job, plan, *entry) : encode(job, plan, key, new_files);
-  Outcome& outcome = result.outcome;
-  if (outcome.failure) return result;
-  if (entry) outcome.kind = kind_of_hit(key);
-  if (cache_ != nullptr) cache_->store(shortcut_key, Shortcut{key, outcome.description, outcome.warnings});
-  write_outputs(job, entry ? entry->files : std::vector<Bytes>(new_files.begin(), new_files.end()), outcome);
+  const std::string key = plan_key(plan, hashes);
+  const std::optional<CacheEntry> entry = cache_->load_entry(key);
+  if (!entry) return store_and_write(job, baker_.bake(job, plan, {.measure = job.measure}), key, shortcut_key);
+  Result result = from_entry(job, plan, *entry);
+  result.outcome.kind = kind_of_hit(key);
+  cache_->store(shortcut_key, Shortcut{key, result.outcome.description, result.outcome.warnings});
+  write_outputs(job, entry->files, result.outcome);
   return result;
 }
 
@@ -105,24 +104,32 @@ std::optional<Outcome> SourceBake::take_shortcut(const Job& job, const std::stri
 /// To be measured, it goes through every step but the encoding.
 SourceBake::Result SourceBake::from_entry(const Job& job, const Plan& plan, const CacheEntry& entry) {
   const Plan followed = plan.candidate(entry.candidate);
-  if (!job.measure) return {outcome_of(job, followed, entry.measurements)};
+  const bool lacks_zstd_size = job.wants_zstd_size && followed.outputs.front().encoding.rdo > 0 &&
+                               !field_of<uint64_t>(entry.measurements.record, "zstd_bytes");
+  if (!job.measure && !lacks_zstd_size) return {outcome_of(job, followed, entry.measurements)};
   const auto from_file = [&](const Prepared& prepared, size_t i) {
     return texture_in(entry.files.at(i), prepared.output);
   };
-  Baked baked = baker_.bake(job, followed, {.measure = true, .encode = from_file});
-  return {outcome_of(job, baked, measurements_of(baked)), std::move(baked)};
+  Baked baked = baker_.bake(job, followed, {.measure = job.measure, .encode = from_file});
+  return {outcome_of(job, baked, measurements_of(job, baked)), std::move(baked)};
 }
 
-SourceBake::Result SourceBake::encode(const Job& job, const Plan& plan, const std::string& key,
-                                      std::vector<std::vector<uint8_t>>& files) {
-  Baked baked = baker_.bake(job, plan, {.measure = job.measure});
-  const Description measurements = measurements_of(baked);
-  if (!baked.gate_failure) {
-    for (size_t i = 0; i < baked.textures.size(); ++i)
-      files.push_back(about(job.output, [&] { return write_output(baked.textures[i], baked.plan.outputs[i]); }));
-    if (cache_ != nullptr) cache_->store(key, CacheEntry{baked.candidate, measurements, {files.begin(), files.end()}});
+SourceBake::Result SourceBake::store_and_write(const Job& job, Baked baked, const std::string& key,
+                                               const std::string& shortcut_key) {
+  const Description measurements = measurements_of(job, baked);
+  Outcome outcome = outcome_of(job, baked, measurements);
+  if (outcome.failure) return {outcome, std::move(baked)};
+  std::vector<std::vector<uint8_t>> contents;
+  contents.reserve(baked.textures.size());
+  for (size_t i = 0; i < baked.textures.size(); ++i)
+    contents.push_back(about(job.output, [&] { return write_output(baked.textures[i], baked.plan.outputs[i]); }));
+  const std::vector<Bytes> files(contents.begin(), contents.end());
+  if (cache_ != nullptr) {
+    cache_->store(key, CacheEntry{baked.candidate, measurements, files});
+    cache_->store(shortcut_key, Shortcut{key, outcome.description, outcome.warnings});
   }
-  return {outcome_of(job, baked, measurements), std::move(baked)};
+  write_outputs(job, files, outcome);
+  return {outcome, std::move(baked)};
 }
 
 /// Otherwise the report would depend on which of two identical files a thread reached first.

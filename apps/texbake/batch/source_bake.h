@@ -33,7 +33,8 @@ class SourceBake {
   std::vector<std::string> content_hashes(const Job& job);
   std::optional<Outcome> take_shortcut(const Job& job, const std::string& key);
   Result from_entry(const Job& job, const Plan& plan, const CacheEntry& entry);
-  Result encode(const Job& job, const Plan& plan, const std::string& key, std::vector<std::vector<uint8_t>>& files);
+  /// `key` is where the cache, if there is one, is to keep the result.
+  Result store_and_write(const Job& job, Baked baked, const std::string& key, const std::string& shortcut_key);
   Outcome::Kind kind_of_hit(const std::string& key) const;
   void write_outputs(const Job& job, const std::vector<Bytes>& files, Outcome& outcome) const;
 

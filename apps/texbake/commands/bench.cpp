@@ -9,44 +9,60 @@
 #include "record.h"
 #include "stopwatch.h"
 #include "texbake/metrics.h"
+#include "texbake/threads.h"
 
 namespace texbake::cli {
 namespace {
 
 constexpr double kMinTotalSeconds = 0.05;
 
+/// Repeats the work for at least `seconds`.
+double fastest_run(double seconds, const std::function<void()>& work) {
+  double fastest = std::numeric_limits<double>::max();
+  for (const Stopwatch total; total.seconds() < seconds;) {
+    const Stopwatch stopwatch;
+    work();
+    fastest = std::min(fastest, stopwatch.seconds());
+  }
+  return fastest;
+}
+
+/// Does all that the encoder would have the earlier steps do.
+void pull_all_rows(const Prepared& prepared) {
+  for (const LazyImage& surface : prepared.surfaces)
+    parallel_rows(surface.width(), surface.height(), [&](int first, int end) { surface.rows(first, end); });
+}
+
 /// Times the steps that encode takes between decoding the image and writing the file.
 ExitStatus bench_image(const std::string& input, const Recipe& recipe, bool as_json) {
-  const Inputs inputs = InputFiles().gather({input}, recipe);
-  const Stopwatch total;
-  double fastest = std::numeric_limits<double>::max();
-  double fastest_prepare = fastest;
-  while (true) {
-    const Stopwatch stopwatch;
-    const Prepared prepared = about(input, [&] {
-      const Source source = assemble(inputs, recipe, all_headers());
-      return prepare(source, make_plan(source, recipe, all_headers()));
-    });
-    fastest_prepare = std::min(fastest_prepare, stopwatch.seconds());
-    const Texture texture = about(input, [&] { return encode(prepared); });
-    fastest = std::min(fastest, stopwatch.seconds());
-    if (total.seconds() < kMinTotalSeconds) continue;
+  const Inputs inputs = {{InputFiles().input(input)}, InputFiles().gather({}, recipe).named};
+  const auto prepare_input = [&] {
+    const Source source = assemble(inputs, recipe, all_headers());
+    return prepare(source, make_plan(source, recipe, all_headers()));
+  };
+  std::optional<Prepared> prepared;
+  std::optional<Texture> texture;
+  const double seconds = fastest_run(kMinTotalSeconds, [&] {
+    texture.reset();
+    prepared = about(input, prepare_input);
+    texture = about(input, [&] { return encode(*prepared); });
+  });
+  const double prepare_seconds = fastest_run(kMinTotalSeconds / 5, [&] { pull_all_rows(prepare_input()); });
 
-    const uint64_t pixels = inputs.images.front().facts().extent.area();
-    const double psnr = texture_psnr(prepared, texture);
-    const std::string& codec = texture.codec().name;
-    const int quality = recipe.quality.value_or(kDefaultQuality);
-    print(as_json ? json_line({{"file", input},
-                               {"codec", codec},
-                               {"quality", quality},
-                               {"pixels", pixels},
-                               {"seconds", fastest},
-                               {"prepare_seconds", fastest_prepare},
-                               {"psnr", psnr}})
-                  : fmt::format("{}: {} -q {}, {:.2f} Mpx/s, PSNR {:.2f} dB\n", input, codec, quality,
-                                static_cast<double>(pixels) / fastest / 1e6, psnr));
-    return ExitStatus::Done;
-  }
+  const uint64_t pixels = inputs.images.front().facts().extent.area();
+  const double psnr = texture_psnr(*prepared, *texture);
+  const std::string& codec = texture->codec().name;
+  const int quality = recipe.quality.value_or(kDefaultQuality);
+  print(as_json ? json_line({{"file", input},
+                             {"codec", codec},
+                             {"quality", quality},
+                             {"pixels", pixels},
+                             {"seconds", seconds},
+                             {"prepare_seconds", prepare_seconds},
+                             {"psnr", psnr}})
+                : fmt::format("{}: {} -q {}, {:.2f} Mpx/s, PSNR {:.2f} dB\n", input, codec, quality,
+                              static_cast<double>(pixels) / seconds / 1e6, psnr));
+  return ExitStatus::Done;
 }
 
 ExitStatus run(const Arguments& arguments) {

@@ -14,7 +14,7 @@ namespace {
 struct Side {
   /// Null for an image.
   const Texture* texture;
-  Image image;
+  LazyImage image;
 
   ChannelMask channels() const {
     return texture != nullptr && !texture->metadata().swizzle ? texture->codec().channels : kRgba;
@@ -29,9 +29,9 @@ ChannelMask channels_to_compare(const Side& a, const Side& b) {
   return both_opaque && common != kAlpha ? common & kRgb : common;
 }
 
-Description compare_images(const Image& reference, const Image& other, ChannelMask channels, bool is_hdr) {
-  const Image shown_reference = is_hdr ? for_display(reference) : reference;
-  const Image shown_other = is_hdr ? for_display(other) : other;
+Description compare_images(const LazyImage& reference, const LazyImage& other, ChannelMask channels, bool is_hdr) {
+  const LazyImage shown_reference = is_hdr ? for_display(reference) : reference;
+  const LazyImage shown_other = is_hdr ? for_display(other) : other;
   const ErrorStats errors = measure_error(shown_reference, shown_other);
   const double psnr = is_hdr ? to_psnr(multi_exposure_error(reference, other)) : errors.psnr(channels);
   Description findings = {fmt::format("{}PSNR {:.2f} dB\n", is_hdr ? "Multi-exposure " : "", psnr),
@@ -81,7 +81,8 @@ Description compare(const Input& first, const Input& second, const Arguments& ar
   }
   if (const std::optional<std::string> diff = arguments.value("diff")) {
     const auto shown = [&](const Side& side) { return is_hdr ? for_display(side.image) : side.image; };
-    write_file(*diff, write_png(difference_picture(shown(reference), shown(other), channels)));
+    const LazyImage picture = difference_picture(shown(reference), shown(other), channels);
+    write_file(*diff, [&](const ByteSink& sink) { write_png(picture, sink); });
   }
   return findings;
 }

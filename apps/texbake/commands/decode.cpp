@@ -27,20 +27,26 @@ Input load_texture(const std::string& input, const Arguments& arguments) {
 }
 
 /// The maps of a pair go side by side.
-Image rebuilt_normals(const Image& decoded, const NormalOptions& normals) {
-  const int count = normals.layout == NormalLayout::Pair && !normals.map ? 2 : 1;
-  Image maps({count * decoded.width(), decoded.height()}, 3, SampleType::U16);
-  for (int i = 0; i < count; ++i) {
-    const Image map =
-        convert(unpack_normals(decoded, normals.layout, normals.z, normals.map.value_or(i)), 3, maps.type());
-    for (int y = 0; y < map.height(); ++y)
-      std::copy_n(map.row(y), map.row_bytes(), maps.mutable_row(y) + i * map.row_bytes());
-  }
-  return maps;
+LazyImage rebuilt_normals(const LazyImage& decoded, const NormalOptions& normals) {
+  const auto map = [&](int index) {
+    return convert(unpack_normals(decoded, normals.layout, normals.z, index), 3, SampleType::U16);
+  };
+  if (normals.layout != NormalLayout::Pair || normals.map) return map(normals.map.value_or(0));
+  const auto both_rows = [left = map(0), right = map(1)](int first, int end) {
+    const std::array halves = {left.rows(first, end), right.rows(first, end)};
+    Image both({2 * left.width(), end - first}, left.channels(), left.type());
+    for (int y = 0; y < both.height(); ++y) {
+      uint8_t* output = both.mutable_row(y);
+      for (const Image& half : halves) output = std::copy_n(half.row(y), half.row_bytes(), output);
+    }
+    return both;
+  };
+  check_size_limits(2 * decoded.width(), decoded.height(), SampleType::U8);
+  return {{2 * decoded.width(), decoded.height()}, 3, SampleType::U16, both_rows};
 }
 
 /// `holds_floats` tells EXR and Radiance from PNG.
-Image image_to_write(const Input& input, const Arguments& arguments, bool holds_floats) {
+LazyImage image_to_write(const Input& input, const Arguments& arguments, bool holds_floats) {
   const SurfaceIndex index = chosen_surface(arguments);
   const Recipe recipe = arguments.recipe();
   const std::optional<NormalOptions> normals = chosen_normals(arguments);
@@ -59,11 +65,6 @@ Image image_to_write(const Input& input, const Arguments& arguments, bool holds_
   return is_color ? for_display(input.picture(index), stops) : as_linear_image(input, index, Role::Data, stops);
 }
 
-std::vector<uint8_t> image_file(const Input& input, const Arguments& arguments, std::string_view extension) {
-  const auto write = extension == "exr" ? write_exr : extension == "hdr" ? write_radiance : write_png;
-  return write(image_to_write(input, arguments, write != write_png));
-}
-
 ExitStatus run(const Arguments& arguments) {
   const std::string& input = arguments.inputs.front();
   const std::string output = arguments.required("output");
@@ -74,7 +75,11 @@ ExitStatus run(const Arguments& arguments) {
   check_outputs_are_separate({input}, {output});
 
   const Input texture = load_texture(input, arguments);
-  write_file(output, about(input, [&] { return image_file(texture, arguments, extension); }));
+  const bool holds_floats = extension == "exr" || extension == "hdr";
+  const LazyImage image = about(input, [&] { return image_to_write(texture, arguments, holds_floats); });
+  write_file(output, [&](const ByteSink& sink) {
+    holds_floats ? sink((extension == "exr" ? write_exr : write_radiance)(image.whole())) : write_png(image, sink);
+  });
   return ExitStatus::Done;
 }
 

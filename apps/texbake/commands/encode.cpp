@@ -19,13 +19,14 @@ namespace {
 
 Texture encode_with_progress(const Prepared& prepared, size_t /*output*/) {
   size_t pixels = 0;
-  for (const Image& surface : prepared.surfaces) pixels += surface.extent().area();
+  for (const LazyImage& surface : prepared.surfaces) pixels += surface.extent().area();
   ProgressBar bar(pixels);
   return encode(prepared, [&bar](size_t done) { bar.advance(done); });
 }
 
 Job job_for(const Arguments& arguments) {
   Job job = {arguments.inputs, arguments.required("output"), arguments.recipe()};
+  job.wants_zstd_size = wants_zstd_size(arguments);
   check_recipe(job.recipe, all_headers());
   check_run_options(arguments, false);
   if (job.dependencies().empty()) throw UsageError("there is no input; name an image, or see 'texbake --help'");
@@ -60,7 +61,8 @@ void print_apple_report(JobBaker& baker, const Job& job, const Baked& baked) {
   unbled.outputs.front().preparation.bleeds = false;
   const auto as_encoded = [&](const Prepared& /*prepared*/, size_t output) { return baked.textures[output]; };
   const Prepared prepared = baker.bake(job, unbled, {.encode = as_encoded}).prepared.front();
-  print(error_report(prepared.copy ? texture.decode() : prepared.references.front(), texture.decode(), job.recipe));
+  print(error_report(prepared.copy ? texture.decode() : prepared.references.front().whole(), texture.decode(),
+                     job.recipe));
 }
 
 void report(const Job& job, Outcome outcome, const Arguments& arguments) {
@@ -82,8 +84,8 @@ ExitStatus encode_one(const Arguments& arguments) {
   Outcome outcome;
   try {
     JobBaker baker;
-    const Baked baked = baker.bake(job, baker.plan(job), {arguments.flag("stats"), encode_with_progress});
-    outcome = outcome_of(job, baked, measurements_of(baked));
+    const Baked baked = baker.bake(job, {arguments.flag("stats"), encode_with_progress});
+    outcome = outcome_of(job, baked, measurements_of(job, baked));
     if (!outcome.failure) write_outputs(job, baked, arguments, outcome);
     if (arguments.flag(kErrorReportFlag)) print_apple_report(baker, job, baked);
   } catch (const std::exception& error) {

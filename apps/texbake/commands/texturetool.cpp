@@ -17,8 +17,8 @@ ExitStatus compare(const Arguments& arguments) {
   if (inputs.size() != 2) throw UsageError("-c compares two images; give the reference and then the other");
   const Recipe recipe = arguments.recipe();
   InputFiles files;
-  const Image reference = files.input(inputs[0]).picture();
-  const Image other = files.input(inputs[1]).picture();
+  const Image reference = files.input(inputs[0]).picture().whole();
+  const Image other = files.input(inputs[1]).picture().whole();
   print(about(fmt::format("{} and {}", inputs[0], inputs[1]), [&] { return error_report(reference, other, recipe); }));
   return ExitStatus::Done;
 }

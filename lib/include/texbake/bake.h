@@ -15,10 +15,11 @@ namespace texbake {
 /// One output, ready for the encoder.
 struct Prepared {
   Output output;
-  /// One image for each of surfaces_of(output.texture.shape()). Empty for a copy.
-  std::vector<Image> surfaces;
+  /// One image for each of surfaces_of(output.texture.shape()). Empty for a copy. Most of the work
+  /// on a large one is done only as its rows are asked for.
+  std::vector<LazyImage> surfaces;
   /// The top level's surfaces as the user gave them, before any holes were cut. Error is measured against these.
-  std::vector<Image> references;
+  std::vector<LazyImage> references;
   /// For a copy, the finished texture.
   std::optional<Texture> copy;
 };
@@ -59,11 +60,16 @@ class Baker {
   /// The inputs must include those that any of the recipes names.
   explicit Baker(Inputs inputs, Headers headers = {}) : inputs_(std::move(inputs)), headers_(headers) {}
 
+  /// Plans and bakes. If the only input is still being decoded, the work on its first rows does not wait for the last.
+  Baked bake(const Recipe& recipe, const BakeOptions& options = {});
+
+  /// It waits for every pixel.
   Plan plan(const Recipe& recipe);
   /// Takes the plan that was made last, or one of its candidates. Tries the fallbacks until one passes the gates.
   Baked bake(const Plan& plan, const BakeOptions& options = {});
 
  private:
+  std::optional<Plan> guess_plan(const Recipe& recipe);
   Baked bake_alone(const Plan& plan, const BakeOptions& options);
   Prepared prepare_once(const Plan& plan, size_t output);
 

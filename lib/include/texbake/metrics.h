@@ -22,10 +22,10 @@ struct ErrorStats {
 };
 
 /// Compares two images as RGBA. Throws Error if their sizes differ.
-ErrorStats measure_error(const Image& reference, const Image& other);
+ErrorStats measure_error(const LazyImage& reference, const LazyImage& other);
 
 /// The mean squared error of HDR colour as shown with gamma 2.2 at each exposure from -10 to +10 stops.
-double multi_exposure_error(const Image& reference, const Image& other);
+double multi_exposure_error(const LazyImage& reference, const LazyImage& other);
 
 /// The PSNR, in dB, of a mean squared error.
 double to_psnr(double mean_squared_error);
@@ -39,22 +39,22 @@ struct Structure {
   double worst_error = 0;
 };
 
-Structure measure_structure(const Image& reference, const Image& other, ChannelMask channels);
+Structure measure_structure(const LazyImage& reference, const LazyImage& other, ChannelMask channels);
 
 inline constexpr int kDifferenceGain = 8;
 
 /// Each channel's absolute difference, times kDifferenceGain, in that channel's colour. Alpha's is grey.
-Image difference_picture(const Image& reference, const Image& other, ChannelMask channels);
+LazyImage difference_picture(const LazyImage& reference, const LazyImage& other, ChannelMask channels);
 
 /// The PSNR of a texture's top level against Prepared::references: multi-exposure for HDR.
 double texture_psnr(const Prepared& prepared, const Texture& texture);
 
 /// One surface of each input, in one orientation, colour space and alpha meaning. An image of a texture's full size is
 /// filtered down to the level, as its role says. That is by default data for red and red-green codecs, else colour.
-std::array<Image, 2> in_common_form(const Input& a, const Input& b, SurfaceIndex index, std::optional<Role> role);
+std::array<LazyImage, 2> in_common_form(const Input& a, const Input& b, SurfaceIndex index, std::optional<Role> role);
 
 /// A texture's surface as image files of floats hold colour: linear, and multiplied by alpha. Data stays as stored. By
 /// default, what has or could have an sRGB label counts as colour. HDR is brightened by `stops`.
-Image as_linear_image(const Input& input, SurfaceIndex index, std::optional<Role> role, float stops = 0);
+LazyImage as_linear_image(const Input& input, SurfaceIndex index, std::optional<Role> role, float stops = 0);
 
 }  // namespace texbake

@@ -29,10 +29,10 @@ inline const NormalLayoutInfo& info_of(NormalLayout layout) { return normal_layo
 bool can_hold(const Codec& codec, NormalLayout layout);
 
 /// The vectors in a decoded texture, as an ordinary normal map of floats from 0 to 1. `map` is 1 for a pair's second.
-Image unpack_normals(const Image& packed, NormalLayout layout, NormalZ z, int map = 0);
+LazyImage unpack_normals(const LazyImage& packed, NormalLayout layout, NormalZ z, int map = 0);
 
 /// A source normal map in the same form: renormalised, with Z rebuilt if it has only X and Y.
-Image unit_normals(const Image& source);
+LazyImage unit_normals(const LazyImage& source);
 
 /// In degrees. Below 90, the mean and the percentile are within a twentieth of a percent.
 struct AngularError {
@@ -42,7 +42,7 @@ struct AngularError {
 };
 
 /// Takes pairs of maps from unpack_normals or unit_normals: a reference, then the map to judge by it.
-AngularError measure_angles(const std::vector<std::array<Image, 2>>& pairs);
+AngularError measure_angles(const std::vector<std::array<LazyImage, 2>>& pairs);
 
 /// The error of a texture's top level against the source's own vectors, before any rounding.
 AngularError texture_angles(const Source& source, const Plan& plan, const Texture& texture);

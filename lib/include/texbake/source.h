@@ -14,15 +14,20 @@ namespace texbake {
 struct Input {
   Input() = default;
   Input(Image image) : content(std::move(image)) {}
+  Input(LazyImage image) : content(std::move(image)) {}
   Input(Texture texture) : content(std::move(texture)) {}
 
   /// Null for an image.
   const Texture* texture() const { return std::get_if<Texture>(&content); }
+  /// Null unless the image is still being decoded.
+  RowFeed* feed() const;
+  /// Waits for the rest of such an image, and takes over its warnings.
+  void finish_reading();
   /// The image, or one surface of the texture as a GPU would sample it: decoded, under its swizzle.
-  Image picture(SurfaceIndex index = {}) const;
+  LazyImage picture(SurfaceIndex index = {}) const;
   InputFacts facts() const;
 
-  std::variant<Image, Texture> content;
+  std::variant<LazyImage, Texture> content;
   /// What messages call it. May be left empty.
   std::string name;
   /// For an image: colour is multiplied by alpha. A texture says so in its labels.
@@ -46,10 +51,10 @@ struct Source {
   Facts facts;
   Assembly assembly;
   /// The supplied levels of each layer and face in turn, or the slices. Empty if the plan needs no pixels.
-  std::vector<Image> images;
+  std::vector<LazyImage> images;
   /// Filtered by itself and merged into each level: the second map of a pair, or data for the blue beside a normal.
-  std::optional<Image> companion;
-  std::optional<Image> roughness_normals;
+  std::optional<LazyImage> companion;
+  std::optional<LazyImage> roughness_normals;
   /// The only input, if that is a texture.
   std::optional<Texture> texture;
 };

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "texbake/codec.h"
+#include "texbake/lazy_image.h"
 
 namespace texbake {
 
@@ -83,6 +84,11 @@ struct Metadata {
   bool operator==(const Metadata&) const = default;
 };
 
+/// Whether any run of whole rows of blocks can be encoded and decoded by itself.
+inline bool has_local_blocks(const Codec& codec) {
+  return codec.family != Family::Pvrtc && codec.family != Family::Other;
+}
+
 /// All of a texture but its blocks.
 class TextureInfo {
  public:
@@ -121,6 +127,8 @@ class Texture : public TextureInfo {
   MutableBytes surface(SurfaceIndex index) const;
 
   Image decode(SurfaceIndex index = {}) const;
+  /// The same pixels, without a full-size image where the codec allows.
+  LazyImage decode_lazily(SurfaceIndex index = {}) const;
 
   /// What Codec::whole_texture made of these blocks, or read them from. Null if they came about in another way.
   const Supercompressed* supercompressed() const { return supercompressed_.get(); }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 
 namespace texbake {
@@ -8,6 +9,9 @@ namespace texbake {
 /// Runs task(0) .. task(count - 1) on the thread pool. It returns only if every one has finished, and otherwise throws,
 /// whatever happens to the loops around it. Calls may nest.
 void parallel_for(size_t count, const std::function<void(size_t)>& task);
+
+/// The same, with the tasks begun in order, and at most `most_at_once` at a time. After a failure no more are begun.
+void parallel_in_order(size_t count, const std::function<void(size_t)>& task, size_t most_at_once = SIZE_MAX);
 
 /// Runs task(first, end) over bands that together cover `height` rows. Small images make one band.
 void parallel_rows(int width, int height, const std::function<void(int first, int end)>& task);

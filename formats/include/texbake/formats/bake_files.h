@@ -14,6 +14,11 @@ namespace texbake {
 /// An image or a texture, recognised by its content. Throws Error if it is neither, or is damaged.
 Input read_input(Bytes file, std::string name = {}, const ReadOptions& options = {});
 
+/// The same, but a large PNG or JPEG image is decoded only as its rows are asked for, and may be refused only then. For
+/// Baker::bake, which works on the first rows meanwhile. The file must last as long: `owner`, which may be empty, is
+/// kept for that.
+Input open_input(Bytes file, const Buffer& owner, std::string name = {}, const ReadOptions& options = {});
+
 /// Writes the texture that was baked for a plan's output.
 void write_output(const Texture& texture, const Output& output, const ByteSink& sink);
 std::vector<uint8_t> write_output(const Texture& texture, const Output& output);

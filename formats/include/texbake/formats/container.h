@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "texbake/formats/byte_sink.h"
 #include "texbake/formats/format_ids.h"
 #include "texbake/header.h"
 
@@ -15,9 +16,6 @@ struct WriteOptions {
   /// KTX 2: from 1 to 22, or 0 for no supercompression.
   int zstd_level = 0;
 };
-
-/// Receives a file piece by piece, so that writing needs no second copy of the texture.
-using ByteSink = std::function<void(Bytes)>;
 
 /// A texture file format.
 struct Container {

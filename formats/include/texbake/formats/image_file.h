@@ -4,8 +4,9 @@
 #include <vector>
 
 #include "texbake/diagnostic.h"
+#include "texbake/formats/byte_sink.h"
 #include "texbake/formats/read_options.h"
-#include "texbake/image.h"
+#include "texbake/lazy_image.h"
 
 namespace texbake {
 
@@ -32,8 +33,9 @@ struct ImageSize {
 /// From the header alone, which `start` must hold whole. Nothing if it does not, or if the file is no image.
 std::optional<ImageSize> peek_image_size(Bytes start);
 
-/// Samples are rounded to 8 bits.
-std::vector<uint8_t> write_png(const Image& image);
+/// Samples are rounded to 8 bits. The pixels are the same on every CPU, though the compressed bytes may not be.
+std::vector<uint8_t> write_png(const LazyImage& image);
+void write_png(const LazyImage& image, const ByteSink& sink);
 /// 32-bit floats, which keep every sample type whole.
 std::vector<uint8_t> write_exr(const Image& image);
 /// Radiance HDR, which has no alpha and no negative values.

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "texbake/bake.h"
+
+namespace texbake {
+
+/// Pulls the surfaces' rows through to the codec in bands, in the order in which their source arrives.
+void encode_in_bands(const Prepared& prepared, const Texture& texture, const ProgressCallback& progress);
+
+}  // namespace texbake
