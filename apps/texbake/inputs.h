@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "texbake/formats/read_options.h"
 #include "texbake/source.h"
 
 namespace texbake::cli {
@@ -16,7 +17,10 @@ class InputFiles {
  public:
   /// The file's bytes, which are kept only until it is decoded.
   Bytes bytes(const std::string& path);
-  const Input& input(const std::string& path);
+  const Input& input(const std::string& path, const ReadOptions& options = {});
+
+  /// Whether what was decoded of these files is what the options would give.
+  bool serves(const std::vector<std::string>& paths, const ReadOptions& options) const;
 
   /// These files, and those that the recipe names. One that stands alone is decoded only as the bake asks for its rows.
   Inputs gather(const std::vector<std::string>& paths, const Recipe& recipe);
@@ -25,9 +29,10 @@ class InputFiles {
   struct File {
     std::optional<Buffer> bytes;
     std::optional<Input> input;
+    ReadOptions options;
   };
 
-  Input& opened(const std::string& path);
+  Input& opened(const std::string& path, const ReadOptions& options);
 
   std::map<std::string, File> files_;
 };

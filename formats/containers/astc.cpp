@@ -19,7 +19,7 @@ void write(const Texture& texture, const WriteOptions& /*options*/, const ByteSi
   sink(texture.bytes());
 }
 
-Texture read(Bytes file) {
+Texture read(Bytes file, Reading& /*reading*/) {
   ByteReader reader(file, "ASTC");
   reader.seek(kMagic.size());
   const Extent block = {reader.u8(), reader.u8()};

@@ -2,31 +2,24 @@
 
 #include <fmt/core.h>
 
+#include <bit>
 #include <utility>
 
 #include "containers/containers.h"
-#include "containers/masks.h"
+#include "containers/dds_formats.h"
 #include "texbake/error.h"
 
 namespace texbake {
+namespace dds {
 namespace {
 
 constexpr std::string_view kMagic = "DDS ";
 constexpr uint32_t kHeaderSize = 124, kPixelFormatSize = 32;
 constexpr uint32_t kRequiredFlags = 0x1007, kHasPitch = 0x8, kHasMipCount = 0x20000, kHasLinearSize = 0x80000,
                    kHasDepth = 0x800000;
-constexpr uint32_t kHasAlpha = 0x1, kAlphaOnly = 0x2, kFourCc = 0x4, kPalette = 0x20, kRgbMasks = 0x40, kYuv = 0x200,
-                   kLuminance = 0x20000, kSigned = 0x80000;
 constexpr uint32_t kCapsTexture = 0x1000, kCapsComplex = 0x8, kCapsMipmap = 0x400000;
 constexpr uint32_t kCube = 0x200, kCubeWithAllFaces = 0xFE00, kVolume = 0x200000;
-constexpr uint32_t kDimension2d = 3, kDimension3d = 4, kMiscCube = 4, kAlphaModePremultiplied = 2;
-
-struct PixelFormat {
-  uint32_t flags = 0;
-  uint32_t fourcc = 0;
-  uint32_t bits = 0;
-  std::array<uint32_t, 4> masks = {};
-};
+constexpr uint32_t kDimension2d = 3, kDimension3d = 4, kMiscCube = 4, kAlphaModePremultiplied = 2, kAlphaModeOpaque = 3;
 
 /// Direct3D keeps alpha in the top bits of 16-bit pixels, and blue first in 24-bit ones.
 StoredPixels direct3d_pixels(const Codec& codec) {
@@ -41,7 +34,7 @@ StoredPixels direct3d_pixels(const Codec& codec) {
 }
 
 PixelFormat legacy_format(const Codec& codec, const FormatIds& ids) {
-  if (ids.dds_fourcc != 0) return {kFourCc, ids.dds_fourcc};
+  if (ids.dds_fourcc != 0) return {kFourCc | (codec.one_bit_alpha ? kHasAlpha : 0), ids.dds_fourcc};
   const BitLayout layout = direct3d_pixels(codec).layout;
   PixelFormat format = {kRgbMasks, 0, 8U * codec.block_bytes};
   for (size_t c = 0; c < 4; ++c) format.masks[c] = mask_of(layout[c]);
@@ -116,73 +109,42 @@ void write(const Texture& texture, const WriteOptions& options, const ByteSink& 
   }
 }
 
-/// What a header says that the file holds.
-struct Content {
-  const FormatIds* ids = nullptr;
-  /// Empty if the pixels are stored as Direct3D stores the codec.
-  std::optional<StoredPixels> pixels;
-  Labels labels;
-};
-
-Content content_of_fourcc(uint32_t code) {
-  if (code == fourcc("ATI1")) code = fourcc("BC4U");
-  if (code == fourcc("ATI2") || code == fourcc("A2XY")) code = fourcc("BC5U");
-  const FormatIds* ids = find_format_ids([&](const FormatIds& row) { return code != 0 && row.dds_fourcc == code; });
-  if (ids == nullptr) throw_unsupported("DDS", fmt::format("the FourCC code {:#010x}", code));
-  return {ids};
-}
-
-Content content_of_masks(const PixelFormat& format) {
-  if ((format.flags & (kPalette | kYuv)) != 0) throw_unsupported("DDS", "a palette or YUV colour");
-  if (format.bits == 0 || format.bits > 32 || format.bits % 8 != 0) throw_damaged("DDS", "its pixel size is invalid");
-  StoredPixels pixels = {.bytes = static_cast<int>(format.bits / 8)};
-  for (size_t c = 0; c < 4; ++c) {
-    const bool is_used = c < 3 ? (format.flags & (kRgbMasks | kLuminance | kSigned)) != 0
-                               : (format.flags & (kHasAlpha | kAlphaOnly | kSigned)) != 0;
-    pixels.layout[c] = field_of(is_used ? format.masks[c] : 0);
-  }
-  if ((format.flags & kLuminance) != 0) {
-    pixels.layout[1] = pixels.layout[2] = pixels.layout[3].bits > 0 ? pixels.layout[0] : BitField();
-  }
-  const FormatIds* ids = find_matching_ids(pixels, (format.flags & kSigned) != 0 ? Numeric::Signed : Numeric::Unsigned);
-  if (ids == nullptr) throw_unsupported("DDS", fmt::format("{}-bit pixels with unusual masks", format.bits));
-  return {ids, pixels};
-}
-
-Content content_of_dxgi(uint32_t dxgi) {
-  constexpr uint32_t kBgrx = 88, kBgrxSrgb = 93;
-  if (dxgi == kBgrx || dxgi == kBgrxSrgb) {
-    Content content = content_of_masks({kRgbMasks, 0, 32, {0xFF0000, 0xFF00, 0xFF}});
-    content.labels.srgb = dxgi == kBgrxSrgb;
-    return content;
-  }
-  // A typeless BC or RGBA8 format is read as the unsigned one that follows it, and 8-bit integers as fractions.
-  constexpr std::array<uint32_t, 8> kTypeless = {27, 70, 73, 76, 79, 82, 94, 97};
-  constexpr uint32_t kR8Uint = 62, kR8Unorm = 61;
-  if (std::count(kTypeless.begin(), kTypeless.end(), dxgi) > 0) ++dxgi;
-  if (dxgi == kR8Uint) dxgi = kR8Unorm;
-  const FormatIds* ids = find_format_ids([&](const FormatIds& row) { return row.dxgi.contains(dxgi); });
-  if (ids == nullptr) throw_unsupported("DDS", fmt::format("DXGI format {}", dxgi));
-  return {ids, std::nullopt, {.srgb = dxgi == ids->dxgi.srgb}};
-}
-
 Content read_dx10_header(ByteReader& reader, Shape& shape, int depth) {
   Content content = content_of_dxgi(reader.u32());
   shape.depth = reader.u32() == kDimension3d ? depth : 1;
   shape.faces = (reader.u32() & kMiscCube) != 0 ? 6 : 1;
   shape.layers = std::max(1, reader.count());
   shape.is_array = shape.layers > 1;
-  content.labels.premultiplied = (reader.u32() & 7) == kAlphaModePremultiplied;
+  const uint32_t alpha_mode = reader.u32() & 7;
+  content.labels.premultiplied = alpha_mode == kAlphaModePremultiplied;
+  content.labels.opaque = alpha_mode == kAlphaModeOpaque;
   return content;
 }
 
-Content read_header(ByteReader& reader, Shape& shape) {
+/// A cube that lacks faces becomes an array of those that it has.
+void set_faces(uint32_t caps2, Shape& shape, Reading& reading) {
+  const int faces = std::popcount(caps2 & kCubeWithAllFaces & ~kCube);
+  if (faces == 0 || faces == 6) {
+    shape.faces = 6;
+    return;
+  }
+  shape.layers = faces;
+  shape.is_array = faces > 1;
+  reading.warnings.push_back({Code::FlawedFile,
+                              phrase("the cube map has {} of its faces, which were read as layers", faces),
+                              "export all six to keep it a cube"});
+}
+
+/// `pitch` is left alone unless the header says that it states one.
+Content read_header(ByteReader& reader, Shape& shape, size_t& pitch, Reading& reading) {
   reader.seek(kMagic.size());
-  if (reader.u32() != kHeaderSize) throw_damaged("DDS", "its header has the wrong size");
-  reader.u32();  // Writers disagree about the flags and the pitch, and neither is needed.
+  // Some shipped games state 24.
+  if (const uint32_t size = reader.u32(); size != kHeaderSize && size != 24)
+    throw_damaged("DDS", "its header has the wrong size");
+  const uint32_t flags = reader.u32();
   shape.extent.height = reader.count();
   shape.extent.width = reader.count();
-  reader.u32();
+  if (const uint32_t stated = reader.u32(); (flags & kHasPitch) != 0) pitch = stated;
   const int depth = std::max(1, reader.count());
   shape.levels = std::max(1, reader.count());
   reader.take(48);
@@ -195,11 +157,8 @@ Content read_header(ByteReader& reader, Shape& shape) {
   const bool has_fourcc = (format.flags & kFourCc) != 0;
   if (has_fourcc && format.fourcc == fourcc("DX10")) return read_dx10_header(reader, shape, depth);
   if ((caps2 & kVolume) != 0) shape.depth = depth;
-  if ((caps2 & kCube) != 0) {
-    if ((caps2 & kCubeWithAllFaces) != kCubeWithAllFaces) throw_unsupported("DDS", "a cube map with missing faces");
-    shape.faces = 6;
-  }
-  return has_fourcc ? content_of_fourcc(format.fourcc) : content_of_masks(format);
+  if ((caps2 & kCube) != 0) set_faces(caps2, shape, reading);
+  return content_of_legacy(format);
 }
 
 size_t header_of(Bytes file) {
@@ -210,29 +169,93 @@ size_t header_of(Bytes file) {
   return has_fourcc && reader.u32() == fourcc("DX10") ? 1 : 0;
 }
 
-Texture read(Bytes file) {
+/// How the rows of pixels or blocks lie in a file.
+struct RowLayout {
+  const Codec* codec;
+  int block_bytes;
+  /// Of the top level, or 0 if rows have no padding.
+  size_t top_pitch = 0;
+  size_t alignment = 1;
+
+  size_t row_bytes(Extent extent) const { return static_cast<size_t>(codec->block_grid(extent).width) * block_bytes; }
+  size_t pitch(const Shape& shape, int level) const {
+    return level == 0 && top_pitch > 0 ? top_pitch : round_up(row_bytes(shape.level_extent(level)), alignment);
+  }
+  uint64_t size(const Shape& shape) const {
+    uint64_t total = 0;
+    for (int level = 0; level < shape.levels; ++level)
+      total +=
+          pitch(shape, level) * codec->block_grid(shape.level_extent(level)).height * shape.surfaces_in_level(level);
+    return total;
+  }
+};
+
+/// Many headers state a wrong pitch, so padding is believed only where the file's length bears it out.
+RowLayout with_padding_found(const RowLayout& tight, const Shape& shape, size_t stated_pitch, size_t data_size) {
+  if (tight.codec->is_compressed() || data_size <= tight.size(shape)) return tight;
+  const size_t row_bytes = tight.row_bytes(shape.extent);
+  RowLayout padded = tight;
+  padded.top_pitch = stated_pitch > row_bytes ? stated_pitch : 0;
+  for (padded.alignment = 2; padded.alignment <= 512; padded.alignment *= 2) {
+    if (padded.size(shape) == data_size && (padded.top_pitch > 0 || padded.alignment == 4)) return padded;
+  }
+  padded.alignment = 4;
+  return stated_pitch == round_up(row_bytes, 4) && padded.size(shape) <= data_size ? padded : tight;
+}
+
+bool counts_faces_as_layers(const RowLayout& rows, const Shape& shape, size_t data_size) {
+  return shape.faces == 6 && shape.layers % 6 == 0 && rows.size(shape) / 6 == data_size;
+}
+
+Texture read(Bytes file, Reading& reading) {
   ByteReader reader(file, "DDS");
   Shape shape;
-  const Content content = read_header(reader, shape);
-  const Codec& codec = codec_named(content.ids->codec);
+  size_t stated_pitch = 0;
+  const Content content = read_header(reader, shape, stated_pitch, reading);
+  const Codec& codec = stored_codec(*content.ids);
   const StoredPixels ours = stored_pixels_of(codec);
   const StoredPixels theirs = content.pixels.value_or(direct3d_pixels(codec));
   if (theirs.bytes < ours.bytes) throw_damaged("DDS", "its masks do not fit its pixel size");
-  const Texture texture = texture_to_fill(reader, *content.ids, shape, content.labels);
+  const RowLayout tight = {&codec, theirs.bytes};
+  const int claimed_levels = shape.levels;
+  drop_impossible_levels(codec, shape, "DDS", reading);
+  if (counts_faces_as_layers(tight, shape, reader.remaining())) {
+    shape.layers /= 6;
+    shape.is_array = shape.layers > 1;
+    reading.warnings.push_back(flaw("DDS", "its array size counts faces, not cubes"));
+  }
+  // Surplus levels that are really stored lie between one chain and the next.
+  Shape claimed = shape;
+  claimed.levels = claimed_levels;
+  const bool stores_surplus = claimed_levels > shape.levels && tight.size(claimed) <= reader.remaining();
+  const Shape stored = stores_surplus ? claimed : shape;
+  const RowLayout rows = with_padding_found(tight, stored, stated_pitch, reader.remaining());
+  if (shape.layers * shape.faces == 1)
+    drop_missing_levels(shape, "DDS", reading,
+                        [&](const Shape& part) { return rows.size(part) <= reader.remaining(); });
+
+  const Texture texture = texture_to_fill(reader, *content.ids, shape, content.labels, content.metadata);
+  const size_t surplus_bytes =
+      stores_surplus ? (rows.size(stored) - rows.size(shape)) / (shape.layers * shape.faces) : 0;
   for (const SurfaceIndex& index : surfaces_by_chain(shape)) {
+    const Extent extent = shape.level_extent(index.level);
+    const size_t row_count = codec.block_grid(extent).height;
     const MutableBytes surface = texture.surface(index);
-    if (ours == theirs) {
-      fill(surface, reader);
-    } else {
-      move_fields(reader.take(surface.size() / ours.bytes * theirs.bytes), theirs, surface, ours);
+    const size_t our_pitch = surface.size() / row_count;
+    for (size_t y = 0; y < row_count; ++y) {
+      const Bytes row = reader.take(rows.pitch(shape, index.level)).first(rows.row_bytes(extent));
+      move_fields(row, theirs, surface.subspan(y * our_pitch, our_pitch), ours);
     }
+    if (index.level == shape.levels - 1) reader.take(surplus_bytes);
   }
   return with_holes_detected(texture);
 }
 
 }  // namespace
+}  // namespace dds
 
 Container dds_container() {
+  using namespace dds;
   return {
       .name = "dds",
       .extension = "dds",

@@ -12,7 +12,7 @@ namespace {
 constexpr std::string_view kIdentifier = "\xABKTX 11\xBB\r\n\x1A\n";
 constexpr std::string_view kName = "ktx";
 constexpr uint32_t kEndianness = 0x04030201;
-constexpr uint32_t kGlRgba = 0x1908, kGlBgra = 0x80E1, kGlLuminance = 0x1909, kGlRed = 0x1903;
+constexpr uint32_t kGlLuminance = 0x1909, kGlRed = 0x1903;
 
 /// A level's rows. Uncompressed ones are padded to four bytes in the file, and rows of blocks need no padding.
 struct Rows {
@@ -52,7 +52,7 @@ ByteWriter header_for(const TextureInfo& texture) {
   ByteWriter header;
   header.text(kIdentifier).u32(kEndianness).u32(pixels.type).u32(pixels.type_size);
   header.u32(pixels.type != 0 ? pixels.format : 0).u32(ids.gl.for_label(texture.labels().srgb));
-  header.u32(pixels.format == kGlBgra ? kGlRgba : pixels.format);
+  header.u32(pixels.format);
   write_ktx_shape(header, shape);
   header.u32(keys.size()).append(keys.bytes());
   return header;
@@ -120,7 +120,7 @@ void swap_byte_order(MutableBytes bytes, size_t word_size) {
   for (size_t at = 0; at < bytes.size(); at += word_size) std::reverse(&bytes[at], &bytes[at] + word_size);
 }
 
-Texture read(Bytes file) {
+Texture read(Bytes file, Reading& reading) {
   const Bytes after_identifier = file.subspan(kIdentifier.size());
   const Endian endian = ByteReader(after_identifier, "KTX").u32() == kEndianness ? Endian::Little : Endian::Big;
   ByteReader reader(after_identifier, "KTX", endian);
@@ -132,9 +132,14 @@ Texture read(Bytes file) {
   const uint32_t internal_format = reader.u32();
   reader.u32();
   const FormatIds& ids = ids_for(internal_format, pixels);
-  const Shape shape = read_ktx_shape(reader);
-  const KtxMetadata keys = read_ktx_keys(reader.take(reader.u32()), kName, endian);
-  const Labels labels = {.srgb = internal_format == ids.gl.srgb, .bottom_up = keys.bottom_up};
+  Shape shape = read_ktx_shape(reader);
+  KtxMetadata keys = read_ktx_keys(reader.take(reader.u32()), kName, endian);
+  const Labels labels = {.srgb = ids.gl.srgb != 0 && internal_format == ids.gl.srgb, .bottom_up = keys.bottom_up};
+  if (pixels.format == kGlLuminance) keys.metadata.swizzle = kGreySwizzle;
+  drop_impossible_levels(stored_codec(ids), shape, "KTX", reading);
+  drop_missing_levels(shape, "KTX", reading, [&](const Shape& part) {
+    return Texture::byte_size(stored_codec(ids), part) + sizeof(uint32_t) * part.levels <= reader.remaining();
+  });
   Texture texture = texture_to_fill(reader, ids, shape, labels, keys.metadata);
   for (int level = 0; level < shape.levels; ++level) read_level(reader, texture, level);
   if (endian == Endian::Big) swap_byte_order(texture.bytes(), ids.gl_pixels.type_size);

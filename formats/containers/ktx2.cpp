@@ -36,6 +36,13 @@ ByteWriter keys_for(const TextureInfo& texture) {
   return write_ktx_keys(keys);
 }
 
+/// Where Vulkan has no sRGB variant of a format for colour, the descriptor's transfer function alone may say so.
+bool says_srgb(const Codec& codec) {
+  const bool is_plain_color = !codec.is_compressed() && codec.numeric == Numeric::Unsigned &&
+                              codec.layout[2].bits > 0 && codec.layout[2] != codec.layout[0];
+  return format_ids_of(codec).vulkan.srgb != 0 || is_plain_color;
+}
+
 size_t level_alignment(const Codec& codec) { return std::lcm(codec.block_bytes, 4); }
 
 uint64_t file_bytes(const TextureInfo& texture) {
@@ -115,7 +122,7 @@ const FormatIds& ids_for(uint32_t format, std::string_view swizzle) {
   return *ids;
 }
 
-Texture read(Bytes file) {
+Texture read(Bytes file, Reading& /*reading*/) {
   ByteReader reader(file, kKind);
   const auto section = [&](int field_size) {
     ByteReader whole(file, kKind);
@@ -135,7 +142,7 @@ Texture read(Bytes file) {
   if (!swizzle_of(ids.codec).empty()) metadata.swizzle.reset();
   Labels labels = {.srgb = format == ids.vulkan.srgb, .bottom_up = bottom_up, .hdr = format == ids.vulkan_hdr};
   read_descriptor(descriptor, labels, metadata);
-  const TextureInfo info(codec_named(ids.codec), shape);
+  const TextureInfo info(stored_codec(ids), shape);
   // A small file must not claim much memory, so all levels are found first.
   std::vector<Bytes> stored;
   for (int level = 0; level < shape.levels; ++level) {
@@ -158,7 +165,7 @@ Container ktx2_container() {
       .summary = "Khronos KTX 2, for Vulkan and glTF; can add zstd",
       .headers = {{.shapes = {.arrays_of_one = true},
                    .holds = [](const Codec& codec) { return format_ids_of(codec).vulkan.linear != 0; },
-                   .says_srgb = [](const Codec& codec) { return format_ids_of(codec).vulkan.srgb != 0; },
+                   .says_srgb = says_srgb,
                    .says_premultiplied = every_codec,
                    .says_row_order = true,
                    .says_mirroring = true,

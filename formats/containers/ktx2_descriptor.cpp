@@ -81,7 +81,7 @@ void set_range(Sample& sample, Numeric numeric) {
 
 std::vector<Sample> samples_of(const TextureInfo& texture, int model) {
   const Codec& codec = texture.codec();
-  if (!codec.is_compressed() && codec.numeric == Numeric::UnsignedFloat) return shared_exponent_samples(codec);
+  if (codec.name == "rgb9e5") return shared_exponent_samples(codec);
   std::vector<Sample> samples = codec.is_compressed() ? block_samples(codec, model) : pixel_samples(codec);
   for (Sample& sample : samples) {
     if (texture.labels().srgb && sample.channel == kAlphaChannel) sample.channel |= kIsLinear;
@@ -117,7 +117,9 @@ void read_descriptor(Bytes descriptor, Labels& labels, Metadata& metadata) {
   reader.seek(kPrimariesOffset);
   // In both fields, 0 leaves the matter unspecified.
   if (const uint8_t primaries = reader.u8(); primaries > kPrimariesBt709) metadata.primaries = primaries;
-  if (const uint8_t transfer = reader.u8(); transfer > kTransferSrgb) metadata.transfer = transfer;
+  const uint8_t transfer = reader.u8();
+  if (transfer == kTransferSrgb && !labels.hdr) labels.srgb = true;
+  if (transfer > kTransferSrgb) metadata.transfer = transfer;
   labels.premultiplied = (reader.u8() & 1) != 0;
 }
 

@@ -1,5 +1,6 @@
 #include "containers/masks.h"
 
+#include <algorithm>
 #include <bit>
 
 namespace texbake {
@@ -38,6 +39,10 @@ const FormatIds* find_matching_ids(const StoredPixels& pixels, Numeric numeric) 
 }
 
 void move_fields(Bytes source, const StoredPixels& from, MutableBytes destination, const StoredPixels& to) {
+  if (from == to) {
+    std::copy(source.begin(), source.end(), destination.begin());
+    return;
+  }
   std::array<uint32_t, 4> masks;
   uint32_t missing = 0;
   for (size_t c = 0; c < 4; ++c) {

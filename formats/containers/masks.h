@@ -22,6 +22,7 @@ BitField field_of(uint32_t mask);
 const FormatIds* find_matching_ids(const StoredPixels& pixels, Numeric numeric);
 
 /// Moves each field of every pixel, of up to four bytes. A field that the source lacks gets all its bits set.
+/// Data that is laid out alike, as blocks are, is copied.
 void move_fields(Bytes source, const StoredPixels& from, MutableBytes destination, const StoredPixels& to);
 
 }  // namespace texbake

@@ -17,7 +17,7 @@ constexpr uint16_t kEtc1Type = 0;
 constexpr uint16_t kFirstSrgbType = 9;
 constexpr std::array<uint16_t, 3> kTypesWithSrgb = {1, 3, 4};
 
-Texture read(Bytes file) {
+Texture read(Bytes file, Reading& /*reading*/) {
   ByteReader reader(file, kKind, Endian::Big);
   reader.take(kMagic.size());
   const Bytes version = reader.take(2);

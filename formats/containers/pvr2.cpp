@@ -92,7 +92,7 @@ void set_surfaces(Shape& shape, uint32_t flags, int count) {
   shape.is_array = shape.layers > 1;
 }
 
-Texture read(Bytes file) {
+Texture read(Bytes file, Reading& reading) {
   ByteReader reader(file, "PVR");
   const uint32_t header_size = reader.u32();
   Shape shape;
@@ -111,6 +111,10 @@ Texture read(Bytes file) {
   const Codec& codec = codec_named(ids.codec);
   if ((flags & kTwiddled) != 0 && !codec.is_compressed()) throw_unsupported("PVR", "twiddled uncompressed pixels");
   const Labels labels = {.opaque = codec.family == Family::Pvrtc && !has_alpha, .bottom_up = (flags & kBottomUp) != 0};
+  if (shape.layers * shape.faces == 1) {
+    drop_impossible_levels(codec, shape, "PVR", reading);
+    drop_missing_levels(reader, ids, shape, "PVR", reading);
+  }
   const Texture texture = texture_to_fill(reader, ids, shape, labels);
   for (const SurfaceIndex& index : surfaces_by_chain(shape)) fill(texture.surface(index), reader);
   if (type.layout)

@@ -91,7 +91,7 @@ Metadata read_metadata(Bytes blocks, Labels& labels) {
   return metadata;
 }
 
-Texture read(Bytes file) {
+Texture read(Bytes file, Reading& reading) {
   ByteReader reader(file, "PVR");
   reader.seek(kMagic.size());
   Labels labels = {.premultiplied = (reader.u32() & kPremultiplied) != 0};
@@ -104,6 +104,8 @@ Texture read(Bytes file) {
   for (int* count : {&shape.depth, &shape.layers, &shape.faces, &shape.levels}) *count = std::max(1, reader.count());
   shape.is_array = shape.layers > 1;
   const Metadata metadata = read_metadata(reader.take(reader.u32()), labels);
+  drop_impossible_levels(stored_codec(ids_for(id)), shape, "PVR", reading);
+  drop_missing_levels(reader, ids_for(id), shape, "PVR", reading);
   const Texture texture = texture_to_fill(reader, ids_for(id), shape, labels, metadata);
   fill(texture.bytes(), reader);
   return with_holes_detected(texture);

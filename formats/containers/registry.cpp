@@ -59,13 +59,18 @@ const Header* recognise_header(Bytes file) {
 }
 
 Texture read_texture(Bytes file) {
+  Reading reading;
+  return read_texture(file, reading);
+}
+
+Texture read_texture(Bytes file, Reading& reading) {
   const Container* container = recognise_container(file);
   if (container == nullptr) {
     if (peek_image_size(file)) throw Error("the file is an image, not a texture; encode it first");
     throw Error(Code::UnsupportedFile, file.empty() ? "the file is empty" : "the file has no texture header",
                 "give a DDS, KTX, PVR, ASTC or PKM file");
   }
-  return with_hdr_detected(container->read(file));
+  return with_hdr_detected(in_own_layout(container->read(file, reading)));
 }
 
 void write_texture(const Texture& texture, const Container& container, const WriteOptions& options,

@@ -185,6 +185,8 @@ constexpr auto kOptions = std::to_array<Row>({
      [](Recipe& r, Text v) { r.srgb = parse_flag(v); }},
     {{"linear", 0, "", "Label the texture linear. Values are not converted", kValues},
      [](Recipe& r, Text v) { r.srgb = parse_flag(v) ? std::optional(false) : std::nullopt; }},
+    {{"layer", 0, "NAME", "The layer or part of an EXR source (default: the main one)", kValues},
+     [](Recipe& r, Text v) { r.layer = std::string(v); }},
     {{"exposure", 0, "STOPS", "Scale an HDR source, and let a codec without HDR clip it", kValues},
      [](Recipe& r, Text v) { r.exposure = static_cast<float>(parse_number(v)); }},
     {{"alpha", 0, "MODE", "straight (default for colour), opacity, data, premultiplied or ignore", kValues},

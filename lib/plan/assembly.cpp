@@ -224,7 +224,8 @@ void plan_shape(const Recipe& recipe, const Facts& facts, Assembly& assembly) {
 Assembly plan_assembly(const Recipe& recipe, const Facts& facts, Headers headers) {
   check_recipe(recipe, headers);
   if (facts.named.size() != named_inputs(recipe).size()) throw UsageError("the facts are not for this recipe's inputs");
-  Assembly assembly = {.role = role_for(recipe, facts.inputs),
+  Assembly assembly = {.layer = recipe.layer,
+                       .role = role_for(recipe, facts.inputs),
                        .unfolds_texture = facts.inputs.size() == 1 && facts.inputs.front().texture,
                        .swizzle = recipe.swizzle,
                        .height_scale = recipe.height_scale,

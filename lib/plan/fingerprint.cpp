@@ -72,10 +72,10 @@ class Fingerprint {
     add_all(input, channel, invert, constant);
   }
   void add(const Assembly& assembly) {
-    const auto& [inputs, named, role, alpha, unfolds_texture, cuts_cubes, swizzle, height_scale, channels,
+    const auto& [inputs, named, layer, role, alpha, unfolds_texture, cuts_cubes, swizzle, height_scale, channels,
                  roughness_normals, is_pair, filter, wrap, shape, bottom_up] = assembly;
-    add_all(inputs, named, role, alpha, unfolds_texture, cuts_cubes, swizzle, height_scale, channels, roughness_normals,
-            is_pair, filter, wrap, shape, bottom_up);
+    add_all(inputs, named, layer, role, alpha, unfolds_texture, cuts_cubes, swizzle, height_scale, channels,
+            roughness_normals, is_pair, filter, wrap, shape, bottom_up);
   }
   void add(const Preparation& steps) {
     const auto& [shape, picture, first_level, supplied_levels, flips_rows, resize_filter, mipmap_filter, wrap, role,

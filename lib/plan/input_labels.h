@@ -26,7 +26,9 @@ inline bool changes_channels(const TextureInfo& texture) {
   return swizzle && swizzle != Picks{Red, Green, Blue, Alpha} && !makes_grey;
 }
 
-/// Its codec is one that holds no colour.
-inline bool is_data(const TextureInfo& texture) { return has_only_red_and_green(texture.codec()); }
+/// Its codec is one that holds no colour, and no label says otherwise.
+inline bool is_data(const TextureInfo& texture) {
+  return has_only_red_and_green(texture.codec()) && !texture.labels().srgb;
+}
 
 }  // namespace texbake

@@ -339,7 +339,10 @@ class Planner {
     const bool is_color = steps.role == Role::Color && !steps.hdr && steps.alpha_part != AlphaPart::Below &&
                           steps.alpha_part != AlphaPart::AlphaOnly;
     const bool is_srgb = is_color && (inputs.empty() || !std::all_of(inputs.begin(), inputs.end(), says(false)));
-    const bool can_say_srgb = codec.has_srgb && header.says_srgb(codec);
+    // Without an sRGB format for GPUs, the label is only kept, or stated for colour as a transfer function.
+    const bool keeps_label = original_ != nullptr && &original_->texture->codec() == &codec && says(true)(*original_);
+    const bool states_transfer = header.says_swizzle_and_gamut && !has_only_red_and_green(codec);
+    const bool can_say_srgb = (codec.has_srgb || keeps_label || states_transfer) && header.says_srgb(codec);
     if (is_srgb && !can_say_srgb && !recipe_.srgb && std::any_of(inputs.begin(), inputs.end(), says(true)))
       warnings.push_back(srgb_lost(header, codec));
     const bool has_own_alpha = steps.normal && info_of(*steps.normal).uses_alpha();

@@ -16,7 +16,9 @@ namespace {
 Input load_texture(const std::string& input, const Arguments& arguments) {
   if (!arguments.value("encoder") && !arguments.value("size")) {
     const Buffer file = read_file(input);
-    Input texture = about(input, [&] { return read_texture(file.bytes()); });
+    Reading reading = {chosen_surface(arguments).level + 1};
+    Input texture = about(input, [&] { return read_texture(file.bytes(), reading); });
+    for (const Diagnostic& warning : reading.warnings) complain(fmt::format("{}: {}", input, warning.text()));
     texture.header = recognise_header(file.bytes());
     return texture;
   }

@@ -1,3 +1,4 @@
+#include <bit>
 #include <cstring>
 
 #include "codecs/plain/plain.h"
@@ -35,8 +36,19 @@ HWY_INLINE Words quantize(Floats value, uint32_t largest_code, Words offset) {
   return hn::ShiftRight<16>(scaled + hn::ShiftRight<16>(scaled) + words(1));
 }
 
+/// The nearest float with five bits of exponent and no sign, ties to even. Negative values and NaN become 0.
+HWY_INLINE Words unsigned_float_bits(Floats value, int mantissa_bits) {
+  const int dropped_bits = 23 - mantissa_bits;
+  // The product has the small float's exponent field, and is subnormal where that is.
+  const Words bits = hn::BitCast(DU32(), hn::IfThenElseZero(value > floats(0), value) * floats(0x1p-112f));
+  const Words tie_to_even = hn::ShiftRightSame(bits, dropped_bits) & words(1);
+  const Words code = hn::ShiftRightSame(bits + tie_to_even + words((1U << (dropped_bits - 1)) - 1), dropped_bits);
+  return hn::Min(code, words((31U << mantissa_bits) - 1));
+}
+
 template <Numeric kNumeric>
 HWY_INLINE Words code_of(Floats value, uint32_t max_code, Words offset) {
+  if constexpr (kNumeric == Numeric::UnsignedFloat) return unsigned_float_bits(value, std::popcount(max_code) - 5);
   if constexpr (kNumeric == Numeric::Unsigned) return quantize(value, max_code, offset);
   if constexpr (kNumeric == Numeric::Signed)
     return (quantize(value, max_code - 1, offset) - words(max_code / 2)) & words(max_code);
@@ -74,9 +86,10 @@ HWY_INLINE void store_pixels(const uint32_t* low, const uint32_t* high, int widt
 
 void pack_rows(const plain::PixelFormat& format, const Image& image, bool dither, uint8_t* output, int first, int end) {
   const size_t width = padded_width(image.width());
-  const auto add = format.is_float()                   ? add_field<Numeric::SignedFloat>
-                   : format.numeric == Numeric::Signed ? add_field<Numeric::Signed>
-                                                       : add_field<Numeric::Unsigned>;
+  const auto add = format.numeric == Numeric::UnsignedFloat ? add_field<Numeric::UnsignedFloat>
+                   : format.is_float()                      ? add_field<Numeric::SignedFloat>
+                   : format.numeric == Numeric::Signed      ? add_field<Numeric::Signed>
+                                                            : add_field<Numeric::Unsigned>;
   RgbaRow row(image);
   std::vector<uint32_t> halves(2 * width);
   for (int y = first; y < end; ++y) {

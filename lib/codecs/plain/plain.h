@@ -11,7 +11,7 @@ struct PixelFormat {
   Numeric numeric;
   int bytes;
 
-  bool is_float() const { return numeric == Numeric::SignedFloat; }
+  bool is_float() const { return numeric == Numeric::SignedFloat || numeric == Numeric::UnsignedFloat; }
   bool is_luminance() const { return layout[0].bits > 0 && layout[0] == layout[1]; }
   /// One colour channel decodes as grey, and two get a blue of 0.
   int decoded_channels() const {

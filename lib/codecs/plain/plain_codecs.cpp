@@ -49,10 +49,13 @@ constexpr auto kRows = std::to_array<Row>({
     {"rgba16", in_order(4, 16)},
     {"r16s", in_order(1, 16), Numeric::Signed},
     {"rg16s", in_order(2, 16), Numeric::Signed},
+    {"rgba16s", in_order(4, 16), Numeric::Signed},
     {"r16f", in_order(1, 16), Numeric::SignedFloat},
     {"rg16f", in_order(2, 16), Numeric::SignedFloat},
     {"rgba16f", in_order(4, 16), Numeric::SignedFloat},
+    {"r11g11b10f", {{{0, 11}, {11, 11}, {22, 10}, {}}}, Numeric::UnsignedFloat},
     {"r32f", in_order(1, 32), Numeric::SignedFloat},
+    {"rg32f", in_order(2, 32), Numeric::SignedFloat},
     {"rgba32f", in_order(4, 32), Numeric::SignedFloat},
 });
 

@@ -14,7 +14,8 @@ namespace {
 template <class Sample>
 Sample sample_of(uint32_t code, BitField field, Numeric numeric) {
   if constexpr (std::is_floating_point_v<Sample>) {
-    return half_to_float(code);
+    // An unsigned float is a half without its sign and its lowest bits.
+    return half_to_float(numeric == Numeric::UnsignedFloat && field.bits > 0 ? code << (15 - field.bits) : code);
   } else {
     uint64_t largest = field.max_code();
     if (numeric == Numeric::Signed) {

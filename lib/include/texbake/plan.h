@@ -41,6 +41,8 @@ struct PlannedFill {
 struct Assembly {
   std::vector<Intake> inputs;
   std::vector<Intake> named;
+  /// What was read of each input, where that is not its main layer.
+  std::optional<std::string> layer;
   Role role = Role::Color;
   AlphaMode alpha = AlphaMode::Straight;
   /// The only input is a texture, which brings all its surfaces.

@@ -92,6 +92,8 @@ struct Recipe {
   /// As EncodeSettings::rdo.
   std::optional<float> rdo;
 
+  /// The layer or part of an EXR input.
+  std::optional<std::string> layer;
   std::optional<Role> role;
   /// The label only. By default colour is labelled sRGB if the codec and the header allow.
   std::optional<bool> srgb;

@@ -19,6 +19,8 @@ Input read_input(Bytes file, std::string name = {}, const ReadOptions& options =
 /// kept for that.
 Input open_input(Bytes file, const Buffer& owner, std::string name = {}, const ReadOptions& options = {});
 
+ReadOptions read_options_of(const Recipe& recipe);
+
 /// Writes the texture that was baked for a plan's output.
 void write_output(const Texture& texture, const Output& output, const ByteSink& sink);
 std::vector<uint8_t> write_output(const Texture& texture, const Output& output);

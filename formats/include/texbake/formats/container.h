@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "texbake/formats/byte_sink.h"
+#include "texbake/diagnostic.h"
 #include "texbake/formats/format_ids.h"
 #include "texbake/header.h"
 
@@ -15,6 +16,15 @@ struct WriteOptions {
   bool dx10 = false;
   /// KTX 2: from 1 to 22, or 0 for no supercompression.
   int zstd_level = 0;
+};
+
+
+
+/// What a reader is asked, and what it has to say.
+struct Reading {
+  /// As ReadOptions::levels.
+  std::optional<int> wanted_levels;
+  std::vector<Diagnostic> warnings;
 };
 
 /// A texture file format.
@@ -29,7 +39,7 @@ struct Container {
   bool (*recognises)(Bytes file);
   /// An index into `headers`. Null if there is only one.
   size_t (*header_of)(Bytes file);
-  Texture (*read)(Bytes file);
+  Texture (*read)(Bytes file, Reading&);
   void (*write)(const Texture&, const WriteOptions&, const ByteSink&);
 
   bool holds(const Codec& codec) const;
@@ -50,6 +60,7 @@ const Header* recognise_header(Bytes file);
 
 /// Throws Error if the file is damaged or holds something that we cannot read.
 Texture read_texture(Bytes file);
+Texture read_texture(Bytes file, Reading& reading);
 
 /// Reads blocks that have no header. The number of levels follows from their length.
 Texture read_raw(Bytes blocks, const Codec& codec, Extent extent);

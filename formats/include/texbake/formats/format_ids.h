@@ -22,7 +22,7 @@ struct IdPair {
   uint32_t linear = 0;
   uint32_t srgb = 0;
 
-  uint32_t for_label(bool is_srgb) const { return is_srgb ? srgb : linear; }
+  uint32_t for_label(bool is_srgb) const { return is_srgb && srgb != 0 ? srgb : linear; }
   bool contains(uint32_t id) const { return id != 0 && (id == linear || id == srgb); }
 };
 
@@ -57,6 +57,8 @@ struct FormatIds {
   std::optional<uint16_t> pkm;
   /// For a codec whose blocks may or may not be HDR.
   uint32_t vulkan_hdr = 0;
+  /// Set in a row that is only read. Such pixels become the codec's, with nothing lost.
+  std::optional<BitLayout> foreign_layout;
 };
 
 /// The first row that passes `test` and whose codec is registered, or null.
