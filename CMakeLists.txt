@@ -4,6 +4,9 @@ project(texbake VERSION 0.1.1 DESCRIPTION "Texture converter and block compresso
 option(TEXBAKE_BUILD_TESTS "Build the tests and samples" OFF)
 option(TEXBAKE_FUZZ "Link the fuzzers with libFuzzer; needs Clang" OFF)
 option(TEXBAKE_WERROR "Treat compiler warnings as errors" OFF)
+option(TEXBAKE_WITH_TIFF "Read TIFF, with libtiff" ON)
+option(TEXBAKE_WITH_WEBP "Read WebP, with libwebp" ON)
+option(TEXBAKE_WITH_OPENEXR_CXX "Read EXR files with DWA, B44 or chroma channels, with OpenEXR's C++ library" ON)
 set(TEXBAKE_SIMD_TARGETS all CACHE STRING "Instruction sets to compile for: all, or avx2 or neon for quick builds")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -24,7 +24,8 @@ endfunction()
 
 # Every Linux system has the C and C++ runtimes.
 function(carry_shared_libraries)
-  file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${root}/bin/texbake RESOLVED_DEPENDENCIES_VAR libraries
+  file(GLOB modules ${root}/${CPACK_TEXBAKE_CARRIED_FOLDER}/texbake-*)
+  file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${root}/bin/texbake MODULES ${modules} RESOLVED_DEPENDENCIES_VAR libraries
     PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+)\\.so")
   foreach(library IN LISTS libraries)
     file(COPY ${library} DESTINATION ${root}/${CPACK_TEXBAKE_CARRIED_FOLDER} FOLLOW_SYMLINK_CHAIN)

@@ -8,7 +8,8 @@ function(texbake_install_link folder link file)
   install(FILES ${PROJECT_BINARY_DIR}/links/${folder}/${link} DESTINATION ${folder})
 endfunction()
 
-# The archive carries shared libraries in this folder. RPATH, unlike RUNPATH, also finds those that they need in turn.
+# The modules, and the shared libraries that the archive carries, are in this folder.
+# RPATH, unlike RUNPATH, also finds those that they need in turn.
 set(carried_folder ${CMAKE_INSTALL_LIBDIR}/texbake)
 file(RELATIVE_PATH carried_from_program ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/texbake)
 set_property(TARGET texbake_cli APPEND PROPERTY INSTALL_RPATH $ORIGIN/${carried_from_program})
@@ -16,6 +17,8 @@ set_target_properties(texbake_cli PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 target_link_options(texbake_cli PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--disable-new-dtags>)
 
 install(TARGETS texbake_cli EXPORT texbake-cli)
+set_target_properties(texbake_exr_module texbake_tiff_module PROPERTIES INSTALL_RPATH $ORIGIN INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS texbake_exr_module texbake_tiff_module DESTINATION ${carried_folder})
 texbake_install_link(${CMAKE_INSTALL_BINDIR} texturetool texbake)
 install(TARGETS texbake texbake_formats EXPORT texbake-libraries)
 install(DIRECTORY lib/include/ formats/include/ DESTINATION include)
@@ -24,6 +27,9 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/texbake)
 install(EXPORT texbake-cli NAMESPACE texbake:: DESTINATION ${package_folder})
 install(EXPORT texbake-libraries NAMESPACE texbake:: DESTINATION ${package_folder})
 write_basic_package_version_file(texbake-config-version.cmake COMPATIBILITY SameMinorVersion)
+file(WRITE ${PROJECT_BINARY_DIR}/texbake-features.cmake
+  "set(TEXBAKE_WITH_TIFF ${TEXBAKE_WITH_TIFF})\nset(TEXBAKE_WITH_WEBP ${TEXBAKE_WITH_WEBP})\n")
+install(FILES ${PROJECT_BINARY_DIR}/texbake-features.cmake DESTINATION ${package_folder})
 install(FILES cmake/texbake-config.cmake cmake/linked_libraries.cmake cmake/texbake_add_textures.cmake
   ${PROJECT_BINARY_DIR}/texbake-config-version.cmake DESTINATION ${package_folder})
 

@@ -7,6 +7,12 @@ pkg_check_modules(libdeflate REQUIRED IMPORTED_TARGET libdeflate)
 pkg_check_modules(libisal REQUIRED IMPORTED_TARGET libisal)
 pkg_check_modules(libzstd REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(libjpeg REQUIRED IMPORTED_TARGET libjpeg)
+if(TEXBAKE_WITH_TIFF)
+  pkg_check_modules(libtiff REQUIRED IMPORTED_TARGET libtiff-4>=4.5)
+endif()
+if(TEXBAKE_WITH_WEBP)
+  pkg_check_modules(libwebp REQUIRED IMPORTED_TARGET libwebp libwebpdemux)
+endif()
 
 # Only some builds of this one come with a CMake package.
 find_library(ASTCENC_LIBRARY astcenc REQUIRED)

@@ -14,6 +14,7 @@ foreach(texbake_component IN LISTS texbake_FIND_COMPONENTS)
 endforeach()
 
 if(NOT texbake_FIND_COMPONENTS OR "libraries" IN_LIST texbake_FIND_COMPONENTS)
+  include(${CMAKE_CURRENT_LIST_DIR}/texbake-features.cmake)
   include(${CMAKE_CURRENT_LIST_DIR}/linked_libraries.cmake)
   include(${CMAKE_CURRENT_LIST_DIR}/texbake-libraries.cmake)
 endif()

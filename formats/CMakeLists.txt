@@ -9,6 +9,33 @@ target_include_directories(texbake_formats SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 target_link_libraries(texbake_formats PUBLIC texbake::texbake
   PRIVATE fmt::fmt PkgConfig::libdeflate PkgConfig::libisal PkgConfig::libzstd PkgConfig::libjpeg OpenEXR::OpenEXRCore)
 
+foreach(feature IN ITEMS TIFF WEBP OPENEXR_CXX)
+  set_property(SOURCE images/tiff_module.cpp images/webp.cpp images/exr_module.cpp APPEND
+    PROPERTY COMPILE_DEFINITIONS $<$<BOOL:${TEXBAKE_WITH_${feature}}>:TEXBAKE_WITH_${feature}>)
+endforeach()
+if(TEXBAKE_WITH_WEBP)
+  target_link_libraries(texbake_formats PRIVATE PkgConfig::libwebp)
+endif()
+
+# Links a library that is slow to load, and builds the one file that uses it as a module too: see images/modules.h.
+function(texbake_add_module name is_wanted library)
+  set(module texbake_${name}_module)
+  add_library(${module} MODULE images/${name}_module.cpp)
+  set_target_properties(${module} PROPERTIES PREFIX "" OUTPUT_NAME texbake-${name}
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/modules)
+  foreach(property IN ITEMS INCLUDE_DIRECTORIES COMPILE_DEFINITIONS COMPILE_OPTIONS)
+    set_property(TARGET ${module} PROPERTY ${property} $<TARGET_PROPERTY:texbake_formats,${property}>)
+  endforeach()
+  # The rest of texbake comes from the program.
+  target_link_options(${module} PRIVATE $<$<PLATFORM_ID:Darwin>:LINKER:-undefined,dynamic_lookup>)
+  if(is_wanted)
+    target_link_libraries(${module} PRIVATE ${library})
+    target_link_libraries(texbake_formats PRIVATE ${library})
+  endif()
+endfunction()
+texbake_add_module(exr ${TEXBAKE_WITH_OPENEXR_CXX} OpenEXR::OpenEXR)
+texbake_add_module(tiff ${TEXBAKE_WITH_TIFF} PkgConfig::libtiff)
+
 set(hash_header ${PROJECT_BINARY_DIR}/generated/source_hash.h)
 set(hash_command ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DHEADER=${hash_header} -P ${PROJECT_SOURCE_DIR}/cmake/hash_sources.cmake)
 execute_process(COMMAND ${hash_command})
@@ -18,4 +45,4 @@ add_dependencies(texbake_formats texbake_source_hash)
 file(SHA1 ${STB_INCLUDE_DIR}/stb_image.h stb_image_hash)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${STB_INCLUDE_DIR}/stb_image.h)
 set_source_files_properties(versions.cpp PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/generated
-  COMPILE_DEFINITIONS "TEXBAKE_ASTCENC_VERSION=\"${astcenc_VERSION}\";TEXBAKE_STB_IMAGE_HASH=\"${stb_image_hash}\";TEXBAKE_JPEG_VERSION=\"${libjpeg_VERSION}\"")
+  COMPILE_DEFINITIONS "TEXBAKE_ASTCENC_VERSION=\"${astcenc_VERSION}\";TEXBAKE_STB_IMAGE_HASH=\"${stb_image_hash}\";TEXBAKE_JPEG_VERSION=\"${libjpeg_VERSION}\";TEXBAKE_TIFF_VERSION=\"${libtiff_VERSION}\";TEXBAKE_WEBP_VERSION=\"${libwebp_libwebp_VERSION}\"")

@@ -14,9 +14,11 @@ std::string output_versions() {
   int minor = 0;
   int patch = 0;
   exr_get_library_version(&major, &minor, &patch, nullptr);
-  return fmt::format("texbake {} ({}), libastcenc {}, stb_image {}, libjpeg-turbo {}, OpenEXR {}.{}.{}, zstd {}",
-                     version(), kSourceHash, TEXBAKE_ASTCENC_VERSION, TEXBAKE_STB_IMAGE_HASH, TEXBAKE_JPEG_VERSION,
-                     major, minor, patch, ZSTD_versionString());
+  return fmt::format(
+      "texbake {} ({}), libastcenc {}, stb_image {}, libjpeg-turbo {}, libtiff {}, libwebp {}, OpenEXR {}.{}.{}, zstd "
+      "{}",
+      version(), kSourceHash, TEXBAKE_ASTCENC_VERSION, TEXBAKE_STB_IMAGE_HASH, TEXBAKE_JPEG_VERSION,
+      TEXBAKE_TIFF_VERSION, TEXBAKE_WEBP_VERSION, major, minor, patch, ZSTD_versionString());
 }
 
 }  // namespace texbake

@@ -4,6 +4,14 @@ add_executable(texbake::cli ALIAS texbake_cli)
 texbake_configure(texbake_cli)
 target_link_libraries(texbake_cli PRIVATE texbake::formats fmt::fmt CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::libxxhash)
 target_include_directories(texbake_cli SYSTEM PRIVATE ${TOML_INCLUDE_DIR})
+
+# The program loads two readers as modules, which call back into it. Their libraries drop out of its own link.
+add_dependencies(texbake_cli texbake_exr_module texbake_tiff_module)
+set_target_properties(texbake_cli PROPERTIES BUILD_RPATH ${PROJECT_BINARY_DIR}/modules)
+set_source_files_properties(modules.cpp PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/formats)
+target_link_libraries(texbake_cli PRIVATE ${CMAKE_DL_LIBS})
+target_link_options(texbake_cli PRIVATE -rdynamic $<$<PLATFORM_ID:Linux>:LINKER:--as-needed>)
+
 add_custom_command(TARGET texbake_cli POST_BUILD
   COMMAND ${CMAKE_COMMAND} -E create_symlink $<TARGET_FILE_NAME:texbake_cli> $<TARGET_FILE_DIR:texbake_cli>/texturetool)
 

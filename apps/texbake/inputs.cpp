@@ -42,7 +42,8 @@ bool InputFiles::serves(const std::vector<std::string>& paths, const ReadOptions
 Inputs InputFiles::gather(const std::vector<std::string>& paths, const Recipe& recipe) {
   const ReadOptions options = read_options_of(recipe);
   Inputs inputs;
-  for (const std::string& path : paths) inputs.images.push_back(paths.size() == 1 ? opened(path, options) : input(path, options));
+  for (const std::string& path : paths)
+    inputs.images.push_back(paths.size() == 1 ? opened(path, options) : input(path, options));
   for (const std::string& name : named_inputs(recipe)) inputs.named[name] = input(name);
   return inputs;
 }

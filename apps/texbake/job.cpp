@@ -34,7 +34,8 @@ std::vector<std::string> Job::possible_outputs() const {
 }
 
 Baker& JobBaker::baker_for(const Job& job) {
-  if (!baker_ || inputs_ != job.inputs || named_ != named_inputs(job.recipe) || !files_.serves(job.inputs, read_options_of(job.recipe))) {
+  if (!baker_ || inputs_ != job.inputs || named_ != named_inputs(job.recipe) ||
+      !files_.serves(job.inputs, read_options_of(job.recipe))) {
     baker_.reset();
     inputs_ = job.inputs;
     named_ = named_inputs(job.recipe);

@@ -1,5 +1,8 @@
 #include "platform.h"
 
+#include "texbake/error.h"
+
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <glob.h>
@@ -108,6 +111,15 @@ size_t read_at(std::FILE* file, size_t position, MutableBytes bytes) {
     done += count;
   }
   return done;
+}
+
+void* module_function(const std::string& module, const char* name) {
+  void* loaded = dlopen((module + ".so").c_str(), RTLD_NOW);
+  if (void* function = loaded != nullptr ? dlsym(loaded, name) : nullptr) return function;
+  throw Error(
+      Code::CannotRead,
+      phrase("the reader for this kind of file cannot be loaded: {}", dlerror()),  // NOLINT(concurrency-mt-unsafe)
+      "install texbake whole, with its folder lib/texbake");
 }
 
 bool stderr_is_terminal() { return isatty(STDERR_FILENO) != 0; }

@@ -22,6 +22,9 @@ size_t read_at(std::FILE* file, size_t position, MutableBytes bytes);
 
 bool stderr_is_terminal();
 
+/// Loads one of the program's modules for good, and finds a function in it. Throws Error if either is missing.
+void* module_function(const std::string& module, const char* name);
+
 /// Sixteen hexadecimal digits that no other run will choose.
 std::string random_name();
 

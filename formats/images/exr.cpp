@@ -1,10 +1,10 @@
-// Reads OpenEXR files of one part, in rows or tiles. Of a file with mipmaps, it takes the top level.
+// Reads one layer of an OpenEXR file, in rows or tiles. Of a file with mipmaps, it takes the top level.
 
 #include <cstring>
 
 #include "codecs/half.h"
 #include "deflate.h"
-#include "images/exr_context.h"
+#include "images/exr_layers.h"
 #include "images/readers.h"
 #include "texbake/threads.h"
 
@@ -12,57 +12,45 @@ namespace texbake {
 namespace {
 
 struct Channel {
-  std::string_view name;
   exr_pixel_type_t type;
   /// The bytes that the channels before it take for one pixel.
   size_t offset;
 };
 
-exr_attr_box2i_t window_of(const ExrContext& exr) {
-  exr_attr_box2i_t window;
-  check_exr(exr_get_data_window(exr.get(), kExrPart, &window));
-  return window;
-}
+struct Window {
+  int64_t left;
+  int64_t top;
+  Extent extent;
 
-Extent extent_of(const ExrContext& exr) {
-  const exr_attr_box2i_t window = window_of(exr);
-  const int64_t width = int64_t{window.max.x} - window.min.x + 1;
-  const int64_t height = int64_t{window.max.y} - window.min.y + 1;
+  bool operator==(const Window&) const = default;
+};
+
+Window window_of(const ExrContext& exr, int part, decltype(&exr_get_data_window) get) {
+  exr_attr_box2i_t box;
+  check_exr(get(exr.get(), part, &box));
+  const int64_t width = int64_t{box.max.x} - box.min.x + 1;
+  const int64_t height = int64_t{box.max.y} - box.min.y + 1;
   check_size_limits(width, height, SampleType::F32);
-  return {static_cast<int>(width), static_cast<int>(height)};
+  return {box.min.x, box.min.y, {static_cast<int>(width), static_cast<int>(height)}};
 }
 
-std::vector<Channel> channels_of(const ExrContext& exr) {
-  const exr_attr_chlist_t* list = nullptr;
-  check_exr(exr_get_channels(exr.get(), kExrPart, &list));
-  std::vector<Channel> channels;
+/// For each of the image's. Empty stands for a blue that the file lacks.
+using Channels = std::vector<std::optional<Channel>>;
+
+Channels find_channels(const ExrContext& exr, const ExrSelection& selection) {
+  Channels channels(selection.channels.size());
   size_t offset = 0;
-  for (const exr_attr_chlist_entry_t& entry : std::span(list->entries, list->num_channels)) {
-    if (entry.x_sampling != 1 || entry.y_sampling != 1) throw_unsupported(kExrKind, "subsampled channels");
-    channels.push_back({entry.name.str, entry.pixel_type, offset});
+  for (const exr_attr_chlist_entry_t& entry : exr_channels(exr, selection.part)) {
+    if (!selection.chroma_layer && (entry.x_sampling != 1 || entry.y_sampling != 1))
+      throw_unsupported(kExrKind, "subsampled channels");
+    for (size_t c = 0; c < channels.size(); ++c) {
+      if (selection.channels[c] != entry.name.str) continue;
+      if (entry.pixel_type == EXR_PIXEL_UINT) throw_unsupported(kExrKind, "integer samples");
+      channels[c] = {entry.pixel_type, offset};
+    }
     offset += entry.pixel_type == EXR_PIXEL_HALF ? 2 : 4;
   }
   return channels;
-}
-
-/// The file's channel for each of the image's. Null stands for a blue that it lacks.
-std::vector<const Channel*> choose_channels(const std::vector<Channel>& channels) {
-  const auto find = [&](std::string_view name) -> const Channel* {
-    for (const Channel& channel : channels) {
-      if (channel.name == name) return &channel;
-    }
-    return nullptr;
-  };
-  std::vector<const Channel*> chosen = {find("R"), find("G"), find("B")};
-  if (chosen[0] == nullptr || chosen[1] == nullptr) chosen = {find("Y")};
-  if (find("A") != nullptr) chosen.push_back(find("A"));
-  if (channels.size() == 1) chosen = {channels.data()};
-  if (find("RY") != nullptr) throw_unsupported(kExrKind, "luminance and chroma channels");
-  if (chosen[0] == nullptr) throw_unsupported(kExrKind, "layers or channels other than R, G, B, Y and A");
-  for (const Channel* channel : chosen) {
-    if (channel != nullptr && channel->type == EXR_PIXEL_UINT) throw_unsupported(kExrKind, "integer samples");
-  }
-  return chosen;
 }
 
 /// A few rows or a tile, compressed on its own.
@@ -72,31 +60,31 @@ struct Chunk {
   exr_chunk_info_t info = {};
 };
 
-std::vector<Chunk> row_chunks(const ExrContext& exr, Extent extent) {
+std::vector<Chunk> row_chunks(const ExrContext& exr, int part, const Window& window) {
   int32_t rows = 0;
-  check_exr(exr_get_scanlines_per_chunk(exr.get(), kExrPart, &rows));
-  const int first_row = window_of(exr).min.y;
+  check_exr(exr_get_scanlines_per_chunk(exr.get(), part, &rows));
+  const auto first_row = static_cast<int>(window.top);
   std::vector<Chunk> chunks;
-  for (int top = 0; top < extent.height; top += rows) {
+  for (int top = 0; top < window.extent.height; top += rows) {
     Chunk& chunk = chunks.emplace_back(Chunk{0, top});
-    check_exr(exr_read_scanline_chunk_info(exr.get(), kExrPart, first_row + top, &chunk.info));
+    check_exr(exr_read_scanline_chunk_info(exr.get(), part, first_row + top, &chunk.info));
   }
   return chunks;
 }
 
-std::vector<Chunk> tile_chunks(const ExrContext& exr, Extent extent) {
+std::vector<Chunk> tile_chunks(const ExrContext& exr, int part, Extent extent) {
   Extent tile;
-  check_exr(exr_get_tile_sizes(exr.get(), kExrPart, 0, 0, &tile.width, &tile.height));
+  check_exr(exr_get_tile_sizes(exr.get(), part, 0, 0, &tile.width, &tile.height));
   // The smallest level comes last, and so shows that the file is whole.
   Extent levels;
   exr_chunk_info_t smallest;
-  check_exr(exr_get_tile_levels(exr.get(), kExrPart, &levels.width, &levels.height));
-  check_exr(exr_read_tile_chunk_info(exr.get(), kExrPart, 0, 0, levels.width - 1, levels.height - 1, &smallest));
+  check_exr(exr_get_tile_levels(exr.get(), part, &levels.width, &levels.height));
+  check_exr(exr_read_tile_chunk_info(exr.get(), part, 0, 0, levels.width - 1, levels.height - 1, &smallest));
   std::vector<Chunk> chunks;
   for (int top = 0; top < extent.height; top += tile.height) {
     for (int left = 0; left < extent.width; left += tile.width) {
       Chunk& chunk = chunks.emplace_back(Chunk{left, top});
-      check_exr(exr_read_tile_chunk_info(exr.get(), kExrPart, left / tile.width, top / tile.height, 0, 0, &chunk.info));
+      check_exr(exr_read_tile_chunk_info(exr.get(), part, left / tile.width, top / tile.height, 0, 0, &chunk.info));
     }
   }
   return chunks;
@@ -111,13 +99,11 @@ void check_sizes(const exr_chunk_info_t& chunk, size_t file_size) {
 }
 
 /// Finds them all before the image is allocated, so that a small file cannot claim much memory.
-std::vector<Chunk> find_chunks(const ExrContext& exr, Extent extent, size_t file_size) {
-  int parts = 0;
+std::vector<Chunk> find_chunks(const ExrContext& exr, int part, const Window& window, size_t file_size) {
   exr_storage_t storage;
-  check_exr(exr_get_count(exr.get(), &parts));
-  check_exr(exr_get_storage(exr.get(), kExrPart, &storage));
-  if (parts != 1 || storage > EXR_STORAGE_TILED) throw_unsupported(kExrKind, "several parts or deep data");
-  std::vector<Chunk> chunks = storage == EXR_STORAGE_TILED ? tile_chunks(exr, extent) : row_chunks(exr, extent);
+  check_exr(exr_get_storage(exr.get(), part, &storage));
+  std::vector<Chunk> chunks =
+      storage == EXR_STORAGE_TILED ? tile_chunks(exr, part, window.extent) : row_chunks(exr, part, window);
   for (const Chunk& chunk : chunks) check_sizes(chunk.info, file_size);
   return chunks;
 }
@@ -136,14 +122,14 @@ void spread_row(const uint8_t* stored, float* samples, int width, size_t stride)
 }
 
 /// Expanded, a chunk is row after row, and a row is one channel's samples after another's.
-void spread_chunk(Bytes expanded, const std::vector<const Channel*>& channels, Image part) {
+void spread_chunk(Bytes expanded, const Channels& channels, Image part) {
   const int width = part.width();
   const uint8_t* row = expanded.data();
   for (int y = 0; y < part.height(); ++y, row += expanded.size() / part.height()) {
-    if (std::count(channels.begin(), channels.end(), nullptr) > 0)
+    if (!std::ranges::all_of(channels, &std::optional<Channel>::has_value))
       std::fill_n(part.mutable_row(y), part.row_bytes(), 0);
     for (size_t c = 0; c < channels.size(); ++c) {
-      if (channels[c] == nullptr) continue;
+      if (!channels[c]) continue;
       const auto spread = channels[c]->type == EXR_PIXEL_HALF ? spread_row<uint16_t> : spread_row<float>;
       spread(row + channels[c]->offset * width, part.mutable_row<float>(y) + c, width, channels.size());
     }
@@ -153,7 +139,7 @@ void spread_chunk(Bytes expanded, const std::vector<const Channel*>& channels, I
 /// Keeps its buffers from one chunk to the next.
 class Expander {
  public:
-  explicit Expander(const ExrContext& exr) : context_(exr.get()) {}
+  Expander(const ExrContext& exr, int part) : context_(exr.get()), part_(part) {}
   Expander(const Expander&) = delete;
   Expander& operator=(const Expander&) = delete;
   ~Expander() { exr_decoding_destroy(context_, &pipeline_); }
@@ -161,11 +147,11 @@ class Expander {
   /// Valid until the next call.
   Bytes operator()(const exr_chunk_info_t& chunk) {
     const auto start = pipeline_.channels == nullptr ? exr_decoding_initialize : exr_decoding_update;
-    check_exr(start(context_, kExrPart, &chunk, &pipeline_));
-    check_exr(exr_decoding_choose_default_routines(context_, kExrPart, &pipeline_));
+    check_exr(start(context_, part_, &chunk, &pipeline_));
+    check_exr(exr_decoding_choose_default_routines(context_, part_, &pipeline_));
     // The last step is ours: in OpenEXR 3.1 it crashes on some files of which a channel is left out.
     pipeline_.unpack_and_convert_fn = [](exr_decode_pipeline_t*) -> exr_result_t { return EXR_ERR_SUCCESS; };
-    const exr_result_t result = exr_decoding_run(context_, kExrPart, &pipeline_);
+    const exr_result_t result = exr_decoding_run(context_, part_, &pipeline_);
     // Decompressors give all sorts of codes for corrupt data.
     check_exr(result == EXR_ERR_SUCCESS || result == EXR_ERR_FEATURE_NOT_IMPLEMENTED ? result : EXR_ERR_CORRUPT_CHUNK);
     return {static_cast<const uint8_t*>(pipeline_.unpacked_buffer), chunk.unpacked_size};
@@ -173,28 +159,60 @@ class Expander {
 
  private:
   exr_const_context_t context_;
+  int part_;
   exr_decode_pipeline_t pipeline_ = {};
 };
 
-}  // namespace
-
-ImageSize peek_exr_size(Bytes start) { return {extent_of(ExrContext(start)), SampleType::F32}; }
-
-SourceImage read_exr(Bytes file, const ReadOptions& /*options*/) {
-  const ExrContext exr(file);
-  const Extent extent = extent_of(exr);
-  const std::vector<Chunk> chunks = find_chunks(exr, extent, file.size());
-  const std::vector<Channel> stored = channels_of(exr);
-  const std::vector<const Channel*> channels = choose_channels(stored);
-  const Image image(extent, static_cast<int>(channels.size()), SampleType::F32);
+void decode_chunks(const ExrContext& exr, int part, std::span<const Chunk> chunks, const Channels& channels,
+                   const Image& image) {
   const int chunk_pixels = chunks.front().info.width * chunks.front().info.height;
   // Setting up a decompressor costs about as much as a small chunk does, so bands are long.
   parallel_rows(chunk_pixels / 4, static_cast<int>(chunks.size()), [&](int first, int end) {
-    Expander expand(exr);
-    for (const auto& [left, top, info] : std::span(chunks).subspan(first, end - first))
+    Expander expand(exr, part);
+    for (const auto& [left, top, info] : chunks.subspan(first, end - first))
       spread_chunk(expand(info), channels, image.crop(left, top, {info.width, info.height}));
   });
-  return {.image = image, .premultiplied = true};
+}
+
+/// The picture is the display window. Where that has no data, every channel is 0.
+Image as_displayed(const Image& stored, const Window& data, const Window& display) {
+  if (data == display) return stored;
+  Image image(display.extent, stored.channels(), stored.type());
+  std::fill_n(image.mutable_row(0), image.pitch() * image.height(), 0);
+  const int64_t left = std::max(data.left, display.left);
+  const int64_t right = std::min(data.left + data.extent.width, display.left + display.extent.width);
+  const int64_t bottom = std::min(data.top + data.extent.height, display.top + display.extent.height);
+  for (int64_t y = std::max(data.top, display.top); y < bottom && left < right; ++y) {
+    std::copy_n(stored.row(static_cast<int>(y - data.top)) + (left - data.left) * image.pixel_bytes(),
+                (right - left) * image.pixel_bytes(),
+                image.mutable_row(static_cast<int>(y - display.top)) + (left - display.left) * image.pixel_bytes());
+  }
+  return image;
+}
+
+}  // namespace
+
+ImageSize peek_exr_size(Bytes start) {
+  // All parts share one display window.
+  return {window_of(ExrContext(start), 0, exr_get_display_window).extent, SampleType::F32};
+}
+
+SourceImage read_exr(Bytes file, const ReadOptions& options) {
+  const ExrContext exr(file);
+  SourceImage source = {.premultiplied = true};
+  const ExrSelection selection = select_exr_layer(exr, options.layer, source.warnings);
+  const Window data = window_of(exr, selection.part, exr_get_data_window);
+  const Window display = window_of(exr, 0, exr_get_display_window);
+  const Channels channels = find_channels(exr, selection);
+  const std::vector<Chunk> chunks = find_chunks(exr, selection.part, data, file.size());
+  Image stored(data.extent, static_cast<int>(channels.size()), SampleType::F32);
+  if (selection.chroma_layer || chunks.front().info.compression >= EXR_COMPRESSION_B44) {
+    texbake_decode_exr(file, selection, stored);
+  } else {
+    decode_chunks(exr, selection.part, chunks, channels, stored);
+  }
+  source.image = as_displayed(stored, data, display);
+  return source;
 }
 
 }  // namespace texbake

@@ -53,9 +53,7 @@ void check_exr(exr_result_t result) {
     case EXR_ERR_CORRUPT_CHUNK:
       throw_damaged(kExrKind, "its image data is corrupt, or not of the size that its header states");
     case EXR_ERR_FEATURE_NOT_IMPLEMENTED:
-      throw Error(
-          "the EXR file uses DWA or another compression that this version of OpenEXR cannot read; save it with ZIP or "
-          "PIZ");
+      throw_unsupported(kExrKind, "a compression that this version of OpenEXR lacks");
     default: throw_damaged(kExrKind, "it is truncated, or its header is invalid");
   }
 }

@@ -13,7 +13,7 @@
 namespace texbake {
 
 inline constexpr std::string_view kExrKind = "EXR";
-/// The files that we read and write have only this one.
+/// The files that we write have only this one.
 inline constexpr int kExrPart = 0;
 
 /// Throws Error, or std::bad_alloc, unless the call succeeded.

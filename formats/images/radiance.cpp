@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "image/geometry.h"
 #include "images/readers.h"
 #include "texbake/text.h"
 #include "texbake/threads.h"
@@ -13,18 +14,25 @@ namespace {
 
 constexpr std::string_view kKind = "Radiance HDR";
 
-Extent read_header(ByteReader& reader) {
+struct Header {
+  Extent extent;
+  bool is_bottom_up = false;
+  bool is_right_to_left = false;
+};
+
+/// EXPOSURE is not undone: the values are those that the file's author chose to show.
+Header read_header(ByteReader& reader) {
   for (std::string_view line = reader.text_until('\n'); !line.empty(); line = reader.text_until('\n')) {
     if (line == "FORMAT=32-bit_rle_xyze") throw_unsupported(kKind, "XYZ colour");
   }
   const std::vector<std::string_view> words = split(reader.text_until('\n'), ' ');
   if (words.size() != 4) throw_damaged(kKind, "its size is missing");
-  if (words[0] != "-Y" || words[2] != "+X") throw_unsupported(kKind, "a rotated or mirrored pixel order");
+  if (!words[0].ends_with('Y') || !words[2].ends_with('X')) throw_unsupported(kKind, "a rotated pixel order");
   Extent extent;
   std::from_chars(words[1].data(), words[1].data() + words[1].size(), extent.height);
   std::from_chars(words[3].data(), words[3].data() + words[3].size(), extent.width);
   check_size_limits(extent.width, extent.height, SampleType::F32);
-  return extent;
+  return {extent, words[0] == "+Y", words[2] == "-X"};
 }
 
 /// A row in runs has one component after another. Calls visit(position, count, bytes) for each run, where `bytes` are
@@ -69,12 +77,13 @@ void decode_runs(ByteReader reader, int width, std::span<float> row) {
 
 ImageSize peek_radiance_size(Bytes start) {
   ByteReader reader(start, kKind);
-  return {read_header(reader), SampleType::F32};
+  return {read_header(reader).extent, SampleType::F32};
 }
 
 SourceImage read_radiance(Bytes file, const ReadOptions& /*options*/) {
   ByteReader reader(file, kKind, Endian::Big);
-  const Extent extent = read_header(reader);
+  const Header header = read_header(reader);
+  const Extent extent = header.extent;
   const int width = extent.width;
   const bool has_runs = width >= 8 && width < 32768 && ByteReader(reader).u32() >> 15 == 0x0202 << 1;
   // Finding the rows first shows that they are all there, and lets threads share them.
@@ -90,11 +99,11 @@ SourceImage read_radiance(Bytes file, const ReadOptions& /*options*/) {
   Image image(extent, 3, SampleType::F32);
   parallel_rows(width, extent.height, [&](int first, int end) {
     for (int y = first; y < end; ++y) {
-      const std::span row(image.mutable_row<float>(y), 3 * width);
+      const std::span row(image.mutable_row<float>(header.is_bottom_up ? extent.height - 1 - y : y), 3 * width);
       has_runs ? decode_runs(rows[y], width, row) : to_floats(rows[y].take(4 * width).data(), 4, 1, row);
     }
   });
-  return {image};
+  return {header.is_right_to_left ? flip_columns(image) : image};
 }
 
 }  // namespace texbake

@@ -65,6 +65,28 @@ void mirror_rows(Image& image) {
   }
 }
 
+/// What the extension area of a version 2 file says of the fourth channel.
+enum class Attributes : uint8_t { None, Ignorable, Undefined, Alpha, Premultiplied };
+
+Attributes attributes_of(Bytes file) {
+  using namespace std::string_view_literals;
+  constexpr size_t kFooterSize = 26, kExtensionSize = 495;
+  if (file.size() < kFooterSize + kExtensionSize || !as_text(file).ends_with("TRUEVISION-XFILE.\0"sv))
+    return Attributes::Undefined;
+  const size_t offset = ByteReader(file.last(kFooterSize), "TGA").u32();
+  if (offset < kHeaderSize || offset > file.size() - kFooterSize - kExtensionSize) return Attributes::Undefined;
+  const uint8_t type = file[offset + kExtensionSize - 1];
+  const bool is_valid = ByteReader(file.subspan(offset), "TGA").u16() >= kExtensionSize && type <= 4;
+  return is_valid ? static_cast<Attributes>(type) : Attributes::Undefined;
+}
+
+/// stb_image takes pixels for indices whenever there is a palette.
+Image decode_without_palette(Bytes file, Bytes pixels) {
+  ByteWriter plain;
+  plain.zeros(2).u8(file[2]).zeros(5).append(file.subspan(8, kHeaderSize - 8)).append(pixels);
+  return decode_tga_with_stb(plain.bytes());
+}
+
 }  // namespace
 
 bool looks_like_tga(Bytes file) {
@@ -72,8 +94,8 @@ bool looks_like_tga(Bytes file) {
   ByteReader reader(file, "TGA");
   const Header header(reader);
   const int bits = header.pixel_bits;
-  return header.kind() >= kPaletted && header.kind() <= kGrey &&
-         header.has_palette == (header.kind() == kPaletted ? 1 : 0) &&
+  return header.kind() >= kPaletted && header.kind() <= kGrey && header.has_palette <= 1 &&
+         (header.has_palette == 1 || header.kind() != kPaletted) &&
          (bits == 15 || (bits % 8 == 0 && bits >= 8 && bits <= 32));
 }
 
@@ -88,12 +110,23 @@ SourceImage read_tga(Bytes file, const ReadOptions& /*options*/) {
   ByteReader reader(file, "TGA");
   const Header header(reader);
   check_size_limits(header.extent.width, header.extent.height, SampleType::U8);
-  if (header.has_palette != 0 && header.palette_start != 0) throw_unsupported("TGA", "a palette that starts past 0");
+  if (header.kind() == kPaletted && header.palette_start != 0) throw_unsupported("TGA", "a palette that starts past 0");
   reader.take(header.id_length + header.has_palette * header.palette_length * ((header.palette_bits + 7) / 8));
+  const Bytes pixels = file.subspan(reader.position());
   check_pixels(reader, header);
-  Image image = decode_tga_with_stb(file);
+  const bool has_idle_palette = header.has_palette != 0 && header.kind() != kPaletted;
+  Image image = has_idle_palette ? decode_without_palette(file, pixels) : decode_tga_with_stb(file);
   if (header.is_right_to_left()) mirror_rows(image);
-  return {header.alpha_bits() == 0 ? without_padding_for_alpha(image) : image};
+  const Attributes attributes = image.has_alpha_channel() ? attributes_of(file) : Attributes::Alpha;
+  if (attributes == Attributes::Undefined && header.alpha_bits() == 0) return {without_padding_for_alpha(image)};
+  if (attributes >= Attributes::Undefined) return {image, attributes == Attributes::Premultiplied};
+  SourceImage source = {convert(image, image.channels() - 1, image.type())};
+  if (find_transparency(without_padding_for_alpha(image)) != Transparency::Opaque) {
+    source.warnings.push_back({Code::PartUnread,
+                               "the TGA file says that its fourth channel is not alpha, so it was left out",
+                               "if it is, export the image as PNG"});
+  }
+  return source;
 }
 
 }  // namespace texbake

@@ -8,7 +8,7 @@ import zlib
 from pathlib import Path
 
 import pytest
-from image_files import bmp, encoded, exr, exr_file, exr_header, png, radiance
+from image_files import bmp, encoded, exr, exr_file, exr_header, png, psd, radiance
 from pictures import noise, scene
 from program import SHARED, needs_shared, run, save, write
 
@@ -58,6 +58,12 @@ def jpeg_claiming(side, **options):
     return patched(data, re.search(b"\xff[\xc0\xc2]", data).start() + 5, ">2H", side, side)
 
 
+def tiff_claiming(data, side):
+    for tag in (256, 257, 278):
+        data = re.sub(struct.pack("<H", tag) + b"[\3\4]\0\1\0\0\0@\0\0\0", lambda _, t=tag: struct.pack("<2H2I", t, 4, 1, side), data)
+    return data
+
+
 def zipped_exr(side, chunk, count):
     return exr_file(exr_header(side, side, dict.fromkeys("RGB", "<f2"), 3), {16 * i: chunk for i in range(count)})
 
@@ -69,6 +75,9 @@ RLE_TGA = encoded(PIXELS, "TGA", compression="tga_rle")
 EXR = exr(Y=PIXELS[..., 0] / 255)
 RADIANCE = radiance(noise(64, 64, 4))
 RADIANCE_START = b"#?RADIANCE\n\n-Y 8192 +X 8192\n"
+TIFF, GIF, WEBP = (encoded(PIXELS, kind) for kind in ("TIFF", "GIF", "WEBP"))
+LZW_TIFF = encoded(PIXELS, "TIFF", compression="tiff_lzw")
+PSD, RLE_PSD = psd(PIXELS), psd(PIXELS, runs=True)
 END_OF_JPEG = b"\xff\xd9"
 
 BAD_IMAGES = {
@@ -102,6 +111,22 @@ BAD_IMAGES = {
     "radiance-too-large": (RADIANCE.replace(b"64 +X 64", b"16384 +X 16384"), "too large"),
     "radiance-hollow": (RADIANCE_START + bytes(99), "truncated"),
     "radiance-run-too-long": (RADIANCE_START + b"\2\2\x20\0" + b"\xff\0" * 999, "wrong length"),
+    "tiff-half": (half(TIFF), "truncated"),
+    "tiff-lzw-half": (half(LZW_TIFF), "truncated"),
+    "tiff-lzw-corrupt": (patched(LZW_TIFF, 100, "64s", b"\xff" * 64), "damaged"),
+    "tiff-too-large": (tiff_claiming(TIFF, 65000), "too large"),
+    "tiff-hollow": (tiff_claiming(LZW_TIFF, HUGE), "too little"),
+    "gif-half": (half(GIF), "truncated"),
+    "gif-too-large": (patched(GIF, 6, "<2H", 65000, 65000), "too large"),
+    "gif-hollow": (GIF.replace(b",\0\0\0\0@\0@\0", b",\0\0\0\0\0@\0@"), "too little"),
+    "gif-short-data": (GIF.replace(b",\0\0\0\0@\0@\0", b",\0\0\0\0@\0A\0"), "too little"),
+    "webp-half": (half(WEBP), "truncated"),
+    "webp-too-large": (b"RIFF\x16\0\0\0WEBPVP8X\n\0\0\0\2\0\0\0" + b"\0\xf0\0" * 2, "too large"),
+    "psd-half": (half(PSD), "truncated"),
+    "psd-rle-half": (half(RLE_PSD), "truncated"),
+    "psd-too-large": (patched(PSD, 14, ">2I", 65000, 65000), "too large"),
+    "psd-hollow": (patched(PSD, 14, ">2I", HUGE, HUGE), "truncated"),
+    "psd-short-rows": (patched(RLE_PSD, 18, ">I", 65), "wrong length"),
     "exr-half": (half(EXR), "truncated"),
     "exr-too-large": (zipped_exr(HUGE, b"", 1), "too large"),
     "exr-hollow": (zipped_exr(8192, zlib.compress(bytes(99)), 512), "too little"),

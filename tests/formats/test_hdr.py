@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from image_files import exr, exr_file, exr_header, radiance
 from pictures import noise, scene, solid
-from program import SHARED, TEXBAKE, bake, decode, info, json_lines, needs_shared, run, save_exr, write
+from program import SHARED, bake, decode, info, json_lines, needs_shared, run, save_exr, write
 
 
 def floats(source, *options, level=0):
@@ -75,11 +75,8 @@ def test_exr_as_openexr_compresses_it(compression, tiles):
 def test_lossy_exr_is_read_as_openexr_reads_it(compression):
     planes = dict(zip("RGB", np.moveaxis(scene(70, 50), -1, 0).astype("<f2"), strict=True))
     lossy = Path(with_openexr(write(exr(**planes)), compression)).rename("lossy.exr")
-    reading = subprocess.run([TEXBAKE, lossy, "-o", "out.dds"], capture_output=True, text=True)
-    if compression == "dwaa" and reading.returncode == 1:  # It came to OpenEXR's C library after version 3.1.5.
-        assert "DWA" in reading.stderr
-    else:
-        assert np.array_equal(floats(lossy), floats(with_openexr(lossy, "none")))
+    assert np.array_equal(floats(lossy), floats(with_openexr(lossy, "none")))
+    assert "truncated" in run(write(lossy.read_bytes()[:-1]), "-o", "out.dds", status=1).stderr
 
 
 @needs_openexr

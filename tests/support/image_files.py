@@ -77,3 +77,14 @@ def radiance(rgbe):
     """A Radiance file without run-length coding."""
     height, width, _ = rgbe.shape
     return f"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y {height} +X {width}\n".encode() + rgbe.astype(np.uint8).tobytes()
+
+
+def psd(pixels, runs=False, layer_count=0):
+    """An RGB Photoshop file with only its flattened picture. Deep `pixels` must be big-endian."""
+    height, width, channels = pixels.shape
+    header = b"8BPS" + struct.pack(">H6xH2I2H8x", 1, channels, height, width, 8 * pixels.itemsize, 3)
+    rows = [row.tobytes() for plane in np.moveaxis(pixels, -1, 0) for row in plane]
+    if runs:
+        rows = [bytes([len(row) - 1]) + row for row in rows]
+        rows.insert(0, b"".join(struct.pack(">H", len(row)) for row in rows))
+    return header + struct.pack(">2Ih4xH", 10, 2, layer_count, runs) + b"".join(rows)

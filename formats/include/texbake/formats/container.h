@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "texbake/formats/byte_sink.h"
 #include "texbake/diagnostic.h"
+#include "texbake/formats/byte_sink.h"
 #include "texbake/formats/format_ids.h"
 #include "texbake/header.h"
 
@@ -17,8 +17,6 @@ struct WriteOptions {
   /// KTX 2: from 1 to 22, or 0 for no supercompression.
   int zstd_level = 0;
 };
-
-
 
 /// What a reader is asked, and what it has to say.
 struct Reading {
