@@ -54,7 +54,8 @@ RowFeed* Input::feed() const { return texture() == nullptr ? std::get<LazyImage>
 void Input::finish_reading() {
   if (feed() == nullptr) return;
   const Image image = std::get<LazyImage>(content).whole();
-  warnings = feed()->warnings();
+  const std::vector<Diagnostic> late = feed()->warnings();
+  warnings.insert(warnings.end(), late.begin(), late.end());
   content = image;
 }
 

@@ -60,7 +60,11 @@ def jpeg_claiming(side, **options):
 
 def tiff_claiming(data, side):
     for tag in (256, 257, 278):
-        data = re.sub(struct.pack("<H", tag) + b"[\3\4]\0\1\0\0\0@\0\0\0", lambda _, t=tag: struct.pack("<2H2I", t, 4, 1, side), data)
+        data = re.sub(
+            struct.pack("<H", tag) + b"[\3\4]\0\1\0\0\0@\0\0\0",
+            lambda _, t=tag: struct.pack("<2H2I", t, 4, 1, side),
+            data,
+        )
     return data
 
 

@@ -66,7 +66,7 @@ def test_nvidias_srgb_flag():
 
 def test_spellings_that_loaders_take():
     def written(codec, name):
-        return bake(solid(4, 4, (0, 0, 0, 0)), name, "-e", codec).read_bytes()
+        return bake(solid(4, 4, (0, 0, 0, 0 if codec == "bc1a" else 255)), name, "-e", codec).read_bytes()
 
     assert [written(codec, "out.dds")[84:88] for codec in ("bc4", "bc5")] == [b"ATI1", b"ATI2"]
     assert [written(codec, "out.dds")[80] for codec in ("bc1a", "bc3")] == [5, 4]
@@ -82,7 +82,9 @@ def test_ktx2_says_srgb_without_a_vulkan_format_for_it(codec):
 
 
 def test_r11g11b10f_rounds_to_nearest():
-    run(save_exr([[[1, 0.5, 2], [1 + 1 / 128, 1 + 3 / 128, 1e9], [-1, 2**-20, 0]]]), "-e", "r11g11b10f", "-o", "out.raw")
+    run(
+        save_exr([[[1, 0.5, 2], [1 + 1 / 128, 1 + 3 / 128, 1e9], [-1, 2**-20, 0]]]), "-e", "r11g11b10f", "-o", "out.raw"
+    )
     fields = [(word & 2047, word >> 11 & 2047, word >> 22) for word in np.fromfile("out.raw", "<u4").tolist()]
     assert fields == [(15 << 6, 14 << 6, 16 << 5), (15 << 6, (15 << 6) + 2, (31 << 5) - 1), (0, 1, 0)]
 

@@ -32,7 +32,8 @@ def test_ktx_parse_finds_every_codecs_blocks():
         assert 8 * descriptor["bytesPlane"][0] == pytest.approx(
             row["bits_per_pixel"] * row["block_width"] * row["block_height"]
         )
-        assert (descriptor["transferFunction"] == 2) == row["srgb"]
+        by_transfer_alone = row["name"] in ("rgb565", "rgba4444", "rgba5551", "rgb10a2", "a2rgb10", "rgba16")
+        assert (descriptor["transferFunction"] == 2) == (row["srgb"] or by_transfer_alone), row["name"]
         assert found["keyValue"]["KTXorientation"] == "rd"
 
 
