@@ -76,6 +76,7 @@ const std::map<std::string, OptionRow>& option_rows() {
       {"role", {"color normal data", MET_IF(p.assembly.role == r.role)}},
       {"srgb", {"true", MET_IF(first(p).texture.labels().srgb == r.srgb)}},
       {"linear", {"true", MET_IF(first(p).texture.labels().srgb == r.srgb)}},
+      {"layer", {"diffuse", MET_IF(p.assembly.layer == r.layer)}},
       {"exposure", {"-1", MET_IF(false)}},
       {"alpha", {"straight opacity data premultiplied ignore", MET_IF(p.assembly.alpha == r.alpha)}},
       {"premultiply", {"true", MET_IF(p.assembly.alpha == AlphaMode::Premultiplied || codec_of(p).premultiplied)}},
