@@ -63,7 +63,7 @@ void decode_luminance_and_chroma(Bytes file, const std::string& layer, Image& im
   input.setFrameBuffer(row.data() - window.min.x, 1, 0);
   for (int y = 0; y < image.height(); ++y) {
     input.readPixels(window.min.y + y);
-    float* samples = image.mutable_row<float>(y);
+    auto* samples = image.mutable_row<float>(y);
     for (const Imf::Rgba& pixel : row) {
       const std::array<float, 4> rgba = {pixel.r, pixel.g, pixel.b, pixel.a};
       samples = std::copy_n(rgba.begin(), image.channels(), samples);

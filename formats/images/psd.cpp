@@ -148,7 +148,7 @@ void decode_rows(const StoredRows& stored, Image image, int first, int end) {
   const size_t channels = image.channels();
   std::vector<uint8_t> expanded(width * sizeof(Sample));
   for (int y = first; y < end; ++y) {
-    Sample* pixels = image.mutable_row<Sample>(y);
+    auto* pixels = image.mutable_row<Sample>(y);
     for (size_t c = 0; c < channels; ++c) {
       const Bytes row = stored.rows[c * image.height() + y];
       if (stored.has_runs) expand_runs(row, expanded);
