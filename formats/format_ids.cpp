@@ -75,6 +75,9 @@ std::deque<FormatIds> built_in_rows() {
     {"pvrtc-4",   false, {0x8C02, 0x8A57}, {kGlRgba}, {1000054001, 1000054005}, 164, {}, 0, false, Pvr3Id{3}, 0x19},
     {"pvrtc-4",   true,  {0x8C00, 0x8A55}, {kGlRgb},  {1000054001, 1000054005}, 164, {}, 0, false, Pvr3Id{2}, 0x19},
 
+    {"uastc",     false, {}, {}, {}, 166},
+    {"etc1s",     false, {}, {}, {}, 163},
+
     {"r8",       false, {0x8229, 0x8FBD}, {kGlRed, kGlUByte},      {9, 15},  1, {61},     0,   true,  pvr3_plain("r", {8}, kUByte), 0x16},
     {"rg8",      false, {0x822B, 0x8FBE}, {kGlRg, kGlUByte},       {16, 22}, 1, {49},     0,   false, pvr3_plain("rg", {8, 8}, kUByte)},
     {"rgb8",     false, {0x8051, 0x8C41}, {kGlRgb, kGlUByte},      {23, 29}, 1, {},       0,   true,  pvr3_plain("rgb", {8, 8, 8}, kUByte), 0x15},

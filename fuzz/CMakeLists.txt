@@ -10,7 +10,7 @@ texbake_configure(texbake_fuzzers)
 target_link_libraries(texbake_fuzzers PRIVATE texbake_fuzzer_needs)
 
 if(TEXBAKE_FUZZ)
-  foreach(name IN ITEMS containers blocks images manifests)
+  foreach(name IN ITEMS containers blocks basislz uastc images manifests)
     add_executable(fuzz_${name} entry.cpp ${name}.cpp)
     target_link_libraries(fuzz_${name} PRIVATE texbake_fuzzer_needs -fsanitize=fuzzer)
   endforeach()

@@ -79,7 +79,8 @@ Outcome outcome_of(const Job& job, const std::exception& error) {
 
 Description measurements_of(const Job& job, const Baked& baked) {
   Description measured;
-  if (job.wants_zstd_size && baked.plan.outputs.front().encoding.rdo > 0) {
+  const Output& output = baked.plan.outputs.front();
+  if (job.wants_zstd_size && output.encoding.rdo > 0 && !output.texture.codec().whole_texture) {
     const uint64_t size = zstd_size(baked.textures);
     measured.add({fmt::format("{} under zstd", describe_size(size)), {{"zstd_bytes", size}}});
   }

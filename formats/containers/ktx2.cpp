@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "containers/containers.h"
+#include "containers/ktx2_basis.h"
 #include "containers/ktx2_descriptor.h"
 #include "containers/ktx_common.h"
 #include "containers/zstd_frames.h"
@@ -17,8 +18,8 @@ namespace {
 
 constexpr std::string_view kIdentifier = "\xABKTX 20\xBB\r\n\x1A\n";
 constexpr std::string_view kName = "ktx2", kKind = "KTX 2";
-constexpr size_t kHeaderSize = 80, kIndexEntrySize = 24;
-constexpr uint32_t kPlain = 0, kZstd = 2, kZlib = 3;
+constexpr size_t kHeaderSize = 80, kIndexEntrySize = 24, kGlobalAlignment = 8;
+constexpr uint32_t kPlain = 0, kBasisLz = 1, kZstd = 2, kZlib = 3;
 
 /// Vulkan has no alpha-only or luminance formats.
 std::string_view swizzle_of(std::string_view codec) {
@@ -40,7 +41,7 @@ ByteWriter keys_for(const TextureInfo& texture) {
 bool says_srgb(const Codec& codec) {
   const bool is_plain_color = !codec.is_compressed() && codec.numeric == Numeric::Unsigned &&
                               codec.layout[2].bits > 0 && codec.layout[2] != codec.layout[0];
-  return format_ids_of(codec).vulkan.srgb != 0 || is_plain_color;
+  return format_ids_of(codec).vulkan.srgb != 0 || is_plain_color || codec.family == Family::Basis;
 }
 
 size_t level_alignment(const Codec& codec) { return std::lcm(codec.block_bytes, 4); }
@@ -53,23 +54,36 @@ uint64_t file_bytes(const TextureInfo& texture) {
   return end;
 }
 
+std::optional<Supercompressed> own_supercompression(const Texture& texture) {
+  if (!texture.codec().whole_texture) return std::nullopt;
+  return texture.supercompressed() != nullptr ? *texture.supercompressed()
+                                              : texture.codec().whole_texture->compress(texture);
+}
+
 void write(const Texture& texture, const WriteOptions& options, const ByteSink& sink) {
   const Shape& shape = texture.shape();
   const FormatIds& ids = format_ids_of(texture.codec());
-  const bool compresses = options.zstd_level > 0;
-  std::vector<Buffer> compressed(compresses ? shape.levels : 0);
+  const std::optional<Supercompressed> own = own_supercompression(texture);
+  const uint32_t scheme = own ? kBasisLz : (options.zstd_level > 0 ? kZstd : kPlain);
+  std::vector<Buffer> compressed(scheme == kZstd ? shape.levels : 0);
   parallel_for(compressed.size(), [&](size_t level) {
     compressed[level] = compress_with_zstd(texture.level(static_cast<int>(level)), options.zstd_level);
   });
-  const auto stored = [&](int level) -> Bytes { return compresses ? compressed[level].bytes() : texture.level(level); };
+  const auto stored = [&](int level) -> Bytes {
+    if (own) return own->levels.at(level);
+    return scheme == kZstd ? compressed[level].bytes() : texture.level(level);
+  };
+  const Bytes global = own ? own->global : Bytes();
 
   const ByteWriter descriptor = data_format_descriptor(texture, ids);
   const ByteWriter keys = keys_for(texture);
   const size_t descriptor_offset = kHeaderSize + kIndexEntrySize * shape.levels;
   // The index lists the largest level first, but the smallest is stored first.
-  const size_t alignment = compresses ? 1 : level_alignment(texture.codec());
+  const size_t alignment = scheme != kPlain ? 1 : level_alignment(texture.codec());
   std::vector<size_t> offsets(shape.levels);
   size_t end = descriptor_offset + descriptor.size() + keys.size();
+  const size_t global_offset = own ? round_up(end, kGlobalAlignment) : 0;
+  end = std::max(end, global_offset + global.size());
   for (int level = shape.levels - 1; level >= 0; --level) {
     offsets[level] = round_up(end, alignment);
     end = offsets[level] + stored(level).size();
@@ -79,11 +93,12 @@ void write(const Texture& texture, const WriteOptions& options, const ByteSink& 
   const bool is_hdr_variant = texture.labels().hdr && ids.vulkan_hdr != 0;
   header.text(kIdentifier).u32(is_hdr_variant ? ids.vulkan_hdr : ids.vulkan.for_label(texture.labels().srgb));
   write_ktx_shape(header.u32(ids.gl_pixels.type_size), shape);
-  header.u32(compresses ? kZstd : kPlain).u32(descriptor_offset).u32(descriptor.size());
-  header.u32(descriptor_offset + descriptor.size()).u32(keys.size()).u64(0).u64(0);
+  header.u32(scheme).u32(descriptor_offset).u32(descriptor.size());
+  header.u32(descriptor_offset + descriptor.size()).u32(keys.size()).u64(global_offset).u64(global.size());
   for (int level = 0; level < shape.levels; ++level)
-    header.u64(offsets[level]).u64(stored(level).size()).u64(texture.level(level).size());
-  sink(header.append(descriptor.bytes()).append(keys.bytes()).bytes());
+    header.u64(offsets[level]).u64(stored(level).size()).u64(own ? 0 : texture.level(level).size());
+  header.append(descriptor.bytes()).append(keys.bytes());
+  sink(header.pad_to_multiple(own ? kGlobalAlignment : 1).append(global).bytes());
   end = header.size();
   for (int level = shape.levels - 1; level >= 0; --level) {
     sink(ByteWriter().zeros(offsets[level] - end).bytes());
@@ -113,7 +128,6 @@ bool expand(uint32_t scheme, Bytes stored, MutableBytes level) {
 }
 
 const FormatIds& ids_for(uint32_t format, std::string_view swizzle) {
-  if (format == 0) throw_unsupported(kKind, "Basis Universal (ETC1S or UASTC)");
   const auto has_format = [&](const FormatIds& row) { return row.vulkan.contains(format) || row.vulkan_hdr == format; };
   const FormatIds* ids =
       find_format_ids([&](const FormatIds& row) { return has_format(row) && swizzle_of(row.codec) == swizzle; });
@@ -136,13 +150,26 @@ Texture read(Bytes file, Reading& /*reading*/) {
   const uint32_t scheme = reader.u32();
   const Bytes descriptor = section(4);
   auto [metadata, bottom_up] = read_ktx_keys(section(4), kName);
+  const Bytes global = scheme == kBasisLz ? section(8) : Bytes();
   reader.seek(kHeaderSize);
 
-  const FormatIds& ids = ids_for(format, metadata.swizzle ? swizzle_letters(*metadata.swizzle) : "");
+  const FormatIds& ids = format == 0 ? basis_ids_for(descriptor)
+                                     : ids_for(format, metadata.swizzle ? swizzle_letters(*metadata.swizzle) : "");
   if (!swizzle_of(ids.codec).empty()) metadata.swizzle.reset();
-  Labels labels = {.srgb = format == ids.vulkan.srgb, .bottom_up = bottom_up, .hdr = format == ids.vulkan_hdr};
+  Labels labels = {
+      .srgb = format == ids.vulkan.srgb, .bottom_up = bottom_up, .hdr = format != 0 && format == ids.vulkan_hdr};
   read_descriptor(descriptor, labels, metadata);
-  const TextureInfo info(stored_codec(ids), shape);
+  if (format == 0) read_basis_descriptor(descriptor, labels, metadata);
+  const TextureInfo info(stored_codec(ids), shape, labels, metadata);
+  if (const auto& stage = info.codec().whole_texture) {
+    if (scheme != kBasisLz) throw_unsupported(kKind, "ETC1S without BasisLZ");
+    Supercompressed stream = {{global.begin(), global.end()}};
+    for (int level = 0; level < shape.levels; ++level, reader.u64()) {
+      const Bytes stored = section(8);
+      stream.levels.emplace_back(stored.begin(), stored.end());
+    }
+    return stage->expand(info, std::move(stream));
+  }
   // A small file must not claim much memory, so all levels are found first.
   std::vector<Bytes> stored;
   for (int level = 0; level < shape.levels; ++level) {
@@ -164,7 +191,10 @@ Container ktx2_container() {
       .extension = "ktx2",
       .summary = "Khronos KTX 2, for Vulkan and glTF; can add zstd",
       .headers = {{.shapes = {.arrays_of_one = true},
-                   .holds = [](const Codec& codec) { return format_ids_of(codec).vulkan.linear != 0; },
+                   .holds =
+                       [](const Codec& codec) {
+                         return codec.family == Family::Basis || format_ids_of(codec).vulkan.linear != 0;
+                       },
                    .says_srgb = says_srgb,
                    .says_premultiplied = every_codec,
                    .says_row_order = true,

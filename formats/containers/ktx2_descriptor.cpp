@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <bit>
 
+#include "containers/ktx2_basis.h"
+
 namespace texbake {
 namespace {
 
-constexpr int kModelBc1 = 128, kModelBc2 = 129, kModelBc3 = 130, kModelEtc2 = 161;
+constexpr int kModelBc1 = 128, kModelBc2 = 129, kModelBc3 = 130, kModelEtc2 = 161, kModelEtc1s = 163;
 constexpr int kPrimariesBt709 = 1, kTransferLinear = 1, kTransferSrgb = 2;
 constexpr int kAlphaChannel = 15, kEtc2ColorChannel = 2;
 constexpr int kIsLinear = 0x10, kIsExponent = 0x20, kIsSigned = 0x40, kIsFloat = 0x80;
@@ -30,9 +32,11 @@ std::vector<int> block_channels(const Codec& codec, int model) {
   return codec.has_alpha() ? std::vector{kAlphaChannel, kEtc2ColorChannel} : std::vector{kEtc2ColorChannel};
 }
 
-std::vector<Sample> block_samples(const Codec& codec, int model) {
-  const std::vector<int> channels = block_channels(codec, model);
-  const int block_bits = 8 * codec.block_bytes;
+std::vector<Sample> block_samples(const TextureInfo& texture, int model) {
+  const Codec& codec = texture.codec();
+  const std::vector<int> channels =
+      codec.family == Family::Basis ? basis_channels_of(texture) : block_channels(codec, model);
+  const int block_bits = model == kModelEtc1s ? 64 * static_cast<int>(channels.size()) : 8 * codec.block_bytes;
   const int bits = channels.size() == 1 ? block_bits : 64;
   std::vector<Sample> samples;
   samples.reserve(channels.size());
@@ -82,7 +86,7 @@ void set_range(Sample& sample, Numeric numeric) {
 std::vector<Sample> samples_of(const TextureInfo& texture, int model) {
   const Codec& codec = texture.codec();
   if (codec.name == "rgb9e5") return shared_exponent_samples(codec);
-  std::vector<Sample> samples = codec.is_compressed() ? block_samples(codec, model) : pixel_samples(codec);
+  std::vector<Sample> samples = codec.is_compressed() ? block_samples(texture, model) : pixel_samples(codec);
   for (Sample& sample : samples) {
     if (texture.labels().srgb && sample.channel == kAlphaChannel) sample.channel |= kIsLinear;
     set_range(sample, texture.labels().hdr && !codec.is_float() ? Numeric::SignedFloat : codec.numeric);
@@ -100,10 +104,16 @@ ByteWriter data_format_descriptor(const TextureInfo& texture, const FormatIds& i
   const size_t block_size = 24 + 16 * samples.size();
   ByteWriter descriptor;
   descriptor.u32(4 + block_size).u32(0).u16(kVersion).u16(block_size);
-  descriptor.u8(ids.dfd_model).u8(metadata.primaries.value_or(kPrimariesBt709));
+  // KHR_texture_basisu wants no primaries for what is not colour.
+  const bool is_basis_data = codec.family == Family::Basis && !texture.labels().srgb;
+  descriptor.u8(ids.dfd_model).u8(metadata.primaries.value_or(is_basis_data ? 0 : kPrimariesBt709));
   descriptor.u8(texture.labels().srgb ? kTransferSrgb : metadata.transfer.value_or(kTransferLinear));
   descriptor.u8(texture.labels().premultiplied ? 1 : 0);
-  descriptor.u8(codec.block.width - 1).u8(codec.block.height - 1).zeros(2).u8(codec.block_bytes).zeros(7);
+  descriptor.u8(codec.block.width - 1).u8(codec.block.height - 1).zeros(2);
+  // Each of ETC1S's slices is a plane.
+  const size_t planes = ids.dfd_model == kModelEtc1s ? samples.size() : 1;
+  for (size_t i = 0; i < planes; ++i) descriptor.u8(ids.dfd_model == kModelEtc1s ? 8 : codec.block_bytes);
+  descriptor.zeros(8 - planes);
   for (const Sample& sample : samples) {
     descriptor.u16(sample.field.shift).u8(sample.field.bits - 1).u8(sample.channel).zeros(4);
     descriptor.u32(sample.lower).u32(sample.upper);

@@ -14,6 +14,7 @@ std::vector<Codec> etc_codecs();
 std::vector<Codec> bptc_codecs();
 std::vector<Codec> astc_codecs();
 std::vector<Codec> pvrtc_codecs();
+std::vector<Codec> basis_codecs();
 std::vector<Codec> plain_codecs();
 
 namespace rdo {

@@ -14,7 +14,7 @@ namespace {
 struct FamilyRow {
   Family family;
   std::vector<Codec> (*codecs)();
-  /// Null for a family without rate-distortion encoding.
+  /// Null for a family without rate-distortion encoding, or one that sees to that itself.
   rdo::PartsOf parts = nullptr;
 };
 
@@ -24,6 +24,7 @@ constexpr std::array kFamilies = {
     FamilyRow{Family::Bptc, bptc_codecs, rdo::bc7_parts},
     FamilyRow{Family::Astc, astc_codecs, rdo::astc_parts},
     FamilyRow{Family::Pvrtc, pvrtc_codecs},
+    FamilyRow{Family::Basis, basis_codecs},
     FamilyRow{Family::Plain, plain_codecs},
 };
 

@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "codecs/transcode.h"
 #include "image/alpha.h"
 #include "image/alpha_part.h"
 #include "image/bleed.h"
@@ -171,7 +172,7 @@ Prepared prepare(const Source& source, const Plan& plan, size_t output) {
   if (source.assembly.shape != plan.assembly.shape || (copies ? !source.texture : source.images.empty()))
     throw UsageError("the plan is not for this source; assemble and plan with the same recipe");
   if (copies) {
-    prepared.copy = source.texture->relabelled(prepared.output.texture, steps.first_level);
+    prepared.copy = copy_without_loss(*source.texture, prepared.output.texture, steps.first_level);
     return prepared;
   }
   prepared.surfaces = prepare_surfaces(source, steps);

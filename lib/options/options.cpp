@@ -126,7 +126,7 @@ void set_mipmaps(Recipe& recipe, Text text) {
   if (!*recipe.mipmaps || recipe.levels == 1) recipe.levels.reset();
 }
 
-/// For options that 0 or no text turns off.
+/// For options that no text turns off.
 template <class Value>
 std::optional<Value> unless_blank(Value value) {
   return value == Value() ? std::nullopt : std::optional(value);
@@ -168,11 +168,11 @@ constexpr auto kOptions = std::to_array<Row>({
     {{"dx10", 0, "", "Always give DDS the DX10 header, which can label colour sRGB", kEncoding},
      [](Recipe& r, Text v) { r.dx10 = parse_flag(v); }},
     {{"zstd", 0, "LEVEL", "Supercompress KTX 2, from 1 to 22", kEncoding},
-     [](Recipe& r, Text v) { r.zstd_level = unless_blank(parse_int(v, 0, 22)); }},
+     [](Recipe& r, Text v) { r.zstd_level = parse_int(v, 0, 22); }},
     {{"rdo", 0, "LAMBDA", "Accept more error so that the file compresses better; 1 is moderate", kEncoding},
-     [](Recipe& r, Text v) { r.rdo = unless_blank(static_cast<float>(parse_number(v))); }},
+     [](Recipe& r, Text v) { r.rdo = static_cast<float>(parse_number(v)); }},
     {{"target", 0, "PLATFORM",
-      "desktop, android, android-legacy, ios or ios-legacy: sets container, codec and size rule", kEncoding},
+      "desktop, android, android-legacy, ios, ios-legacy or universal: sets container, codec and size rule", kEncoding},
      [](Recipe& r, Text v) { r.target = &target_named(v); }},
     {{"budget", 0, "low|high", "The target's smaller or better codecs (default high)", kEncoding},
      [](Recipe& r, Text v) {

@@ -111,7 +111,7 @@ void check_codec(const Codec& codec, const Recipe& recipe) {
   };
   if (recipe.rdo > 0 && !codec.has_rdo) {
     throw UsageError(Code::OptionsConflict, phrase("{} does not work with {}", Option{"rdo"}, codec.name),
-                     "leave it out, or choose BC1 to BC5, BC7, ETC, EAC or ASTC");
+                     "leave it out, or choose BC1 to BC5, BC7, ETC, EAC, ASTC, UASTC or ETC1S");
   }
   if (implied_role(recipe) == Role::Normal) {
     const NormalLayoutInfo& layout = info_of(layout_in(codec, recipe));

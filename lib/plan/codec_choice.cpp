@@ -117,6 +117,7 @@ const Codec& codec_from_table(const CodecChoices& choices, const Recipe& recipe,
       return holds_normals(codec_named(name), recipe, content);
     }));
   }
+  if (content.role == Role::Data && !choices.data.empty()) return codec_named(choices.data);
   if (transparency == Transparency::Opaque)
     return codec_named(content.role == Role::Data && content.pixels.is_grey ? choices.grey_data : choices.opaque);
   const bool is_cutout = transparency == Transparency::Cutout && content.alpha != AlphaMode::Data;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "codecs/transcode.h"
 #include "plan/checks.h"
 #include "plan/codec_choice.h"
 #include "plan/input_labels.h"
@@ -69,6 +70,17 @@ void warn_of_floats(FloatRange range, const Codec& codec, std::vector<Diagnostic
   if (range.has_excessive) {
     warnings.push_back({Code::ValuesClipped, "some values are NaN, which becomes 0, or beyond 65504, where they stop",
                         phrase("{} keeps finite ones", Option{"encoder", "rgba32f"})});
+  }
+}
+
+void warn_of_transcoder_limits(const Codec& codec, const Shape& shape, std::vector<Diagnostic>& warnings) {
+  constexpr int kLongestSide = 16384;
+  if (codec.family != Family::Basis) return;
+  if (shape.depth > 1)
+    warnings.push_back({Code::SizeRule, "Basis Universal's transcoder refuses volumes", "use an array"});
+  if (std::max(shape.extent.width, shape.extent.height) > kLongestSide) {
+    warnings.push_back({Code::SizeRule, phrase("Basis Universal's transcoder refuses sides above {}", kLongestSide),
+                        phrase("add {}", Option{"max-size", std::to_string(kLongestSide)})});
   }
 }
 
@@ -149,6 +161,7 @@ class Planner {
     check_size_rules(steps.shape, recipe_, codec);
     const Header& header = headers_.choose(codec, steps.shape, facts_.inputs);
     const bool copies = can_copy(codec, header, steps);
+    warn_of_transcoder_limits(codec, steps.shape, warnings);
     const Labels labels = labels_for(codec, header, steps, copies, warnings);
     // Under an sRGB label the GPU decodes before it blends, so the product must be taken in linear light.
     steps.multiplies_in_linear_light = steps.premultiplied && (labels.srgb || labels.hdr);
@@ -158,13 +171,14 @@ class Planner {
     Metadata metadata = inherited_metadata(facts_, assembly_, copies);
     if (part == AlphaPart::AlphaOnly && !recipe_.split_alpha) metadata.entries = {automatic_alpha_mark()};
     const bool keeps_codec = original_ != nullptr && &original_->texture->codec() == &codec;
-    if (!keeps_codec) metadata.swizzle.reset();
+    if (!keeps_codec && !copies) metadata.swizzle.reset();
+    if (!keeps_codec) metadata.basis_channels.clear();
     const TextureInfo texture = as_stored({codec, steps.shape, labels, metadata}, header, keeps_codec, warnings);
     const ChannelWeights weights = weights_for(codec, steps);
     return {.suffix = part == AlphaPart::AlphaOnly ? kAlphaFileSuffix : "",
             .header = &header,
             .texture = texture,
-            .zstd_level = recipe_.zstd_level.value_or(0),
+            .zstd_level = zstd_level_for(codec, header),
             .copies_blocks = copies,
             .preparation = copies ? copying(steps) : steps,
             .encoding = copies ? EncodeSettings() : encoding_for(texture, steps, weights),
@@ -291,7 +305,13 @@ class Planner {
 
   bool has_blocks_of(const Codec& codec) const {
     const std::string& own = original_->texture->codec().name;
-    return codec.name == own || codec.cutout_variant == own || codec.premultiplied_variant == own;
+    return codec.name == own || codec.cutout_variant == own || codec.premultiplied_variant == own ||
+           transcodes_to(codec);
+  }
+
+  bool transcodes_to(const Codec& codec) const {
+    const TextureInfo& texture = *original_->texture;
+    return find_lossless_target(texture.codec(), codec) != nullptr && (codec.has_alpha() || texture.labels().opaque);
   }
 
   /// Whether the options, apart from those for size, ask for nothing that the texture's blocks do not meet.
@@ -312,7 +332,8 @@ class Planner {
     Shape held = texture.shape();
     held.extent = held.level_extent(steps.first_level);
     held.levels = std::min(held.levels - steps.first_level, recipe_.filter ? 1 : steps.shape.levels);
-    if (&codec != &texture.codec() || held != steps.shape || steps.picture != held.extent) return false;
+    if ((&codec != &texture.codec() && !transcodes_to(codec)) || held != steps.shape || steps.picture != held.extent)
+      return false;
     // Turning uncompressed pixels costs nothing. Blocks would lose quality, so they are copied, with a warning.
     const bool loses_orientation = (texture.labels().bottom_up && !header.says_row_order) ||
                                    (texture.metadata().right_to_left && !header.says_mirroring);
@@ -364,6 +385,16 @@ class Planner {
     return weights[0] + weights[1] + weights[2] > 0 ? weights : of_layout;
   }
 
+  int zstd_level_for(const Codec& codec, const Header& header) const {
+    if (codec.whole_texture) return 0;
+    return recipe_.zstd_level.value_or(recipe_.target != nullptr && header.takes_zstd ? recipe_.target->zstd_level : 0);
+  }
+
+  float default_rdo(const Codec& codec) const {
+    if (recipe_.target == nullptr || codec.family != Family::Basis || codec.whole_texture) return codec.default_rdo;
+    return recipe_.target->rdo[static_cast<size_t>(recipe_.budget.value_or(Budget::High))];
+  }
+
   EncodeSettings encoding_for(const TextureInfo& texture, const Preparation& steps,
                               const ChannelWeights& weights) const {
     const Codec& codec = texture.codec();
@@ -373,7 +404,7 @@ class Planner {
         // Premultiplied colour shows whatever its alpha is.
         .alpha_is_opacity = steps.alpha == AlphaMode::Opacity && !steps.premultiplied && !texture.labels().opaque,
         .dither = recipe_.dither && heeds_dither(codec),
-        .rdo = recipe_.rdo.value_or(0)};
+        .rdo = recipe_.rdo.value_or(default_rdo(codec))};
     if (recipe_.quality && codec.family != Family::Plain) settings.quality = *recipe_.quality;
     if (recipe_.punchthrough && heeds_punchthrough(codec)) settings.punchthrough = *recipe_.punchthrough;
     return settings;

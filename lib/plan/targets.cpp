@@ -26,6 +26,9 @@ constexpr auto kTargets = std::to_array<Target>({
     {"ios-legacy", "pvr",   {{{"pvrtc-2",  "pvrtc-4",   "pvrtc-4",   "pvrtc-2", "pvrtc-4",           ""},
                               {"pvrtc-4",  "pvrtc-4",   "pvrtc-4",   "pvrtc-4", "pvrtc-4",           ""}}},
      NormalLayout::Rgb, SizeLimit::SquarePowerOfTwo},
+    {"universal", "ktx2",   {{{"etc1s",    "etc1s",     "etc1s",     "uastc",   "uastc",             "", "uastc"},
+                              {"uastc",    "uastc",     "uastc",     "uastc",   "uastc",             ""}}},
+     NormalLayout::Rgb, SizeLimit::MultiplesOfFour, false, {1, 0.1f}, 9},
 });
 // clang-format on
 

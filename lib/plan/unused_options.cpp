@@ -36,6 +36,8 @@ std::vector<Diagnostic> unused_options(const Recipe& recipe, const Output& outpu
   warn_if(recipe.punchthrough && !heeds_punchthrough(codec), "punchthrough", "on {}; it is for pvrtc-4", codec.name);
   warn_if(recipe.require_square && codec.family != Family::Pvrtc, "require-square", "on {}; it is for PVRTC",
           codec.name);
+  warn_if(recipe.zstd_level > 0 && codec.whole_texture, "zstd", "on {}, which has a supercompression of its own",
+          codec.name);
   warn_if(recipe.dx10 && output.header->variant != kDx10, "dx10", "outside DDS");
   warn_if(recipe.budget && recipe.target == nullptr, "budget", "without {}", Option{"target"});
   warn_if(recipe.budget && recipe.target != nullptr && names_codec(recipe), "budget", "when a codec is named");

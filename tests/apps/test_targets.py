@@ -16,6 +16,8 @@ TABLE = {
     ("ios", "low"): "ktx astc-8x8 astc-6x6 astc-6x6 eac-r11 astc-6x6 astc-6x6",
     ("ios", "high"): "ktx astc-4x4 astc-4x4 astc-4x4 eac-r11 astc-4x4 astc-4x4",
     ("ios-legacy", "low"): "pvr2 pvrtc-2 pvrtc-4 pvrtc-4 pvrtc-2 pvrtc-4 refused",
+    ("universal", "low"): "ktx2 etc1s etc1s etc1s uastc uastc refused",
+    ("universal", "high"): "ktx2 uastc uastc uastc uastc uastc refused",
 }
 
 

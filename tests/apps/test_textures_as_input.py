@@ -7,7 +7,7 @@ from pictures import largest_difference, noise, scene, solid
 from program import SHARED, bake, decode, info, json_lines, load, needs_shared, run, save
 
 FOREIGN = SHARED / "testfiles/containers"
-REFUSED = {"cts_refuse_basis.ktx2": "Basis", "cocos_pvrtcii4bpp_v3.pvr": "PVRTC2"}
+REFUSED = {"cocos_pvrtcii4bpp_v3.pvr": "PVRTC2"}
 
 
 def blocks_of(texture):
@@ -97,6 +97,8 @@ def test_other_tools_files_decode_as_in_mesa():
         described = info(path)
         codec = described["codec"]
         ours = decode(path)
+        if codec in ("uastc", "etc1s"):
+            continue  # No GPU takes these. test_universal.py has their outside decoder.
         run(path, "-o", "copy.ktx", "--linear")
         assert blocks_of("copy.ktx") == blocks_of(path), path.name
         is_plain = (

@@ -60,7 +60,7 @@ const std::map<std::string, OptionRow>& option_rows() {
         MET_IF(r.family ? codec_of(p).family == r.family : codec_of(p).block_bytes == r.codec->block_bytes)}},
       {"format",
        {"dds ktx ktx2 pvr pvr2 pvr3 astc pkm raw", MET_IF(first(p).header->container.starts_with(*r.format))}},
-      {"target", {"desktop android android-legacy ios ios-legacy", MET_IF(r.format.has_value())}},
+      {"target", {"desktop android android-legacy ios ios-legacy universal", MET_IF(r.format.has_value())}},
       {"budget", {"low", MET_IF(r.target != nullptr)}},
       {"quality", {"1 2", MET_IF(is_copy(p) || !codec_of(p).is_compressed())}},
       {"bits-per-pixel", {"2 4 8", MET_IF(std::abs(codec_of(p).bits_per_pixel() - *r.bits_per_pixel) < 0.5)}},

@@ -38,6 +38,12 @@ Texture random_texture(const Codec& codec, const Container& container, Dice& dic
   if (shapes.levels) shape.levels = 1 + dice.below(shape.full_chain());
   const Texture texture(codec, shape);
   for (uint8_t& byte : texture.bytes()) byte = dice.below(256);
+  // Both halves of an ETC1S block have one differential colour and one table.
+  for (size_t at = 0; codec.name == "etc1s" && at < texture.bytes().size(); at += 8) {
+    const MutableBytes half = texture.bytes().subspan(at);
+    for (size_t c = 0; c < 3; ++c) half[c] &= 0xF8;
+    half[3] = half[3] % 8 * 0x24 + 2;
+  }
   return texture;
 }
 

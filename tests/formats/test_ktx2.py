@@ -1,15 +1,13 @@
 import hashlib
 import json
-import os
 import struct
 from pathlib import Path
 
 import numpy as np
 import pytest
 from pictures import scene
-from program import ROOT, bake, codecs, decode, needs_extra, run, save
+from program import NODE_MODULES, ROOT, bake, codecs, decode, needs_extra, run, save
 
-NODE_MODULES = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "texbake-node"
 needs_ktx_parse = needs_extra(NODE_MODULES.is_dir())
 
 
@@ -20,7 +18,8 @@ def parse(*files):
 
 @needs_ktx_parse
 def test_ktx_parse_finds_every_codecs_blocks():
-    rows, source = codecs(), save(scene(32, 16))
+    # ETC1S is never stored as blocks.
+    rows, source = [row for row in codecs() if row["name"] != "etc1s"], save(scene(32, 16))
     for row in rows:
         for extension in ("ktx2", "raw"):
             run(source, "-e", row["name"], "-q", 1, "-m", "-o", f"{row['name']}.{extension}")

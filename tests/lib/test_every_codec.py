@@ -53,7 +53,7 @@ def test_filtering_does_not_depend_on_the_cpu_or_the_thread_count(size, mips):
 def test_opaque_and_clear_regions_stay_exactly_so(codec, quality):
     picture = noise(128, 16, 4)
     picture[:, :48, 3], picture[:, 48:96, 3] = 255, 0
-    alpha = decode(bake(picture, "out.ktx", "-e", codec, "-q", quality))[..., 3]
+    alpha = decode(bake(picture, "out.ktx2", "-e", codec, "-q", quality))[..., 3]
     assert np.all(alpha[:, 16:32] == 255)
     assert np.all(alpha[:, 64:80] == 0)
-    assert np.all(decode(bake(picture[..., :3], "out.ktx", "-e", codec, "-q", quality))[..., 3] == 255)
+    assert np.all(decode(bake(picture[..., :3], "out.ktx2", "-e", codec, "-q", quality))[..., 3] == 255)

@@ -17,6 +17,9 @@ TEXBAKE = Path(os.environ.get("TEXBAKE", ROOT / "build/bin/texbake")).resolve()
 SHARED = ROOT.parent / "shared"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="needs the third-party files in ../shared")
 
+# Where './dev extras' installs npm's packages.
+NODE_MODULES = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "texbake-node"
+
 
 def needs_extra(is_installed):
     """Skips a test whose tool comes with './dev extras'. CI has them all, and skips nothing."""

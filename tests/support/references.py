@@ -26,10 +26,11 @@ TABLE = Path(__file__).resolve().parents[1] / "references.tsv"
 UNMEASURED = "-"
 
 RDO_CODECS = ("bc1", "bc3", "bc5", "bc7", "etc1", "etc2", "etc2-rgba", "eac-rg11", "astc-4x4", "astc-6x5")
+RDO_CODECS += ("uastc", "etc1s")
 # The other footprints share all their code with these, and are baked at the default level only.
 TYPICAL_FOOTPRINTS = ("astc-4x4", "astc-6x5", "astc-12x12")
 FILTERS = ("box", "triangle", "mitchell", "kaiser", "lanczos")
-TARGETS = ("desktop", "android", "android-legacy", "ios", "ios-legacy")
+TARGETS = ("desktop", "android", "android-legacy", "ios", "ios-legacy", "universal")
 CONTAINERS = ("dds", "ktx", "ktx2", "pvr", "pvr2", "pvr3", "raw")
 
 PIXEL_CASES = [

@@ -57,6 +57,8 @@ SourceBake::Result SourceBake::dry_run(const Job& job) {
       outcome.description.add({"or up to " + fallbacks.back() + " to pass the gate", {{"fallbacks", fallbacks}}});
     if (const int level = plan.outputs.front().zstd_level; level > 0)
       outcome.description.add({"before zstd", {{"zstd", level}}});
+    if (plan.outputs.front().texture.codec().whole_texture)
+      outcome.description.add({"before BasisLZ", {{"basislz", true}}});
     outcome.description.record.emplace_back("peak_memory", plan.peak_memory);
     return Result{outcome};
   });

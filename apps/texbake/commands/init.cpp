@@ -58,7 +58,7 @@ ExitStatus run(const Arguments& arguments) {
   const std::string manifest = fmt::format(
       "# Keys are texbake's long options. Later rules win over earlier ones, which win over targets and defaults.\n"
       "source = {}\noutput = \"baked/{{target}}\"\n\n[defaults]\nmipmaps = true\n\n"
-      "# The other targets are android, android-legacy, ios and ios-legacy.\n"
+      "# The other targets are android, android-legacy, ios, ios-legacy and universal.\n"
       "[target.desktop]\nresize = \"block\"  # Direct3D needs multiples of 4\n{}",
       json_string(source), rules_for(sources));
   write_file(output, as_bytes(manifest));

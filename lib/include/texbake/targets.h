@@ -18,6 +18,8 @@ struct CodecChoices {
   /// Several names with spaces between. The first that can hold the normal layout is taken.
   std::string_view normal;
   std::string_view hdr;
+  /// If given, it takes all data that is no normal map.
+  std::string_view data;
 };
 
 enum class SizeLimit : uint8_t { None, MultiplesOfFour, PowersOfTwoWithMipmaps, SquarePowerOfTwo };
@@ -31,6 +33,9 @@ struct Target {
   SizeLimit size_limit = SizeLimit::None;
   /// Alpha that the codec cannot hold goes into a second file.
   bool splits_alpha = false;
+  /// For codecs that leave their supercompression to the container: the price of a bit by Budget, and the zstd level.
+  std::array<float, 2> rdo = {};
+  int zstd_level = 0;
 };
 
 std::span<const Target> all_targets();

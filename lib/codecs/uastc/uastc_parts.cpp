@@ -1,0 +1,113 @@
+// What the rate-distortion search needs to know of UASTC.
+
+#include "codecs/uastc/uastc.h"
+#include "codecs/uastc/uastc_block.h"
+#include "rdo/part.h"
+
+namespace texbake::uastc {
+namespace {
+
+using rdo::Bits;
+using rdo::Target;
+
+/// Gives a block the endpoints that suit its indices best.
+void fit_endpoints(Block& block, const Target& target) {
+  const Mode& mode = block.mode();
+  std::array<std::array<int16_t, 16>, 2> weights;
+  for (int plane = 0; plane < mode.planes; ++plane) {
+    for (size_t i = 0; i < 16; ++i)
+      weights[plane][i] = static_cast<int16_t>(weight_of(block.indices[plane][i], mode.index_bits));
+  }
+  const auto value_of = [&](int /*end*/, int level) { return mode.range.value_of(level); };
+  for (int subset = 0; subset < mode.subsets(); ++subset) {
+    for (int stored = 0; stored < mode.channels; ++stored) {
+      const int c = mode.channel_of(stored);
+      const rdo::LineFit fit(target, c, weights[block.plane_of(c)], 64, block.pattern().members(subset));
+      const std::array<int, 2> levels = fit.codes(mode.range.levels() - 1, value_of);
+      for (size_t end = 0; end < 2; ++end) block.endpoints[subset][end][c] = mode.range.value_of(levels[end]);
+    }
+  }
+}
+
+/// Gives the texels of one subset and plane the indices nearest to their projections on its line.
+void fit_indices(Block& block, int subset, int plane, const Target& target) {
+  std::array<float, 16> dots = {};
+  float length = 0;
+  for (int c = 0; c < 4; ++c) {
+    if (block.plane_of(c) != plane) continue;
+    const float start = rdo::sample_of(block.endpoints[subset][0][c]);
+    const float span = rdo::sample_of(block.endpoints[subset][1][c]) - start;
+    const float weighted_span = span * target.metric().weights[c];
+    for (size_t i = 0; i < 16; ++i) dots[i] += (target.source()[c][i] - start) * weighted_span;
+    length += span * weighted_span;
+  }
+  const int last = (1 << block.mode().index_bits) - 1;
+  const float scale = static_cast<float>(last) / std::max(length, 1e-6f);
+  const unsigned members = block.pattern().members(subset);
+  for (size_t i = 0; i < 16; ++i) {
+    if ((members >> i & 1) != 0) block.indices[plane][i] = rdo::rounded(dots[i] * scale, 0, last);
+  }
+  uint8_t& anchor = block.indices[plane][std::countr_zero(members)];
+  anchor = std::min<int>(anchor, last / 2);
+}
+
+void fit_indices(Block& block, const Target& target) {
+  for (int subset = 0; subset < block.mode().subsets(); ++subset) {
+    for (int plane = 0; plane < block.mode().planes; ++plane) fit_indices(block, subset, plane, target);
+  }
+}
+
+class UastcPart : public rdo::Part {
+ public:
+  explicit UastcPart(bool srgb)
+      : Part({.channels = kRgba, .has_long_endpoints = true, .inverts_selectors = true}), srgb_(srgb) {}
+
+  void decode(const Bits& bits, rdo::Texels& texels) const override {
+    const std::array<TexelBytes, 4> planes = uastc::decode(unpack(bits.data()), srgb_);
+    for (size_t c = 0; c < 4; ++c) {
+      for (size_t i = 0; i < 16; ++i) texels[c][i] = rdo::sample_of(planes[c][i]);
+    }
+  }
+
+  Bits with_selectors_of(const Bits& donor, const Target& target) const override {
+    Block block = unpack(donor.data());
+    if (block.mode_number == kSolidMode) return donor;
+    fit_endpoints(block, target);
+    return pack(block);
+  }
+
+  Bits with_endpoints_of(const Bits& donor, const Target& target) const override {
+    Block block = unpack(donor.data());
+    if (block.mode_number == kSolidMode) return donor;
+    fit_indices(block, target);
+    return pack(block);
+  }
+
+  /// Modes with short indices end in zero bytes, which cost next to nothing.
+  void add_plain_blocks(const Target& target, std::vector<Bits>& blocks) const override {
+    constexpr std::array kOpaqueModes = {1, 5}, kAlphaModes = {14, 12};
+    const rdo::Plane& alpha = target.source()[3];
+    const bool is_opaque = *std::min_element(alpha.begin(), alpha.begin() + 16) == rdo::kFull;
+    const std::array<rdo::Color, 2> ends = target.extremes();
+    for (const int number : is_opaque ? kOpaqueModes : kAlphaModes) {
+      Block block = {.mode_number = number};
+      for (size_t end = 0; end < 2; ++end) {
+        for (size_t c = 0; c < 4; ++c) block.endpoints[0][end][c] = rdo::rounded(ends[end][c] / rdo::kStep, 0, 255);
+      }
+      fit_indices(block, target);
+      fit_endpoints(block, target);
+      blocks.push_back(pack(block));
+    }
+  }
+
+ private:
+  bool srgb_;
+};
+
+}  // namespace
+
+rdo::Parts parts(const Codec& /*codec*/, const EncodeSettings& settings) {
+  return {std::make_shared<UastcPart>(settings.srgb)};
+}
+
+}  // namespace texbake::uastc
