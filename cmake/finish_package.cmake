@@ -22,11 +22,11 @@ function(copy_licence file)
   endforeach()
 endfunction()
 
-# Every Linux system has the C and C++ runtimes.
+# Every Linux system has the C and C++ runtimes. Debian's libtiff would bring libjbig, which is under the GPL.
 function(carry_shared_libraries)
   file(GLOB modules ${root}/${CPACK_TEXBAKE_CARRIED_FOLDER}/texbake-*)
   file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${root}/bin/texbake MODULES ${modules} RESOLVED_DEPENDENCIES_VAR libraries
-    PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+)\\.so")
+    PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s|tiff|stdc\\+\\+)\\.so")
   foreach(library IN LISTS libraries)
     file(COPY ${library} DESTINATION ${root}/${CPACK_TEXBAKE_CARRIED_FOLDER} FOLLOW_SYMLINK_CHAIN)
     copy_licence(${library})

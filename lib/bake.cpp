@@ -172,9 +172,7 @@ Prepared Baker::prepare_once(const Plan& plan, size_t output) {
   for (const Prepared& earlier : recent_) {
     if (earlier.output.preparation == wanted.preparation) return {wanted, earlier.surfaces, earlier.references};
   }
-  // A few are enough for the targets of one source, and bound the memory.
-  constexpr size_t kMostKept = 3;
-  if (recent_.size() == kMostKept) recent_.pop_front();
+  if (recent_.size() == kMostPreparationsKept) recent_.pop_front();
   return recent_.emplace_back(prepare(source_.value(), plan, output));
 }
 

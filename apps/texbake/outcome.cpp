@@ -10,7 +10,9 @@
 namespace texbake::cli {
 namespace {
 
-/// Level 19 is slow, so large textures are compressed in pieces, side by side.
+constexpr int kDownloadZstdLevel = 19;
+
+/// That level is slow, so large textures are compressed in pieces, side by side.
 uint64_t zstd_size(const std::vector<Texture>& textures) {
   constexpr size_t kPieceBytes = size_t{2} << 20;
   std::atomic<uint64_t> total = 0;
@@ -18,7 +20,7 @@ uint64_t zstd_size(const std::vector<Texture>& textures) {
     const Bytes bytes = texture.bytes();
     parallel_for((bytes.size() + kPieceBytes - 1) / kPieceBytes, [&](size_t i) {
       const Bytes rest = bytes.subspan(i * kPieceBytes);
-      total += compress_with_zstd(rest.first(std::min(kPieceBytes, rest.size())), 19).size();
+      total += compress_with_zstd(rest.first(std::min(kPieceBytes, rest.size())), kDownloadZstdLevel).size();
     });
   }
   return total;
@@ -87,6 +89,11 @@ Description measurements_of(const Job& job, const Baked& baked) {
   if (baked.psnr) measured.add({fmt::format("PSNR {:.2f} dB", *baked.psnr), {{"psnr", *baked.psnr}}});
   if (baked.angles) measured.add(cli::describe(*baked.angles));
   return measured;
+}
+
+uint64_t memory_to_measure(const Plan& plan) {
+  const Output& output = plan.outputs.front();
+  return output.encoding.rdo > 0 ? memory_to_compress(output.texture.byte_size(), kDownloadZstdLevel) : 0;
 }
 
 Record report_line(const Job& job, std::string_view target, const Outcome& outcome) {

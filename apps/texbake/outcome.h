@@ -41,6 +41,8 @@ Outcome outcome_of(const Job& job, const std::exception& error);
 
 /// The error and the size under zstd, where the job asks for them.
 Description measurements_of(const Job& job, const Baked& baked);
+/// The most that this adds to Plan::peak_memory.
+uint64_t memory_to_measure(const Plan& plan);
 
 Record report_line(const Job& job, std::string_view target, const Outcome& outcome);
 

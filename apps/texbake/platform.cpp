@@ -119,7 +119,7 @@ void* module_function(const std::string& module, const char* name) {
   throw Error(
       Code::CannotRead,
       phrase("the reader for this kind of file cannot be loaded: {}", dlerror()),  // NOLINT(concurrency-mt-unsafe)
-      "install texbake whole, with its folder lib/texbake");
+      "install the library that it names, or texbake whole, with its folder lib/texbake");
 }
 
 bool stderr_is_terminal() { return isatty(STDERR_FILENO) != 0; }

@@ -7,6 +7,7 @@
 #include "plan/codec_choice.h"
 #include "plan/input_labels.h"
 #include "plan/labels.h"
+#include "plan/memory.h"
 #include "plan/sizes.h"
 #include "plan/unused_options.h"
 #include "texbake/error.h"
@@ -84,20 +85,6 @@ void warn_of_transcoder_limits(const Codec& codec, const Shape& shape, std::vect
   }
 }
 
-constexpr uint64_t kMostChannels = 4;
-
-/// After reading, each output has its pixels, its blocks and its file.
-uint64_t estimate_memory(const Facts& facts, const std::vector<Output>& outputs) {
-  uint64_t total = memory_to_read(facts);
-  for (const Output& output : outputs) {
-    const TextureInfo& texture = output.texture;
-    const uint64_t pixels = texture.byte_size() / texture.codec().block_bytes * texture.codec().block.area();
-    total += (output.copies_blocks ? 0 : pixels * kMostChannels * sample_bytes(output.preparation.samples)) +
-             texture.byte_size() + output.file_bytes;
-  }
-  return total;
-}
-
 class Planner {
  public:
   Planner(const Recipe& recipe, const Facts& facts, Headers headers)
@@ -146,7 +133,7 @@ class Planner {
     }
     for (Diagnostic& warning : unused_options(recipe_, plan.outputs.front(), content_.pixels))
       plan.warnings.push_back(std::move(warning));
-    plan.peak_memory = estimate_memory(facts_, plan.outputs);
+    plan.peak_memory = peak_memory_of(plan, facts_);
     return plan;
   }
 
@@ -435,17 +422,6 @@ class Planner {
 Plan Plan::candidate(size_t index) const {
   if (index > 0) return fallbacks.at(index - 1);
   return {assembly, outputs, min_psnr, max_angle, {}, peak_memory, warnings};
-}
-
-uint64_t memory_to_read(const Facts& facts) {
-  uint64_t decoded = 0;
-  for (const auto* inputs : {&facts.inputs, &facts.named}) {
-    for (const InputFacts& input : *inputs) {
-      const int surfaces = input.texture ? input.texture->shape().surfaces_in_level(0) : 1;
-      decoded += input.extent.area() * surfaces * kMostChannels * sample_bytes(input.type);
-    }
-  }
-  return 2 * decoded;  // The file and the decoder's buffers take up to as much again.
 }
 
 bool needs_pixels(const Recipe& recipe, const Facts& facts, Headers headers) {

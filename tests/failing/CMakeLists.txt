@@ -1,6 +1,6 @@
 add_executable(texbake_failing $<TARGET_OBJECTS:texbake_cli>)
 texbake_configure(texbake_failing)
 target_link_libraries(texbake_failing PRIVATE $<TARGET_PROPERTY:texbake_cli,LINK_LIBRARIES>)
-foreach(function IN ITEMS fread fwrite ferror write malloc)
+foreach(function IN ITEMS fopen fread fwrite ferror write malloc)
   target_link_options(texbake_failing PRIVATE LINKER:--wrap=${function})
 endforeach()

@@ -1,5 +1,6 @@
 // Linked with the program's own objects, this makes one step fail once. TEXBAKE_FAIL=STEP:N fails that step's Nth use.
 // At its exit the program says how often the step was used, so that a test can spread its faults over a run.
+// TEXBAKE_KERNEL_FILES names a folder that stands in for /proc and /sys.
 
 #include <unistd.h>
 
@@ -67,6 +68,13 @@ size_t __real_fwrite(const void* data, size_t size, size_t count, std::FILE* fil
 int __real_ferror(std::FILE* file);
 ssize_t __real_write(int descriptor, const void* data, size_t size);
 void* __real_malloc(size_t size);
+std::FILE* __real_fopen(const char* path, const char* mode);
+
+std::FILE* __wrap_fopen(const char* path, const char* mode) {
+  const char* const folder = std::getenv("TEXBAKE_KERNEL_FILES");
+  const bool is_kernels = std::string_view(path).starts_with("/proc/") || std::string_view(path).starts_with("/sys/");
+  return __real_fopen(folder != nullptr && is_kernels ? (std::string(folder) + path).c_str() : path, mode);
+}
 
 size_t __wrap_fread(void* data, size_t size, size_t count, std::FILE* file) {
   read_has_failed = fails("read");

@@ -5,9 +5,12 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
+#include <mutex>
 #include <utility>
 
 #include "files.h"
+#include "inputs.h"
+#include "outcome.h"
 #include "texbake/formats/image_file.h"
 #include "texbake/threads.h"
 
@@ -17,42 +20,64 @@ namespace {
 namespace fs = std::filesystem;
 
 /// A file that cannot be read costs nothing: it will fail at once.
-ImageSize size_of(const std::string& path) {
-  constexpr size_t kUsualHeaderSize = 4 << 10, kWithExif = 128 << 10, kWithLargeProfiles = 16 << 20;
-  for (const size_t length : {kUsualHeaderSize, kWithExif, kWithLargeProfiles}) {
+InputFacts facts_of(const std::string& path) try {
+  constexpr size_t kUsualHeaderSize = 4 << 10, kWithExif = 128 << 10;
+  for (const size_t length : {kUsualHeaderSize, kWithExif}) {
     const std::optional<Buffer> start = try_read_file(path, length);
-    if (const std::optional<ImageSize> size = start ? peek_image_size(start->bytes()) : std::nullopt) return *size;
+    if (!start) return {path};
+    // Alpha asks for the most memory.
+    if (const auto size = peek_image_size(start->bytes())) return {path, size->extent, size->type, true};
   }
-  return {};
+  // Textures, and images that keep their size far from the start. One at a time, as their size is not yet known.
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  InputFacts facts;
+  run_isolated([&] { facts = InputFiles().input(path).facts(); });
+  return facts;
+} catch (const Error&) {
+  return {path};
 }
 
-/// By a plan for opaque images of these sizes.
-uint64_t memory_for(const Job& job, const std::map<std::string, ImageSize>& sizes) {
+Facts facts_for(const Job& job, const std::map<std::string, InputFacts>& files) {
   Facts facts;
-  for (const std::string& file : job.dependencies()) {
-    auto& list = facts.inputs.size() < job.inputs.size() ? facts.inputs : facts.named;
-    list.push_back({file, sizes.at(file).extent, sizes.at(file).type});
-  }
-  try {
-    return make_plan(job.recipe, facts, all_headers()).peak_memory;
-  } catch (const Error&) {
-    return memory_to_read(facts);  // The job will fail, but only once it has read its files.
-  }
+  for (const std::string& file : job.dependencies())
+    (facts.inputs.size() < job.inputs.size() ? facts.inputs : facts.named).push_back(files.at(file));
+  return facts;
+}
+
+/// What the job needs beside its decoded inputs. Zero if it will fail once it has read them.
+uint64_t memory_to_bake(const Job& job, Facts facts) {
+  const auto by_plan = [&]() -> std::optional<uint64_t> {
+    try {
+      const Plan plan = make_plan(job.recipe, facts, all_headers());
+      const Plan& largest = plan.fallbacks.empty() ? plan : plan.fallbacks.back();
+      return largest.peak_memory - memory_to_read(facts) + memory_to_measure(largest);
+    } catch (const Error&) {
+      return std::nullopt;
+    }
+  };
+  if (const std::optional<uint64_t> bytes = by_plan()) return *bytes;
+  // Some recipes take only opaque images.
+  for (InputFacts& input : facts.inputs) input.has_alpha = false;
+  return by_plan().value_or(0);
 }
 
 WorkItem estimate(size_t source, const std::vector<BatchJob>& jobs) {
-  WorkItem item = {source};
-  std::map<std::string, ImageSize> sizes;
+  WorkItem item = {source, jobs.size()};
+  std::map<std::string, InputFacts> files;
+  Facts all_files;
+  uint64_t most_to_bake = 0;
   for (const BatchJob& job : jobs) {
     for (const std::string& file : job.job.dependencies()) {
-      if (!sizes.contains(file)) sizes[file] = size_of(file);
+      if (!files.contains(file)) all_files.inputs.push_back(files[file] = facts_of(file));
       // Each quality level takes about twice as long as the one before, and the default about as long as decoding.
-      item.cost += sizes[file].extent.area() *
+      item.cost += files[file].extent.area() *
                    ((1 << kDefaultQuality) + (1 << job.job.recipe.quality.value_or(kDefaultQuality)));
     }
-    item.memory = std::max(item.memory, memory_for(job.job, sizes));
+    most_to_bake = std::max(most_to_bake, memory_to_bake(job.job, facts_for(job.job, files)));
   }
-  item.cost += jobs.size();
+  // The jobs run in turn, but each may find what an earlier one prepared still kept for it.
+  item.memory = memory_to_read(all_files) + most_to_bake * std::min(jobs.size(), Baker::kMostPreparationsKept);
   return item;
 }
 

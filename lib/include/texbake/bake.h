@@ -57,6 +57,9 @@ struct Baked {
 /// Plans and bakes the same inputs under any number of recipes, which share what work they can. For one thread's use.
 class Baker {
  public:
+  /// A few are enough for the targets of one source, and bound the memory.
+  static constexpr size_t kMostPreparationsKept = 3;
+
   /// The inputs must include those that any of the recipes names.
   explicit Baker(Inputs inputs, Headers headers = {}) : inputs_(std::move(inputs)), headers_(headers) {}
 

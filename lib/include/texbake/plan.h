@@ -151,7 +151,7 @@ struct Plan {
   std::optional<double> max_angle;
   /// Tried in turn if this plan misses a gate.
   std::vector<Plan> fallbacks;
-  /// An estimate, from reading the inputs to writing the files.
+  /// A bound, from reading the inputs to writing the files.
   uint64_t peak_memory = 0;
   std::vector<Diagnostic> warnings;
 
@@ -174,6 +174,8 @@ Plan make_plan(const Recipe& recipe, const Facts& facts, Headers headers = {});
 
 /// The part of Plan::peak_memory that does not depend on the recipe.
 uint64_t memory_to_read(const Facts& facts);
+/// What zstd takes for so many bytes.
+uint64_t memory_to_compress(uint64_t bytes, int zstd_level);
 
 /// Text that differs between any two plans that can give different files from the same inputs. For cache keys.
 std::string fingerprint(const Plan& plan);
