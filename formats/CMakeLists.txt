@@ -7,7 +7,7 @@ target_include_directories(texbake_formats PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 target_include_directories(texbake_formats SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 target_link_libraries(texbake_formats PUBLIC texbake::texbake
-  PRIVATE fmt::fmt PkgConfig::libdeflate PkgConfig::libisal PkgConfig::libzstd PkgConfig::libjpeg OpenEXR::OpenEXRCore)
+  PRIVATE fmt::fmt PkgConfig::libisal PkgConfig::libzstd PkgConfig::libjpeg OpenEXR::OpenEXRCore)
 
 foreach(feature IN ITEMS TIFF WEBP OPENEXR_CXX)
   set_property(SOURCE images/tiff_module.cpp images/webp.cpp images/exr_module.cpp APPEND

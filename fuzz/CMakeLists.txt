@@ -3,7 +3,7 @@ set(app ${PROJECT_SOURCE_DIR}/apps/texbake)
 add_library(texbake_fuzzer_needs INTERFACE)
 target_include_directories(texbake_fuzzer_needs INTERFACE ${app} ${PROJECT_SOURCE_DIR}/formats)
 target_include_directories(texbake_fuzzer_needs SYSTEM INTERFACE ${TOML_INCLUDE_DIR})
-target_link_libraries(texbake_fuzzer_needs INTERFACE texbake::formats fmt::fmt PkgConfig::libdeflate)
+target_link_libraries(texbake_fuzzer_needs INTERFACE texbake::formats fmt::fmt PkgConfig::libisal)
 
 add_library(texbake_fuzzers OBJECT)
 texbake_configure(texbake_fuzzers)

@@ -139,13 +139,38 @@ void spread_chunk(Bytes expanded, const Channels& channels, Image part) {
 /// Keeps its buffers from one chunk to the next.
 class Expander {
  public:
-  Expander(const ExrContext& exr, int part) : context_(exr.get()), part_(part) {}
+  Expander(Bytes file, const ExrContext& exr, int part) : file_(file), context_(exr.get()), part_(part) {}
   Expander(const Expander&) = delete;
   Expander& operator=(const Expander&) = delete;
   ~Expander() { exr_decoding_destroy(context_, &pipeline_); }
 
   /// Valid until the next call.
   Bytes operator()(const exr_chunk_info_t& chunk) {
+    const bool is_zip = chunk.compression == EXR_COMPRESSION_ZIP || chunk.compression == EXR_COMPRESSION_ZIPS;
+    // A chunk that compression would not shrink is stored as it is.
+    return is_zip && chunk.packed_size < chunk.unpacked_size ? unzip(chunk) : through_library(chunk);
+  }
+
+ private:
+  /// The usual compression, for which OpenEXR 3.1 takes twice as long. Deflate holds the even bytes and then the odd
+  /// ones, each as its difference from the one before, plus 128.
+  Bytes unzip(const exr_chunk_info_t& chunk) {
+    const size_t size = chunk.unpacked_size;
+    if (unzipped_.size() < 2 * size) unzipped_ = Buffer(2 * size);
+    uint8_t* const halves = unzipped_.data();
+    uint8_t* const woven = halves + size;
+    if (!inflate_exactly(file_.subspan(chunk.data_offset, chunk.packed_size), {halves, size}))
+      check_exr(EXR_ERR_CORRUPT_CHUNK);
+    uint8_t sum = halves[0];
+    for (size_t i = 1; i < size; ++i) halves[i] = sum += halves[i] ^ 128;
+    for (size_t i = 0; i < size / 2; ++i) {
+      woven[2 * i] = halves[i];
+      woven[2 * i + 1] = halves[size / 2 + i];
+    }
+    return {woven, size};
+  }
+
+  Bytes through_library(const exr_chunk_info_t& chunk) {
     const auto start = pipeline_.channels == nullptr ? exr_decoding_initialize : exr_decoding_update;
     check_exr(start(context_, part_, &chunk, &pipeline_));
     check_exr(exr_decoding_choose_default_routines(context_, part_, &pipeline_));
@@ -157,18 +182,19 @@ class Expander {
     return {static_cast<const uint8_t*>(pipeline_.unpacked_buffer), chunk.unpacked_size};
   }
 
- private:
+  Bytes file_;
+  Buffer unzipped_;
   exr_const_context_t context_;
   int part_;
   exr_decode_pipeline_t pipeline_ = {};
 };
 
-void decode_chunks(const ExrContext& exr, int part, std::span<const Chunk> chunks, const Channels& channels,
+void decode_chunks(Bytes file, const ExrContext& exr, int part, std::span<const Chunk> chunks, const Channels& channels,
                    const Image& image) {
   const int chunk_pixels = chunks.front().info.width * chunks.front().info.height;
   // Setting up a decompressor costs about as much as a small chunk does, so bands are long.
   parallel_rows(chunk_pixels / 4, static_cast<int>(chunks.size()), [&](int first, int end) {
-    Expander expand(exr, part);
+    Expander expand(file, exr, part);
     for (const auto& [left, top, info] : chunks.subspan(first, end - first))
       spread_chunk(expand(info), channels, image.crop(left, top, {info.width, info.height}));
   });
@@ -209,7 +235,7 @@ SourceImage read_exr(Bytes file, const ReadOptions& options) {
   if (selection.chroma_layer || chunks.front().info.compression >= EXR_COMPRESSION_B44) {
     texbake_decode_exr(file, selection, stored);
   } else {
-    decode_chunks(exr, selection.part, chunks, channels, stored);
+    decode_chunks(file, exr, selection.part, chunks, channels, stored);
   }
   source.image = as_displayed(stored, data, display);
   return source;

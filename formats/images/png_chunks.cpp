@@ -1,7 +1,7 @@
 #include "images/png_chunks.h"
 
 #include <fmt/core.h>
-#include <libdeflate.h>
+#include <isa-l/crc.h>
 
 #include <array>
 
@@ -55,7 +55,7 @@ constexpr size_t kTypeBytes = 4, kChecksumBytes = 4;
 /// `chunk` begins with its type, and its checksum follows it.
 bool has_right_checksum(Bytes chunk) {
   ByteReader stated({chunk.data() + chunk.size(), kChecksumBytes}, "PNG", Endian::Big);
-  return stated.u32() == libdeflate_crc32(0, chunk.data(), chunk.size());
+  return stated.u32() == crc32_gzip_refl(0, chunk.data(), chunk.size());
 }
 
 }  // namespace

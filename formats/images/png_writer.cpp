@@ -1,8 +1,8 @@
 // Bands of rows are deflated side by side. Each is a run of whole blocks that refers to no other, so together they are
 // one stream, and the same on any number of threads.
 
+#include <isa-l/crc.h>
 #include <isa-l/igzip_lib.h>
-#include <libdeflate.h>
 
 #include <algorithm>
 #include <memory>
@@ -16,7 +16,7 @@ namespace {
 
 void add_chunk(ByteWriter& file, std::string_view type, Bytes content) {
   const uint32_t checksum =
-      libdeflate_crc32(libdeflate_crc32(0, type.data(), type.size()), content.data(), content.size());
+      crc32_gzip_refl(crc32_gzip_refl(0, as_bytes(type).data(), type.size()), content.data(), content.size());
   file.u32(content.size()).text(type).append(content).u32(checksum);
 }
 
@@ -97,7 +97,7 @@ void write_png(const LazyImage& image, const ByteSink& sink) {
       const int first = top + static_cast<int>(i) * band_rows;
       const int end = std::min(image.height(), first + band_rows);
       const Buffer rows = filtered(bytes.rows(first, end));
-      bands[i].adler = libdeflate_adler32(1, rows.data(), rows.size());
+      bands[i].adler = isal_adler32(1, rows.data(), rows.size());
       bands[i].size = rows.size();
       add_chunk(bands[i].chunk, "IDAT", deflated(rows, end == image.height()).bytes());
     });
