@@ -7,8 +7,10 @@
 
 #include "bands.h"
 #include "image/assemble.h"
+#include "image/bleed.h"
 #include "image/pixel_facts.h"
 #include "texbake/metrics.h"
+#include "tiles/filler.h"
 
 namespace texbake {
 namespace {
@@ -28,8 +30,11 @@ std::optional<Diagnostic> gate_failure(const Baked& baked) {
                       phrase("raise {} or use a codec with more bits", Option{"quality"})};
   };
   const Plan& plan = baked.plan;
-  if (plan.min_psnr && *baked.psnr < *plan.min_psnr)
-    return failure("PSNR is {} dB, below {}", *baked.psnr, "min-psnr", *plan.min_psnr);
+  if (plan.min_psnr && *baked.psnr < *plan.min_psnr) {
+    const bool as_seen = plan.outputs.front().is_scored_as_seen;
+    return failure(as_seen ? "PSNR is {} dB as seen, below {}" : "PSNR is {} dB, below {}", *baked.psnr, "min-psnr",
+                   *plan.min_psnr);
+  }
   if (plan.max_angle && baked.angles->mean > *plan.max_angle)
     return failure("the mean error is {} degrees, above {}", baked.angles->mean, "max-angle", *plan.max_angle);
   return std::nullopt;
@@ -50,6 +55,11 @@ Texture encode_whole_texture(const Prepared& prepared, const ProgressCallback& p
   std::vector<Image> surfaces;
   surfaces.reserve(prepared.surfaces.size());
   for (const LazyImage& surface : prepared.surfaces) surfaces.push_back(surface.whole());
+  if (settings.filler_yields && has_mostly_filler(surfaces.front(), settings.filler_color)) {
+    // Blocks share codebooks, so filler yields in all of them or in none.
+    settings.alpha_is_opacity = true;
+    for (Image& surface : surfaces) surface = bleed_edges(surface, {});
+  }
   return prepared.output.texture.codec().whole_texture->encode(prepared.output.texture, surfaces, settings);
 }
 

@@ -86,7 +86,11 @@ Description measurements_of(const Job& job, const Baked& baked) {
     const uint64_t size = zstd_size(baked.textures);
     measured.add({fmt::format("{} under zstd", describe_size(size)), {{"zstd_bytes", size}}});
   }
-  if (baked.psnr) measured.add({fmt::format("PSNR {:.2f} dB", *baked.psnr), {{"psnr", *baked.psnr}}});
+  if (baked.psnr) {
+    const bool as_seen = baked.plan.outputs.front().is_scored_as_seen;
+    measured.add({fmt::format("PSNR {:.2f} dB{}", *baked.psnr, as_seen ? " as seen" : ""),
+                  {{"psnr", *baked.psnr}, {"psnr_as_seen", as_seen}}});
+  }
   if (baked.angles) measured.add(cli::describe(*baked.angles));
   return measured;
 }

@@ -22,7 +22,9 @@ namespace rdo {
 Parts s3tc_parts(const Codec& codec, const EncodeSettings& settings);
 Parts etc_parts(const Codec& codec, const EncodeSettings& settings);
 Parts bc7_parts(const Codec& codec, const EncodeSettings& settings);
+Parts bc6h_parts(const Codec& codec, const EncodeSettings& settings);
 Parts astc_parts(const Codec& codec, const EncodeSettings& settings);
+Parts hdr_astc_parts(const Codec& codec, const EncodeSettings& settings);
 
 }  // namespace rdo
 }  // namespace texbake

@@ -16,13 +16,15 @@ struct FamilyRow {
   std::vector<Codec> (*codecs)();
   /// Null for a family without rate-distortion encoding, or one that sees to that itself.
   rdo::PartsOf parts = nullptr;
+  /// For float images.
+  rdo::PartsOf hdr_parts = nullptr;
 };
 
 constexpr std::array kFamilies = {
     FamilyRow{Family::S3tc, s3tc_codecs, rdo::s3tc_parts},
     FamilyRow{Family::Etc, etc_codecs, rdo::etc_parts},
-    FamilyRow{Family::Bptc, bptc_codecs, rdo::bc7_parts},
-    FamilyRow{Family::Astc, astc_codecs, rdo::astc_parts},
+    FamilyRow{Family::Bptc, bptc_codecs, rdo::bc7_parts, rdo::bc6h_parts},
+    FamilyRow{Family::Astc, astc_codecs, rdo::astc_parts, rdo::hdr_astc_parts},
     FamilyRow{Family::Pvrtc, pvrtc_codecs},
     FamilyRow{Family::Basis, basis_codecs},
     FamilyRow{Family::Plain, plain_codecs},
@@ -33,7 +35,7 @@ std::deque<Codec>& registry() {
   static std::deque<Codec> codecs = [] {
     std::deque<Codec> built_in;
     for (const FamilyRow& row : kFamilies) {
-      for (Codec& codec : row.parts != nullptr ? rdo::with_rdo(row.codecs(), row.parts) : row.codecs())
+      for (Codec& codec : row.parts != nullptr ? rdo::with_rdo(row.codecs(), row.parts, row.hdr_parts) : row.codecs())
         built_in.emplace_back(std::move(codec)).family = row.family;
     }
     return built_in;

@@ -73,11 +73,12 @@ double alpha_coverage(const LazyImage& image, float cutoff) {
   return static_cast<double>(passing) / static_cast<double>(image.extent().area());
 }
 
-void match_coverage(Image& image, float cutoff, double coverage) {
+void match_coverage(Image& image, float cutoff, double coverage, float margin) {
+  const int gap = static_cast<int>(margin * kFull);
   const int to = passing_alpha(cutoff);
   const int from = threshold_for(image, coverage, to);
-  const double below = static_cast<double>(to) / from;
-  const double above = static_cast<double>(kFull - to) / std::max(1, kFull - from);
+  const double below = static_cast<double>(std::max(to - gap, 0)) / from;
+  const double above = static_cast<double>(std::max(kFull - to - gap, 0)) / std::max(1, kFull - from);
   parallel_rows(image.width(), image.height(), [&](int first, int end) {
     for (int y = first; y < end; ++y) {
       uint16_t* output = image.mutable_row<uint16_t>(y) + image.channels() - 1;

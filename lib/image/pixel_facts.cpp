@@ -7,6 +7,7 @@
 #include "image/normals.h"
 #include "image/row_reader.h"
 #include "texbake/threads.h"
+#include "tiles/filler.h"
 
 namespace texbake {
 namespace {
@@ -63,6 +64,7 @@ void add_alpha_facts(const Source& source, PixelFacts& facts) {
   for (const LazyImage& image : source.images)
     facts.transparency = std::max(facts.transparency, find_transparency(image));
   if (facts.transparency != Transparency::Opaque) {
+    facts.filler_color = find_filler_color(source.images.front());
     facts.highest_alpha = 0;
     for (const LazyImage& image : source.images)
       facts.highest_alpha = std::max(facts.highest_alpha, highest_alpha(image));
@@ -100,6 +102,7 @@ PixelFacts guess_pixel_facts(const Source& source) {
   if (source.assembly.alpha != AlphaMode::Ignore && image.has_alpha_channel() &&
       find_transparency(image.rows(0, std::min(kRowsSeen, image.height()))) != Transparency::Opaque) {
     facts.transparency = Transparency::Smooth;
+    facts.filler_color = find_filler_color(image.rows(0, std::min(kRowsSeen, image.height())));
   }
   return facts;
 }

@@ -8,14 +8,34 @@
 #include "metrics/image_pair.h"
 #include "metrics/plane_error.h"
 #include "texbake/metrics.h"
+#include "texbake/threads.h"
 
 namespace texbake {
 namespace {
 
-/// Where alpha is opacity, colour counts only as far as it shows.
+/// Where the alpha of HDR is opacity, colour counts only as far as it shows.
 LazyImage as_scored(const LazyImage& image, const Preparation& steps) {
-  if (steps.alpha != AlphaMode::Opacity || steps.premultiplied) return image;
+  if (!steps.hdr || steps.alpha != AlphaMode::Opacity || steps.premultiplied) return image;
   return reinterpret_values(image, {.alpha = AlphaUse::Straight}, {}, std::max(image.type(), SampleType::U16));
+}
+
+/// Summed over a row, its colour channels and both backgrounds.
+double seen_error_of(RgbaRow& row_a, RgbaRow& row_b, int width) {
+  const std::array a = {row_a.plane(0), row_a.plane(1), row_a.plane(2), row_a.plane(3)};
+  const std::array b = {row_b.plane(0), row_b.plane(1), row_b.plane(2), row_b.plane(3)};
+  double sum = 0;
+  for (int x = 0; x < width; ++x) {
+    const float alpha_a = a[3][x];
+    const float alpha_b = b[3][x];
+    float pixel = 0;
+    for (int c = 0; c < 3; ++c) {
+      const float over_black = a[c][x] * alpha_a - b[c][x] * alpha_b;
+      const float over_white = over_black - (alpha_a - alpha_b);
+      pixel += over_black * over_black + over_white * over_white;
+    }
+    sum += pixel;
+  }
+  return sum;
 }
 
 }  // namespace
@@ -53,6 +73,22 @@ ErrorStats measure_error(const LazyImage& reference, const LazyImage& other) {
   return total;
 }
 
+double seen_error(const LazyImage& reference, const LazyImage& other) {
+  check_same_size(reference, other);
+  const int width = reference.width();
+  std::vector<double> rows(reference.height());
+  parallel_rows(width, reference.height(), [&](int first, int end) {
+    RgbaRow row_a(reference);
+    RgbaRow row_b(other);
+    for (int y = first; y < end; ++y) {
+      row_a.load(y);
+      row_b.load(y);
+      rows[y] = seen_error_of(row_a, row_b, width);
+    }
+  });
+  return std::accumulate(rows.begin(), rows.end(), 0.0) / (6.0 * static_cast<double>(reference.extent().area()));
+}
+
 double multi_exposure_error(const LazyImage& reference, const LazyImage& other) {
   check_same_size(reference, other);
   std::vector<double> rows(reference.height());
@@ -74,8 +110,12 @@ double texture_psnr(const Prepared& prepared, const Texture& texture) {
   for (int i = 0; i < count; ++i) {
     const LazyImage reference = as_scored(prepared.references.at(i), steps);
     const LazyImage decoded = as_scored(texture.decode_lazily(indices[i]), steps);
-    total += is_hdr_color ? multi_exposure_error(reference, decoded)
-                          : measure_error(reference, decoded).mean_squared(channels);
+    if (prepared.output.is_scored_as_seen) {
+      total += seen_error(reference, decoded);
+    } else {
+      total += is_hdr_color ? multi_exposure_error(reference, decoded)
+                            : measure_error(reference, decoded).mean_squared(channels);
+    }
   }
   return to_psnr(total / count);
 }

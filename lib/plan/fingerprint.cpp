@@ -87,14 +87,16 @@ class Fingerprint {
             coverage_cutoff, hole_cutoff, alpha_part, normal, packs_normals, normal_z, flip_green, roughness_channel);
   }
   void add(const EncodeSettings& settings) {
-    const auto& [quality, weights, srgb, alpha_is_opacity, punchthrough, dither, rdo, progress] = settings;
-    add_all(quality, weights, srgb, alpha_is_opacity, punchthrough, dither, rdo);
+    const auto& [quality, weights, srgb, alpha_is_opacity, filler_yields, filler_color, punchthrough, dither, rdo,
+                 progress] = settings;
+    add_all(quality, weights, srgb, alpha_is_opacity, filler_yields, filler_color, punchthrough, dither, rdo);
   }
   void add(const Output& output) {
     const auto& [suffix, header, texture, zstd_level, copies_blocks, preparation, encoding, scored_channels,
-                 file_bytes] = output;
+                 is_scored_as_seen, file_bytes] = output;
     add_all(suffix, header->container, header->variant, texture.codec().name, texture.shape(), texture.labels(),
-            texture.metadata(), zstd_level, copies_blocks, preparation, encoding, scored_channels, file_bytes);
+            texture.metadata(), zstd_level, copies_blocks, preparation, encoding, scored_channels, is_scored_as_seen,
+            file_bytes);
   }
   void add(const Plan& plan) {
     const auto& [assembly, outputs, min_psnr, max_angle, fallbacks, peak_memory, warnings] = plan;

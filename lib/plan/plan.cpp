@@ -170,6 +170,7 @@ class Planner {
             .preparation = copies ? copying(steps) : steps,
             .encoding = copies ? EncodeSettings() : encoding_for(texture, steps, weights),
             .scored_channels = scored_channels(texture, steps, weights),
+            .is_scored_as_seen = !copies && is_scored_as_seen(texture, steps),
             .file_bytes = header.file_bytes(texture)};
   }
 
@@ -231,10 +232,6 @@ class Planner {
 
   void plan_values(const Codec& codec, Preparation& steps) const {
     steps.hdr = keeps_hdr(codec);
-    if (steps.hdr && recipe_.rdo > 0) {
-      throw UsageError(Code::OptionsConflict, phrase("{} does not work with HDR", Option{"rdo"}),
-                       phrase("leave it out, or clip with {}", Option{"exposure", "STOPS"}));
-    }
     steps.samples = steps.hdr ? SampleType::F32 : codec.input;
     steps.float_range = content_.pixels.float_range;
     if (content_.pixels.type == SampleType::F32 && steps.role != Role::Normal)
@@ -385,13 +382,16 @@ class Planner {
   EncodeSettings encoding_for(const TextureInfo& texture, const Preparation& steps,
                               const ChannelWeights& weights) const {
     const Codec& codec = texture.codec();
-    EncodeSettings settings = {
-        .weights = weights,
-        .srgb = texture.labels().srgb,
-        // Premultiplied colour shows whatever its alpha is.
-        .alpha_is_opacity = steps.alpha == AlphaMode::Opacity && !steps.premultiplied && !texture.labels().opaque,
-        .dither = recipe_.dither && heeds_dither(codec),
-        .rdo = recipe_.rdo.value_or(default_rdo(codec))};
+    // Premultiplied colour shows whatever its alpha is.
+    const bool alpha_hides_color = !steps.premultiplied && !texture.labels().opaque;
+    const bool shares_bits = codec.is_compressed() && codec.has_alpha() && !codec.one_bit_alpha && !steps.hdr;
+    EncodeSettings settings = {.weights = weights,
+                               .srgb = texture.labels().srgb,
+                               .alpha_is_opacity = steps.alpha == AlphaMode::Opacity && alpha_hides_color,
+                               .filler_yields = steps.alpha == AlphaMode::Straight && alpha_hides_color && shares_bits,
+                               .dither = recipe_.dither && heeds_dither(codec),
+                               .rdo = recipe_.rdo.value_or(default_rdo(codec))};
+    if (settings.filler_yields) settings.filler_color = content_.pixels.filler_color;
     if (recipe_.quality && codec.family != Family::Plain) settings.quality = *recipe_.quality;
     if (recipe_.punchthrough && heeds_punchthrough(codec)) settings.punchthrough = *recipe_.punchthrough;
     return settings;
@@ -406,6 +406,14 @@ class Planner {
       if (steps.normal && weights[c] == 0) channels &= ~(1U << c);
     }
     return channels;
+  }
+
+  /// Colour that a one-bit codec erases, or that is all there is, counts unless the user says that it is of no
+  /// interest.
+  bool is_scored_as_seen(const TextureInfo& texture, const Preparation& steps) const {
+    if (steps.premultiplied || steps.hdr || texture.labels().opaque || texture.codec().channels != kRgba) return false;
+    return steps.alpha == AlphaMode::Opacity ||
+           (steps.alpha == AlphaMode::Straight && !steps.hole_cutoff && content_.pixels.highest_alpha > 0);
   }
 
   const Recipe& recipe_;

@@ -33,16 +33,20 @@ LineFit::LineFit(const Target& target, size_t channel, std::span<const int16_t> 
   int square_sum = 0;
   int value_sum = 0;
   int product_sum = 0;
-  for (size_t i = 0; i < positions.size(); ++i) {
-    const auto counts = static_cast<int16_t>(((members & kBits[i]) != 0 ? -1 : 0) & target.visible(channel)[i]);
-    const auto position = static_cast<int16_t>(positions[i] & counts);
-    const auto value = static_cast<int16_t>(target.source()[channel][i] & counts);
-    count -= counts;
-    position_sum += position;
-    square_sum += position * position;
-    value_sum += value;
-    product_sum += position * value;
-  }
+  with_texel_count(static_cast<int>(positions.size()), [&](auto texels) {
+#pragma GCC unroll 1
+    for (int i = 0, end = texels; i < end; ++i) {
+      const auto counts = static_cast<int16_t>(((static_cast<uint16_t>(members) & kBits[i]) != 0 ? -1 : 0) &
+                                               target.visible(channel)[i]);
+      const auto position = static_cast<int16_t>(positions[i] & counts);
+      const auto value = static_cast<int16_t>(target.source()[channel][i] & counts);
+      count -= counts;
+      position_sum += position;
+      square_sum += position * position;
+      value_sum += value;
+      product_sum += position * value;
+    }
+  });
   const int determinant = count * square_sum - position_sum * position_sum;
   const int64_t covariance = int64_t{count} * product_sum - int64_t{position_sum} * value_sum;
   const float slope = determinant == 0 ? 0 : static_cast<float>(covariance) / determinant;

@@ -43,10 +43,12 @@ uint64_t key_of(const Bits& bits) {
 }
 
 RateModel::RateModel(int part_count, int part_bytes, int block_count)
-    : part_count_(part_count), part_bytes_(part_bytes), indexes_(part_count) {
+    : part_count_(part_count),
+      part_bytes_(part_bytes),
+      indexes_(part_count, {BlockIndex(block_count), BlockIndex(block_count), BlockIndex(block_count)}) {
   parts_.reserve(static_cast<size_t>(part_count) * block_count);
   literal_counts_.fill(8);
-  literal_bits_.fill(8);
+  literal_bits_.fill(8 * 256);
 }
 
 float RateModel::near_match_bits() { return kMatchBits; }
@@ -57,9 +59,11 @@ float RateModel::match_bits(int donor, bool at_start) const {
 }
 
 Parse RateModel::parse(const Bits& bits, int donor) const {
-  std::array<float, 17> bits_before = {};
-  for (int i = 0; i < part_bytes_; ++i) bits_before[i + 1] = bits_before[i] + literal_bits_[bits[i]];
-  const float all_literal = bits_before[part_bytes_];
+  std::array<int, 17> sums;
+  sums[0] = 0;
+  for (size_t i = 0; i < bits.size(); ++i) sums[i + 1] = sums[i] + literal_bits_[bits[i]];
+  const auto bits_before = [&](int byte) { return static_cast<float>(sums[byte]) / 256; };
+  const float all_literal = bits_before(part_bytes_);
 
   const Indexes& indexes = indexes_[part_];
   Parse whole = {.bits = all_literal};
@@ -75,18 +79,27 @@ Parse RateModel::parse(const Bits& bits, int donor) const {
       continue;
     }
     if (head >= kShortestMatch || (match_is_open_ && block == repeated_donor())) {
-      const float saving = bits_before[head] - match_bits(block, true);
+      const float saving = bits_before(head) - match_bits(block, true);
       if (saving > head_saving) std::tie(split.head, head_saving) = std::pair(Match{block, head}, saving);
     }
     if (tail >= kShortestMatch) {
-      const float saving = all_literal - bits_before[part_bytes_ - tail] - match_bits(block, false);
+      const float saving = all_literal - bits_before(part_bytes_ - tail) - match_bits(block, false);
       if (saving > tail_saving) std::tie(split.tail, tail_saving) = std::pair(Match{block, tail}, saving);
     }
   }
   // Bytes that both matches cover are saved only once.
-  const float overlap = std::max(bits_before[split.head.length] - bits_before[part_bytes_ - split.tail.length], 0.f);
+  const float overlap = std::max(bits_before(split.head.length) - bits_before(part_bytes_ - split.tail.length), 0.f);
   split.bits = all_literal - std::max({head_saving, tail_saving, head_saving + tail_saving - overlap});
   return whole.bits <= split.bits ? whole : split;
+}
+
+Parse RateModel::parse_copy(int donor) const {
+  const uint64_t key = key_of(bits_of(donor));
+  int source = donor;
+  for (const int block : {indexes_[part_].wholes.find(key), repeated_donor()}) {
+    if (block != kNoDonor && key_of(bits_of(block)) == key) source = block;
+  }
+  return {{source, part_bytes_}, {source, part_bytes_}, match_bits(source, true)};
 }
 
 void RateModel::count_literals(const Bits& bits, const Parse& parse) {
@@ -97,7 +110,7 @@ void RateModel::count_literals(const Bits& bits, const Parse& parse) {
   if (literals_since_update_ < kLiteralsPerUpdate) return;
   literals_since_update_ = 0;
   const float total = rough_log2(std::accumulate(literal_counts_.begin(), literal_counts_.end(), 0));
-  for (size_t i = 0; i < 256; ++i) literal_bits_[i] = total - rough_log2(literal_counts_[i]);
+  for (size_t i = 0; i < 256; ++i) literal_bits_[i] = static_cast<int>(256 * (total - rough_log2(literal_counts_[i])));
 }
 
 void RateModel::append(const Bits& bits, const Parse& parse) {

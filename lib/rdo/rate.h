@@ -2,6 +2,7 @@
 
 // Estimates how many bits an LZ compressor with entropy coding, such as zstd or LZMA, spends on a part of a block.
 
+#include <bit>
 #include <vector>
 
 #include "rdo/part.h"
@@ -26,14 +27,19 @@ struct Parse {
 /// Remembers, for a 64-bit key, the latest block that had it. It may forget, or answer with another block.
 class BlockIndex {
  public:
+  /// A small surface should not pay for clearing a large table.
+  explicit BlockIndex(int block_count)
+      : place_bits_(std::min(static_cast<int>(std::bit_width(static_cast<unsigned>(block_count))) + 3, 14)),
+        blocks_(size_t{1} << place_bits_, kNoDonor) {}
+
   int find(uint64_t key) const { return blocks_[place_of(key)]; }
   void set(uint64_t key, int block) { blocks_[place_of(key)] = static_cast<int16_t>(block); }
 
  private:
-  static constexpr int kPlaceBits = 14;
-  static size_t place_of(uint64_t key) { return key * 0x9E3779B97F4A7C15 >> (64 - kPlaceBits); }
+  size_t place_of(uint64_t key) const { return key * 0x9E3779B97F4A7C15 >> (64 - place_bits_); }
 
-  std::vector<int16_t> blocks_ = std::vector<int16_t>(1 << kPlaceBits, kNoDonor);
+  int place_bits_;
+  std::vector<int16_t> blocks_;
 };
 
 uint64_t key_of(const Bits& bits);
@@ -45,6 +51,8 @@ class RateModel {
 
   /// The bits for the next part. Matches with `donor` are sure to be noticed.
   Parse parse(const Bits& bits, int donor) const;
+  /// The same for a copy of what the donor has.
+  Parse parse_copy(int donor) const;
   void append(const Bits& bits, const Parse& parse);
 
   /// What an earlier block has in the place of the next part.
@@ -75,7 +83,8 @@ class RateModel {
   /// The last match reaches up to the next part.
   bool match_is_open_ = false;
   std::array<int, 256> literal_counts_;
-  std::array<float, 256> literal_bits_;
+  /// In 256ths, which add up faster than floats.
+  std::array<int, 256> literal_bits_;
   int literals_since_update_ = 0;
 };
 

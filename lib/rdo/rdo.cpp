@@ -12,12 +12,20 @@ namespace {
 /// fewer threads busy.
 constexpr int kStripeBlocks = 8192;
 
+/// Takes 8 or 16 bytes.
+Bits bits_at(const uint8_t* bytes, int size) {
+  Bits bits = {};
+  std::memcpy(bits.data(), bytes, 8);
+  if (size > 8) std::memcpy(&bits[8], bytes + 8, 8);
+  return bits;
+}
+
 class SurfacePass {
  public:
   SurfacePass(const Codec& codec, Parts parts, const Image& image, const EncodeSettings& settings, MutableBytes blocks)
       : codec_(codec),
         parts_(std::move(parts)),
-        source_(image, codec),
+        source_(image, codec, settings),
         settings_(settings),
         blocks_(blocks),
         count_(static_cast<int>(blocks.size() / codec.block_bytes)) {}
@@ -46,18 +54,27 @@ class SurfacePass {
     searches.reserve(part_count);
     for (const auto& part : parts_)
       searches.emplace_back(*part, codec_, settings_, part_bytes, end - first, source_.columns());
+    // The search numbers only the blocks that it sees.
+    std::vector<int> seen;
+    seen.reserve(end - first);
+    BlockIndex encoded_alike(end - first);
     Texels source;
-    int number = 0;
     for (int block = first; block < end; ++block) {
       if (originals_[block] != kNoDonor) continue;
-      source_.load(block, source);
+      const int number = static_cast<int>(seen.size());
+      const uint64_t key = key_of(bits_at(bytes_of(block), codec_.block_bytes));
+      const int twin = encoded_alike.find(key);
+      const bool is_repeat = twin != kNoDonor && source_.are_equal(seen[twin], block);
+      const bool ignores_clear_color = !is_repeat && source_.load(block, source);
       for (int part = 0; part < part_count; ++part) {
         uint8_t* const bytes = bytes_of(block) + part * part_bytes;
-        Bits own = {};
-        std::copy_n(bytes, part_bytes, own.begin());
-        std::copy_n(searches[part].choose(number, source, own, rate).begin(), part_bytes, bytes);
+        const Bits chosen =
+            is_repeat ? searches[part].repeat(number, twin, rate)
+                      : searches[part].choose(number, source, ignores_clear_color, bits_at(bytes, part_bytes), rate);
+        std::copy_n(chosen.begin(), part_bytes, bytes);
       }
-      ++number;
+      encoded_alike.set(key, number);
+      seen.push_back(block);
     }
   }
 
@@ -73,17 +90,18 @@ class SurfacePass {
 
 }  // namespace
 
-std::vector<Codec> with_rdo(std::vector<Codec> family, PartsOf parts_of) {
+std::vector<Codec> with_rdo(std::vector<Codec> family, PartsOf parts_of, PartsOf hdr_parts_of) {
   for (Codec& codec : family) {
-    if (codec.is_float()) continue;
     codec.has_rdo = true;
-    codec.encode = [plain = codec, parts_of](const Image& image, const EncodeSettings& settings, MutableBytes blocks) {
-      if (settings.rdo <= 0 || image.type() == SampleType::F32) return plain.encode(image, settings, blocks);
+    codec.encode = [plain = codec, parts_of, hdr_parts_of](const Image& image, const EncodeSettings& settings,
+                                                           MutableBytes blocks) {
+      if (settings.rdo <= 0) return plain.encode(image, settings, blocks);
       // The second pass takes most of the time, so that is the one to report.
       EncodeSettings silent = settings;
       silent.progress = nullptr;
       plain.encode(image, silent, blocks);
-      SurfacePass(plain, parts_of(plain, settings), image, settings, blocks).run();
+      const Parts parts = (image.type() == SampleType::F32 ? hdr_parts_of : parts_of)(plain, settings);
+      SurfacePass(plain, parts, image, settings, blocks).run();
     };
   }
   return family;

@@ -16,7 +16,7 @@ using Parts = std::vector<std::shared_ptr<const Part>>;
 
 using PartsOf = Parts (*)(const Codec&, const EncodeSettings&);
 
-/// Makes the encoders of a family obey EncodeSettings::rdo, except for float images.
-std::vector<Codec> with_rdo(std::vector<Codec> family, PartsOf parts_of);
+/// Makes the encoders of a family obey EncodeSettings::rdo. `hdr_parts_of` is for float images, if it takes any.
+std::vector<Codec> with_rdo(std::vector<Codec> family, PartsOf parts_of, PartsOf hdr_parts_of = nullptr);
 
 }  // namespace texbake::rdo

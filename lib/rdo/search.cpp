@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <limits>
-#include <numeric>
 
 namespace texbake::rdo {
 namespace {
@@ -17,7 +16,7 @@ constexpr int kMostTrials = 16;
 constexpr float kLeastBitsPerByte = 1, kSelectorBitsPerByte = 2, kPlainBitsPerByte = 4;
 
 struct Effort {
-  /// How many distinct earlier blocks, endpoints and selectors are searched.
+  /// How many distinct earlier blocks are searched, and twice the number of endpoints and of selectors.
   int history;
   /// How many donors of each sort are tried.
   int trials;
@@ -35,16 +34,15 @@ constexpr std::array<Effort, kMaxQuality> kEfforts = {{
     {.history = 8192, .trials = kMostTrials},
 }};
 
-int history_size(const EncodeSettings& settings, int block_count) {
+int history_size(const EncodeSettings& settings, int block_count, int divisor) {
   const int enough = (block_count + History::kGroup - 1) / History::kGroup * History::kGroup;
-  return std::min(kEfforts[settings.quality - 1].history, enough);
+  return std::min(kEfforts[settings.quality - 1].history / divisor, enough);
 }
 
-template <class Values>
-float energy_of(const Values& values) {
-  float sum = 0;
-  for (const float value : values) sum += value * value;
-  return sum;
+float energy_of(const Features& features) {
+  int sum = 0;
+  for (const int16_t value : features) sum += value * value;
+  return static_cast<float>(sum);
 }
 
 Features scaled_relief(const std::array<float, 16>& relief, float factor) {
@@ -58,22 +56,25 @@ Features scaled_relief(const std::array<float, 16>& relief, float factor) {
 /// The candidates for one part of one block.
 class PartSearch::Contest {
  public:
-  Contest(const PartSearch& search, const Target& block_target, const Bits& own_bits, const RateModel& rate_model)
-      : target(block_target), own(own_bits), rate(rate_model), search_(search) {
-    offer(own, kNoDonor);
+  Contest(const PartSearch& search, const Target& block_target, const Bits& own_bits, const Texels& encoded,
+          const RateModel& rate_model)
+      : target(block_target), own(own_bits), rate(rate_model), shown(encoded), search_(search) {
+    judge(own, rate.parse(own, kNoDonor), target.error_of(encoded), encoded);
   }
 
   void offer(const Bits& bits, int donor) {
+    if (donor != kNoDonor && key_of(bits) == key_of(rate.bits_of(donor))) return offer_copy(donor);
     const Parse its_parse = rate.parse(bits, donor);
-    const float price = its_parse.bits * search_.bit_price_;
-    if (price >= cost) return;
-    Texels decoded;
+    if (its_parse.bits * search_.bit_price_ >= cost) return;
+    Texels& decoded = decoded_[shown.first == decoded_[0][0].data() ? 1 : 0];
     search_.part_.decode(bits, decoded);
+    if (judge(bits, its_parse, target.error_of(decoded), decoded)) copied = kNoDonor;
+  }
+
+  void offer_copy(int donor) {
+    const TexelView decoded = search_.shown_by(donor);
     const std::optional<float> error = target.error_of(decoded);
-    if (!error || *error + price >= cost) return;
-    cost = *error + price;
-    best = bits;
-    parse = its_parse;
+    if (error && *error < cost && judge(rate.bits_of(donor), rate.parse_copy(donor), error, decoded)) copied = donor;
   }
 
   /// The error that a candidate with a new match and so many more bits must stay below.
@@ -90,8 +91,22 @@ class PartSearch::Contest {
   float cost = std::numeric_limits<float>::infinity();
   Bits best = {};
   Parse parse;
+  /// What `best` decodes to, and the block of which it is a copy, if any.
+  TexelView shown;
+  int copied = kNoDonor;
 
  private:
+  bool judge(const Bits& bits, const Parse& its_parse, std::optional<float> error, TexelView decoded) {
+    if (!error || *error + its_parse.bits * search_.bit_price_ >= cost) return false;
+    cost = *error + its_parse.bits * search_.bit_price_;
+    best = bits;
+    parse = its_parse;
+    shown = decoded;
+    return true;
+  }
+
+  /// The best proposal's, and the next one's.
+  std::array<Texels, 2> decoded_;
   const PartSearch& search_;
 };
 
@@ -103,15 +118,31 @@ PartSearch::PartSearch(const Part& part, const Codec& codec, const EncodeSetting
       part_bytes_(part_bytes),
       columns_(columns),
       trials_(kEfforts[settings.quality - 1].trials),
-      looks_(history_size(settings, block_count), 20, block_count),
-      gamuts_(history_size(settings, block_count), 10, block_count),
-      reliefs_(history_size(settings, block_count), 16, block_count) {}
+      looks_(history_size(settings, block_count, 1), 20, block_count),
+      gamuts_(history_size(settings, block_count, 2), 10, block_count),
+      reliefs_(history_size(settings, block_count, 2), 16, block_count),
+      encoded_alike_(block_count),
+      shown_starts_(block_count) {
+  shown_.reserve(static_cast<size_t>(block_count) * 4 * metric_.texels);
+}
 
-Bits PartSearch::choose(int block, const Texels& source, const Bits& own, RateModel& rate) {
+TexelView PartSearch::shown_by(int block) const {
+  return {&shown_[shown_starts_[block]], static_cast<size_t>(metric_.texels)};
+}
+
+Bits PartSearch::repeat(int block, int twin, RateModel& rate) {
+  const Bits bits = rate.bits_of(twin);
+  shown_starts_[block] = shown_starts_[twin];
+  for (History* history : {&looks_, &gamuts_, &reliefs_}) history->renew(block, twin);
+  rate.append(bits, rate.parse_copy(twin));
+  return bits;
+}
+
+Bits PartSearch::choose(int block, const Texels& source, bool ignores_clear_color, const Bits& own, RateModel& rate) {
   Texels encoded;
   part_.decode(own, encoded);
-  const Target target(metric_, source, encoded);
-  Contest contest(*this, target, own, rate);
+  const Target target(metric_, source, encoded, ignores_clear_color);
+  Contest contest(*this, target, own, encoded, rate);
   offer_whole_blocks(contest, block);
   if (contest.headroom(kLeastBitsPerByte * part_bytes_) > 0) {
     offer_selectors(contest, block);
@@ -121,6 +152,9 @@ Bits PartSearch::choose(int block, const Texels& source, const Bits& own, RateMo
     for (const Bits& bits : plain_blocks_) contest.offer(bits, kNoDonor);
   }
   remember(contest, block);
+  shown_starts_[block] = contest.copied != kNoDonor ? shown_starts_[contest.copied] : shown_.size();
+  for (size_t c = 0; c < 4 && contest.copied == kNoDonor; ++c)
+    shown_.insert(shown_.end(), contest.shown[c], contest.shown[c] + metric_.texels);
   rate.append(contest.best, contest.parse);
   return contest.best;
 }
@@ -137,14 +171,14 @@ Query PartSearch::nearest(const Contest& contest, const Features& features, int 
 
 void PartSearch::offer_whole_blocks(Contest& contest, int block) const {
   const auto offer = [&](int donor) {
-    if (donor >= 0) contest.offer(contest.rate.bits_of(donor), donor);
+    if (donor >= 0) contest.offer_copy(donor);
   };
   offer(contest.rate.repeated_donor());
   offer(encoded_alike_.find(key_of(contest.own)));
   if (contest.headroom(0) <= 0) return;
   offer(block - columns_);
   std::array<Donor, kMostTrials> storage;
-  const Query query = nearest(contest, contest.target.look_of(contest.target.source()), block, 0);
+  const Query query = nearest(contest, contest.target.look_of(contest.target.source_sketch()), block, 0);
   for (const Donor& donor : looks_.find(query, std::span(storage).first(trials_))) offer(donor.block);
 }
 
@@ -156,23 +190,28 @@ void PartSearch::offer_endpoints(Contest& contest, int block) const {
     contest.offer(part_.with_endpoints_of(contest.rate.bits_of(donor), contest.target), donor);
   };
   offer(contest.rate.repeated_donor());
-  const Query query = nearest(contest, contest.target.gamut_of(contest.target.source()), block, literal_bits);
+  const Query query = nearest(contest, contest.target.gamut_of(contest.target.source_sketch()), block, literal_bits);
   std::array<Donor, kMostTrials> storage;
-  for (const Donor& donor : gamuts_.find(query, std::span(storage).first(trials_))) offer(donor.block);
+  const float first_cost = contest.cost;
+  for (const Donor& donor : gamuts_.find(query, std::span(storage).first(trials_))) {
+    if (donor.score < query.limit - (first_cost - contest.cost)) offer(donor.block);
+  }
 }
 
 void PartSearch::offer_selectors(Contest& contest, int block) const {
   // Endpoints can stretch a donor's relief at will, so what remains is the part of ours that is unlike it.
-  const std::array<float, 16> relief = contest.target.relief_of(contest.target.source());
+  const Relief& relief = contest.target.source_sketch().relief;
   const float scale = contest.feature_scale();
   const Query query = {.features = scaled_relief(relief, 2),
                        .square = -scale / (4 * kUnitRelief * kUnitRelief),
                        .needs_same_sign = !part_.traits().inverts_selectors,
                        .far = bit_price_,
                        .block = block,
-                       .limit = contest.headroom(kLeastBitsPerByte * part_bytes_) - scale * energy_of(relief)};
+                       .limit = contest.headroom(kLeastBitsPerByte * part_bytes_) - scale * dot(relief, relief)};
   std::array<Donor, kMostTrials> storage;
+  const float first_cost = contest.cost;
   for (const Donor& donor : reliefs_.find(query, std::span(storage).first(trials_))) {
+    if (donor.score >= query.limit - (first_cost - contest.cost)) break;
     contest.offer(part_.with_selectors_of(contest.rate.bits_of(donor.block), contest.target), donor.block);
   }
 }
@@ -189,13 +228,12 @@ void PartSearch::remember(const Contest& contest, int block) {
   const bool has_relief = renews(reliefs_, contest.parse.tail, field_bytes);
   if (has_look && has_gamut && has_relief) return;
 
-  Texels chosen;
-  part_.decode(contest.best, chosen);
+  const Sketch chosen = contest.target.sketch_of(contest.shown);
   if (!has_look) looks_.add(block, contest.target.look_of(chosen));
   if (!has_gamut) gamuts_.add(block, contest.target.gamut_of(chosen));
   if (!has_relief) {
-    const std::array<float, 16> relief = contest.target.relief_of(chosen);
-    reliefs_.add(block, scaled_relief(relief, kUnitRelief / std::max(std::sqrt(energy_of(relief)), 1.f)));
+    const Relief& relief = chosen.relief;
+    reliefs_.add(block, scaled_relief(relief, kUnitRelief / std::max(std::sqrt(dot(relief, relief)), 1.f)));
   }
 }
 

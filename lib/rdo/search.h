@@ -14,7 +14,9 @@ class PartSearch {
              int columns);
 
   /// Returns what replaces the encoder's bits, and appends it to `rate`. Blocks must come in order.
-  Bits choose(int block, const Texels& source, const Bits& own, RateModel& rate);
+  Bits choose(int block, const Texels& source, bool ignores_clear_color, const Bits& own, RateModel& rate);
+  /// The same for a block whose source equals that of `twin`, which gets what that one got.
+  Bits repeat(int block, int twin, RateModel& rate);
 
  private:
   class Contest;
@@ -23,6 +25,7 @@ class PartSearch {
   void offer_endpoints(Contest& contest, int block) const;
   void offer_selectors(Contest& contest, int block) const;
   void remember(const Contest& contest, int block);
+  TexelView shown_by(int block) const;
   Query nearest(const Contest& contest, const Features& features, int block, float literal_bits) const;
 
   const Part& part_;
@@ -38,6 +41,9 @@ class PartSearch {
   /// By the encoder's bits: a block that it encoded alike probably suits the same replacement.
   BlockIndex encoded_alike_;
   std::vector<Bits> plain_blocks_;
+  /// The decoded planes of each distinct choice, and where each block's start.
+  std::vector<int16_t> shown_;
+  std::vector<uint32_t> shown_starts_;
 };
 
 }  // namespace texbake::rdo

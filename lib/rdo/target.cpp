@@ -1,8 +1,8 @@
 #include "rdo/target.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
-#include <numeric>
 
 namespace texbake::rdo {
 namespace {
@@ -13,9 +13,12 @@ constexpr float kSmoothBoost = 12;
 constexpr float kHalfRoughness = 2;
 /// A shift of a whole block shows as an edge, so it counts this much more than grain does.
 constexpr float kShiftBoost = 1;
+/// A faint block's colour counts as if its alpha were at least this.
+constexpr float kLeastOpacity = 0.25f;
 /// New selectors make up for most of a difference in brightness between two pairs of endpoints.
 constexpr float kBrightnessShare = 0.25f;
 
+using rdo::dot;
 float dot(const Color& a, const Color& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3]; }
 
 Color times(const Color& a, const Color& b) { return {a[0] * b[0], a[1] * b[1], a[2] * b[2], a[3] * b[3]}; }
@@ -35,15 +38,35 @@ void put_chroma(const Color& color, const Color& grey, float factor, int16_t* fe
 
 bool has(ChannelMask channels, size_t channel) { return (channels >> channel & 1) != 0; }
 
+/// Larger misses, which only HDR has, count as this one, so that a block's squares fit 31 bits.
+constexpr int16_t kLargestMiss = 3800;
+
+std::array<float, 16> project(const Sketch& sketch, const Color& direction) {
+  std::array<float, 16> sums;
+  for (size_t i = 0; i < 16; ++i) {
+    sums[i] = (sketch.cells[0][i] * direction[0] + sketch.cells[1][i] * direction[1]) +
+              (sketch.cells[2][i] * direction[2] + sketch.cells[3][i] * direction[3]);
+  }
+  return sums;
+}
+
 }  // namespace
+
+int16_t hdr_sample_of(float value, bool is_signed) {
+  constexpr float kLargestHalf = 65504;
+  const float magnitude = value > 0 || (is_signed && value < 0) ? std::min(std::abs(value), kLargestHalf) : 0;
+  // Scaling gives the float the exponent of a half, also where that is subnormal.
+  const int samples =
+      (std::bit_cast<int32_t>(magnitude * 0x1p-112f) + (kHalfBitsPerSample << 12)) / (kHalfBitsPerSample << 13);
+  return static_cast<int16_t>((value < 0 ? -samples : samples) - kHdrOne / kHalfBitsPerSample);
+}
 
 Metric::Metric(const Codec& codec, const EncodeSettings& settings, ChannelMask part_channels)
     : block(codec.block),
       texels(static_cast<int>(block.area())),
       channels(part_channels),
       one_bit_alpha(codec.one_bit_alpha || !codec.has_alpha()) {
-  if (settings.alpha_is_opacity && codec.has_alpha()) least_visible_alpha = 1;
-  if (codec.one_bit_alpha) least_visible_alpha = 128 * kStep;
+  if (codec.one_bit_alpha) least_solid_alpha = 128 * kStep;
   const auto color_sum = [&](const ChannelWeights& given) {
     return dot(given, {1, static_cast<float>(has(codec.channels, 1)), static_cast<float>(has(codec.channels, 2)), 0});
   };
@@ -53,104 +76,162 @@ Metric::Metric(const Codec& codec, const EncodeSettings& settings, ChannelMask p
     root_weights[c] = std::sqrt(weights[c]);
   }
   grey = unit_or(times(root_weights, {1, 1, 1, 0}), {0, 0, 0, 1});
-  for (int i = 0; i < texels; ++i)
+  for (int i = 0; i < texels; ++i) {
     cells[i] = i / block.width * 4 / block.height * 4 + i % block.width * 4 / block.width;
+    ++cell_shares[cells[i]];
+  }
+  for (float& share : cell_shares) share = 1 / share;
 }
 
-Target::Target(const Metric& metric, const Texels& source, const Texels& encoded)
-    : metric_(metric), source_(source), pinned_values_(encoded), mean_(mean_of(source)) {
-  // A block with no visible texels keeps its colours, which filtering may blend into its neighbours.
-  const int limit = *std::max_element(source[3].begin(), source[3].begin() + metric.texels) < metric.least_visible_alpha
-                        ? 0
-                        : metric.least_visible_alpha;
-  for (int i = 0; i < metric.texels; ++i) {
-    visible_[0][i] = source[3][i] >= limit ? -1 : 0;
-    visible_[1][i] = -1;
-  }
+Target::Target(const Metric& metric, const Texels& source, const Texels& encoded, bool ignores_clear_color)
+    : metric_(metric), source_(source), pinned_values_(encoded) {
+  const auto limit = static_cast<int16_t>(std::max(metric.least_solid_alpha, ignores_clear_color ? 1 : 0));
+  with_texel_count(metric.texels, [&](auto count) {
+    int16_t highest = 0;
+    for (int i = 0; i < count; ++i) highest = std::max(highest, source[3][i]);
+    const float opacity = std::max(static_cast<float>(highest) / kFull, kLeastOpacity);
+    color_share_ = ignores_clear_color && highest > 0 ? opacity * opacity : 1;
+    // A block with no visible texels keeps its colours, which filtering may blend into its neighbours.
+    const int16_t least = highest < limit ? int16_t{0} : limit;
+    for (int i = 0; i < count; ++i) {
+      visible_[0][i] = source[3][i] >= least ? -1 : 0;
+      visible_[1][i] = -1;
+    }
+  });
   pin_exact_values(encoded);
+  find_cells(source, sketch_);
   find_axis();
+  find_relief(sketch_);
   importance_ = 1 + kSmoothBoost * kHalfRoughness / (kHalfRoughness + roughness());
 }
 
 void Target::pin_exact_values(const Texels& encoded) {
-  const int count = metric_.texels;
   for (size_t c = 0; c < 4; ++c) {
     if (!has(metric_.channels, c)) continue;
     const Plane& plane = source_[c];
-    const bool keeps_extremes = c == 3 || std::equal(plane.begin() + 1, plane.begin() + count, plane.begin());
-    const bool keeps_all = c == 3 && metric_.one_bit_alpha;
-    for (int i = 0; i < count; ++i) {
-      const bool is_exact_extreme = (plane[i] == 0 || plane[i] == kFull) && encoded[c][i] == plane[i];
-      pinned_[c][i] = keeps_all || (keeps_extremes && is_exact_extreme) ? -1 : 0;
-    }
+    const bool keeps_extremes = c == 3 || ((plane[0] == 0 || plane[0] == kFull) &&
+                                           std::equal(&plane[1], plane.data() + metric_.texels, plane.data()));
+    if (!keeps_extremes) continue;
+    const int16_t keeps_all = c == 3 && metric_.one_bit_alpha ? -1 : 0;
+    pinned_channels_ |= 1U << c;
+    with_texel_count(metric_.texels, [&](auto count) {
+      for (int i = 0; i < count; ++i) {
+        const int is_extreme = (plane[i] == 0 ? -1 : 0) | (plane[i] == kFull ? -1 : 0);
+        pinned_[c][i] = static_cast<int16_t>(keeps_all | (encoded[c][i] == plane[i] ? is_extreme : 0));
+      }
+    });
   }
 }
 
-void Target::find_axis() {
-  std::array<Color, 4> covariance = {};
-  for (int i = 0; i < metric_.texels; ++i) {
-    Color offset;
-    for (size_t c = 0; c < 4; ++c) offset[c] = (source_[c][i] - mean_[c]) * metric_.root_weights[c];
-    for (size_t row = 0; row < 4; ++row) {
-      for (size_t c = 0; c < 4; ++c) covariance[row][c] += offset[row] * offset[c];
+void Target::find_cells(TexelView texels, Sketch& sketch) const {
+  for (size_t c = 0; c < 4; ++c) {
+    const float weight = metric_.root_weights[c];
+    std::array<float, 16>& cells = sketch.cells[c];
+    if (weight == 0) {
+      cells = {};
+    } else if (metric_.texels == 16) {
+      for (size_t i = 0; i < 16; ++i) cells[i] = weight * texels[c][i];
+    } else {
+      std::array<int, 16> sums = {};
+      for (int i = 0; i < metric_.texels; ++i) sums[metric_.cells[i]] += texels[c][i];
+      for (size_t i = 0; i < 16; ++i) cells[i] = weight * metric_.cell_shares[i] * static_cast<float>(sums[i]);
     }
+    sketch.mean[c] = sum_of(cells) / 16;
   }
-  size_t widest = 0;
-  for (size_t c = 1; c < 4; ++c) widest = covariance[c][c] > covariance[widest][widest] ? c : widest;
-  axis_ = unit_or(covariance[widest], metric_.grey);
-  for (int step = 0; step < 2; ++step) {
-    Color product;
-    for (size_t c = 0; c < 4; ++c) product[c] = dot(covariance[c], axis_);
-    axis_ = unit_or(product, metric_.grey);
+}
+
+/// One step of power iteration, from the covariances of the channel that varies most.
+void Target::find_axis() {
+  Sketch offsets;
+  Color variances;
+  for (size_t c = 0; c < 4; ++c) {
+    for (size_t i = 0; i < 16; ++i) offsets.cells[c][i] = sketch_.cells[c][i] - sketch_.mean[c];
+    variances[c] = dot(offsets.cells[c], offsets.cells[c]);
   }
+  const auto axis_along = [&](const std::array<float, 16>& positions) {
+    Color pull;
+    for (size_t c = 0; c < 4; ++c) pull[c] = dot(offsets.cells[c], positions);
+    return unit_or(pull, metric_.grey);
+  };
+  const size_t widest = std::max_element(variances.begin(), variances.end()) - variances.begin();
+  axis_ = axis_along(project(offsets, axis_along(offsets.cells[widest])));
   if (dot(axis_, metric_.grey) < 0) axis_ = scaled(axis_, -1);
 }
 
+void Target::find_relief(Sketch& sketch) const {
+  sketch.relief = project(sketch, axis_);
+  const float mean = dot(sketch.mean, axis_);
+  for (float& value : sketch.relief) value -= mean;
+}
+
+Sketch Target::sketch_of(TexelView texels) const {
+  Sketch sketch;
+  find_cells(texels, sketch);
+  find_relief(sketch);
+  return sketch;
+}
+
 float Target::roughness() const {
-  const std::array<float, 16> relief = relief_of(source_);
-  float energy = 0;
-  float slope_x = 0;
-  float slope_y = 0;
-  for (int i = 0; i < 16; ++i) {
-    const int row = i / 4;
-    energy += relief[i] * relief[i];
-    slope_x += relief[i] * (i % 4 - 1.5f);
-    slope_y += relief[i] * (row - 1.5f);
-  }
+  static constexpr std::array<Relief, 2> kRamps = [] {
+    std::array<Relief, 2> ramps = {};
+    for (int y = 0; y < 4; ++y) {
+      for (int x = 0; x < 4; ++x) ramps[0][4 * y + x] = ramps[1][4 * x + y] = x - 1.5f;
+    }
+    return ramps;
+  }();
   constexpr float kRampEnergy = 20;
-  return std::max(energy - (slope_x * slope_x + slope_y * slope_y) / kRampEnergy, 0.f) / (16 * kStep * kStep);
+  const Relief& relief = sketch_.relief;
+  const float slope_x = dot(relief, kRamps[0]);
+  const float slope_y = dot(relief, kRamps[1]);
+  return std::max(dot(relief, relief) - (slope_x * slope_x + slope_y * slope_y) / kRampEnergy, 0.f) /
+         (16 * kStep * kStep);
 }
 
 std::array<Color, 2> Target::extremes() const {
-  const std::array<float, 16> relief = relief_of(source_);
-  const auto [low, high] = std::minmax_element(relief.begin(), relief.end());
-  std::array<Color, 2> ends = {mean_, mean_};
-  for (size_t c = 0; c < 4; ++c) {
-    if (metric_.weights[c] == 0) continue;
-    ends[0][c] += *low * axis_[c] / metric_.root_weights[c];
-    ends[1][c] += *high * axis_[c] / metric_.root_weights[c];
+  const Relief& relief = sketch_.relief;
+  float low = 0;
+  float high = 0;
+  for (const float value : relief) {
+    low = std::min(low, value);
+    high = std::max(high, value);
   }
-  if (2 * relief[0] > *low + *high) std::swap(ends[0], ends[1]);
+  if (2 * relief[0] > low + high) std::swap(low, high);
+  std::array<Color, 2> ends;
+  for (size_t c = 0; c < 4; ++c) {
+    const float weight = metric_.root_weights[c];
+    ends[0][c] = weight == 0 ? source_[c][0] : (sketch_.mean[c] + low * axis_[c]) / weight;
+    ends[1][c] = weight == 0 ? source_[c][0] : (sketch_.mean[c] + high * axis_[c]) / weight;
+  }
   return ends;
 }
 
-std::optional<float> Target::error_of(const Texels& decoded) const {
-  float error = 0;
-  for (size_t c = 0; c < 4; ++c) {
-    if (!has(metric_.channels, c)) continue;
-    int squares = 0;
-    int shift = 0;
+std::optional<float> Target::error_of(TexelView decoded) const {
+  return with_texel_count(metric_.texels, [&](auto count) -> std::optional<float> {
     int16_t moved = 0;
-    for (int i = 0; i < metric_.texels; ++i) {
-      const auto miss = static_cast<int16_t>((decoded[c][i] - source_[c][i]) & visible(c)[i]);
-      squares += miss * miss;
-      shift += miss;
-      moved |= (decoded[c][i] ^ pinned_values_[c][i]) & pinned_[c][i];
+    for (size_t c = 0; c < 4; ++c) {
+      if (!has(pinned_channels_, c)) continue;
+      const int16_t* values = decoded[c];
+      for (int i = 0; i < count; ++i) moved |= (values[i] ^ pinned_values_[c][i]) & pinned_[c][i];
     }
     if (moved != 0) return std::nullopt;
-    error += metric_.weights[c] * (squares + kShiftBoost * shift * shift / metric_.texels);
-  }
-  return error * importance_ / (kStep * kStep);
+    float error = 0;
+    for (size_t c = 0; c < 4; ++c) {
+      if (metric_.weights[c] == 0) continue;
+      const int16_t* values = decoded[c];
+      int squares = 0;
+      int shift = 0;
+      // GCC turns the loop into vector code only if it has not unrolled it first.
+#pragma GCC unroll 1
+      for (int i = 0, end = count; i < end; ++i) {
+        const auto difference = static_cast<int16_t>((values[i] - source_[c][i]) & visible(c)[i]);
+        const int16_t miss = std::min(std::max(difference, int16_t{-kLargestMiss}), int16_t{kLargestMiss});
+        squares += miss * miss;
+        shift += miss;
+      }
+      error += metric_.weights[c] * (c < 3 ? color_share_ : 1) * (squares + kShiftBoost / count * shift * shift);
+    }
+    return error * importance_ / (kStep * kStep);
+  });
 }
 
 std::array<float, 16> Target::texel_errors(const Texels& decoded) const {
@@ -160,60 +241,26 @@ std::array<float, 16> Target::texel_errors(const Texels& decoded) const {
     if (!has(metric_.channels, c)) continue;
     for (size_t i = 0; i < 16; ++i) {
       const auto miss = static_cast<float>((decoded[c][i] - source_[c][i]) & visible(c)[i]);
-      const auto moved = static_cast<float>((decoded[c][i] ^ pinned_values_[c][i]) & pinned_[c][i]);
-      errors[i] += metric_.weights[c] * miss * miss + moved * kForbidden;
+      errors[i] += metric_.weights[c] * miss * miss;
     }
+    if (!has(pinned_channels_, c)) continue;
+    for (size_t i = 0; i < 16; ++i)
+      errors[i] += static_cast<float>((decoded[c][i] ^ pinned_values_[c][i]) & pinned_[c][i]) * kForbidden;
   }
   return errors;
 }
 
-Color Target::mean_of(const Texels& texels) const {
-  Color mean = {};
-  for (size_t c = 0; c < 4; ++c) {
-    if (!has(metric_.channels, c)) continue;
-    mean[c] = static_cast<float>(std::accumulate(texels[c].begin(), texels[c].begin() + metric_.texels, 0));
-  }
-  return scaled(mean, 1.f / metric_.texels);
-}
-
-std::array<float, 16> Target::project(const Texels& texels, const Color& direction) const {
-  std::array<float, 16> sums = {};
-  const Color factors = times(direction, metric_.root_weights);
-  if (metric_.texels == 16) {
-    for (size_t c = 0; c < 4; ++c) {
-      if (factors[c] == 0) continue;
-      for (size_t i = 0; i < 16; ++i) sums[i] += factors[c] * texels[c][i];
-    }
-    return sums;
-  }
-  std::array<float, 16> counts = {};
-  for (int i = 0; i < metric_.texels; ++i) {
-    for (size_t c = 0; c < 4; ++c) sums[metric_.cells[i]] += factors[c] * texels[c][i];
-    ++counts[metric_.cells[i]];
-  }
-  for (size_t i = 0; i < 16; ++i) sums[i] /= counts[i];
-  return sums;
-}
-
-std::array<float, 16> Target::relief_of(const Texels& texels) const {
-  std::array<float, 16> relief = project(texels, axis_);
-  const float mean = std::accumulate(relief.begin(), relief.end(), 0.f) / 16;
-  for (float& value : relief) value -= mean;
-  return relief;
-}
-
-Features Target::look_of(const Texels& texels) const {
+Features Target::look_of(const Sketch& sketch) const {
   Features features;
-  const std::array<float, 16> brightness = project(texels, metric_.grey);
+  const std::array<float, 16> brightness = project(sketch, metric_.grey);
   for (size_t i = 0; i < 16; ++i) features[i] = feature(brightness[i]);
-  put_chroma(times(mean_of(texels), metric_.root_weights), metric_.grey, 4, &features[16]);
+  put_chroma(sketch.mean, metric_.grey, 4, &features[16]);
   return features;
 }
 
-Features Target::gamut_of(const Texels& texels) const {
-  const std::array<float, 16> relief = relief_of(texels);
-  const Color spread = scaled(axis_, std::sqrt(std::inner_product(relief.begin(), relief.end(), relief.begin(), 0.f)));
-  const Color mean = scaled(times(mean_of(texels), metric_.root_weights), 4);
+Features Target::gamut_of(const Sketch& sketch) const {
+  const Color spread = scaled(axis_, std::sqrt(dot(sketch.relief, sketch.relief)));
+  const Color mean = scaled(sketch.mean, 4);
   Features features = {feature(dot(mean, metric_.grey) * kBrightnessShare),
                        feature(dot(spread, metric_.grey) * kBrightnessShare)};
   put_chroma(mean, metric_.grey, 1, &features[2]);

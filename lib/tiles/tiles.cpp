@@ -3,8 +3,16 @@
 #include <algorithm>
 #include <utility>
 
+#include "tiles/distinct_blocks.h"
+#include "tiles/filler.h"
+
 namespace texbake {
 namespace {
+
+/// Faster levels encode a block in about the time that it takes to look for a copy of it.
+constexpr int kLeastQualityForRepeats = 4;
+/// The last run of a surface may be half as long again.
+constexpr int kLongestRun = 8 * kTileBlocks;
 
 /// With the size known at compile time, each row is one or two moves instead of a call.
 template <size_t kRowBytes>
@@ -15,8 +23,11 @@ void copy_four_rows(const uint8_t* source, size_t source_pitch, uint8_t* destina
 }  // namespace
 
 void Tile::copy_block(int index, uint8_t* destination, size_t pitch) const {
-  const int left = (first + index) % columns * block.width;
-  const int top = (first + index) / columns * block.height;
+  const int number = first + index;
+  // Many tiles are one row of blocks, which spares the division.
+  const int row = number < columns ? 0 : number / columns;
+  const int left = (number - row * columns) * block.width;
+  const int top = row * block.height;
   const size_t pixel_bytes = image.pixel_bytes();
   const int inside = std::min(block.width, image.width() - left);
   if (inside == block.width && block.height == 4 && top + 4 <= image.height()) {
@@ -66,11 +77,24 @@ void encode_tiles(const Image& image, Extent block, int block_bytes, const Encod
                   MutableBytes blocks, const std::function<void(const Tile&)>& encode_tile) {
   const int columns = (image.width() + block.width - 1) / block.width;
   const int total = columns * ((image.height() + block.height - 1) / block.height);
-  parallel_for((total + kTileBlocks - 1) / kTileBlocks, [&](size_t i) {
-    const int first = static_cast<int>(i) * kTileBlocks;
-    const int count = std::min(kTileBlocks, total - first);
-    encode_tile({image, block, block_bytes, columns, first, count, &blocks[static_cast<size_t>(first) * block_bytes]});
-    if (settings.progress) settings.progress(count * block.area());
+  const bool filler_yields = settings.filler_yields && may_have_filler(image);
+  // Long runs have more repeats, and short ones keep more threads busy.
+  const int run_blocks = std::clamp(total / (thread_count() * kTileBlocks) * kTileBlocks, kTileBlocks, kLongestRun);
+  const int run_count = std::max(1, (total + run_blocks / 2 - 1) / run_blocks);
+  parallel_for(run_count, [&](size_t i) {
+    const auto blocks_from = [&](int first, int count) -> Tile {
+      uint8_t* const output = &blocks[static_cast<size_t>(first) * block_bytes];
+      return {image, block, block_bytes, columns, first, count, output, settings.alpha_is_opacity};
+    };
+    const int first = static_cast<int>(i) * run_blocks;
+    const int end = static_cast<int>(i) + 1 == run_count ? total : first + run_blocks;
+    const Tile run = blocks_from(first, end - first);
+    if (filler_yields || (settings.quality >= kLeastQualityForRepeats && has_repeats(run))) {
+      encode_distinct_blocks(run, filler_yields ? std::optional(settings.filler_color) : std::nullopt, encode_tile);
+    } else {
+      for (int at = first; at < end; at += kTileBlocks) encode_tile(blocks_from(at, std::min(kTileBlocks, end - at)));
+    }
+    if (settings.progress) settings.progress(run.count * block.area());
   });
 }
 

@@ -10,10 +10,10 @@
 
 namespace texbake {
 
-/// Tiles have the same size on every machine, so that a decision taken per tile gives the same bytes everywhere.
 inline constexpr int kTileBlocks = 1024;
 
-/// A run of up to kTileBlocks blocks in raster order: the work of one task.
+/// A run of blocks in raster order. An encoder gets up to kTileBlocks at a time. Which blocks share a tile depends on
+/// the picture and on the threads, so a block's bytes must depend on nothing but its pixels and the settings.
 struct Tile {
   const Image& image;
   Extent block;
@@ -24,7 +24,10 @@ struct Tile {
   int first;
   int count;
   /// Where block 0 goes.
-  uint8_t* output;
+  uint8_t* output = nullptr;
+  /// Nobody needs the colour of texels whose alpha is 0. Encoders heed this, and not the settings from which it
+  /// follows.
+  bool ignores_clear_color = false;
 
   /// Copies the pixels of the tile's block `index` to rows `pitch` bytes apart. Edge pixels fill what lies outside.
   void copy_block(int index, uint8_t* destination, size_t pitch) const;
@@ -32,7 +35,7 @@ struct Tile {
   void copy_blocks(uint8_t* destination) const;
 };
 
-/// Runs `encode_tile` over a surface on the thread pool, and reports progress.
+/// Runs `encode_tile` over a surface on the thread pool, and reports progress. Repeated blocks may be left out.
 void encode_tiles(const Image& image, Extent block, int block_bytes, const EncodeSettings& settings,
                   MutableBytes blocks, const std::function<void(const Tile&)>& encode_tile);
 

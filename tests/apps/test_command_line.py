@@ -111,6 +111,7 @@ def test_every_command_reports_the_true_psnr():
         "pixels": 4096,
         "seconds": line["seconds"],
         "psnr": expected,
+        "psnr_as_seen": False,
     }
 
 

@@ -6,6 +6,7 @@ import mesa
 import numpy as np
 import pytest
 from pictures import as_normal_map, bumps, noise, psnr, scene, solid
+from PIL import Image, ImageDraw
 from program import bake, decode, load, run, save
 
 FOOTPRINTS = ["4x4", "5x4", "5x5", "6x5", "6x6", "8x5", "8x6", "8x8", "10x5", "10x6", "10x8", "10x10", "12x10", "12x12"]
@@ -148,3 +149,33 @@ def test_our_decoder_matches_mesa_on_random_blocks(footprint, first_format):
     expected = np.rint(mesa.pixels(texture))
     assert 0.02 < error_blocks(expected, footprint).mean() < 0.98
     assert np.array_equal(decode(texture), expected)
+
+
+def few_colours():
+    palette = noise(16, 1, seed=3)[0]
+    return palette[noise(64, 64, 1)[..., 0] // 16].repeat(2, axis=0).repeat(2, axis=1)
+
+
+def test_pixel_art_keeps_up_with_astcenc_medium():
+    picture = few_colours()
+    subprocess.run(["astcenc", "-tl", save(picture), "peer.png", "4x4", "-medium", "-silent"], check=True)
+    ours = mesa.pixels(bake(picture, "out.ktx", "-e", "astc-4x4", "--linear"))[..., :3]
+    assert psnr(picture, ours) > psnr(picture, load("peer.png")[..., :3])
+
+
+@pytest.mark.parametrize("footprint", ["4x4", "8x8", "12x12"])
+def test_stripes_of_two_colours_are_exact(footprint):
+    picture = np.where(np.arange(120)[:, None] % 4 < 2, (253, 3, 131), (2, 251, 125))[None].repeat(48, axis=0)
+    decoded = mesa.pixels(bake(picture, "out.ktx", "-e", f"astc-{footprint}", "--linear"))
+    assert np.array_equal(np.rint(decoded[..., :3]), picture)
+
+
+def test_coloured_text_gets_no_worse_with_the_level():
+    image = Image.new("RGB", (128, 128))
+    draw = ImageDraw.Draw(image)
+    for row, (paper, ink) in enumerate(noise(2, 8, seed=1).tolist()):
+        draw.rectangle((0, 16 * row, 128, 16 * row + 16), tuple(paper))
+        draw.text((2, 16 * row + 2), "Health 100 Ammo 42/99", tuple(ink))
+    picture = np.asarray(image)
+    scores = [psnr(picture, decode(bake(picture, "out.ktx", "-e", "astc-8x8", "-q", q))[..., :3]) for q in range(1, 7)]
+    assert scores == sorted(scores)

@@ -7,7 +7,8 @@ import mesa
 import numpy as np
 import pytest
 from pictures import as_normal_map, bumps, largest_difference, noise, psnr, scene
-from program import bake, codecs, decode, json_lines, run, save
+from program import bake, codecs, decode, json_lines, run, save, save_exr
+from test_astc_hdr import decoded_by_astcenc
 
 ROWS = {row["name"]: row for row in codecs()}
 CODECS = [
@@ -146,20 +147,33 @@ def test_the_summary_and_the_report_give_the_compressed_size():
     assert "zstd_bytes" not in json_lines(*options)[0]
     size = json_lines(*options, "--rdo", 1, "--zstd", 19)[0]["zstd_bytes"]
     assert 0 < Path("out.ktx2").stat().st_size - size < 400
-    result = run(*options, "--rdo", 1)
+    result = run(*options, "--rdo", 1, "--stats")
     assert f"{size / 1024:.1f} KiB under zstd" in result.stdout + result.stderr
 
 
-@pytest.mark.parametrize("codec", ["pvrtc-4", "bc6h", "rgba8", "rgba16f"])
+@pytest.mark.parametrize("codec", ["pvrtc-4", "rgba8", "rgba16f"])
 def test_other_codecs_refuse(codec):
     result = run(save(scene(16, 16)), "-o", "out.ktx", "-e", codec, "--rdo", 1, status=2)
     assert f"--rdo does not work with {codec}" in result.stderr
     assert not Path("out.ktx").exists()
 
 
-def test_hdr_astc_refuses():
-    Path("in.hdr").write_bytes(b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 4 +X 4\n" + bytes([128, 64, 32, 131]) * 16)
-    assert "with HDR" in run("in.hdr", "-o", "out.ktx", "-e", "astc-4x4", "--rdo", 1, status=2).stderr
+@pytest.mark.parametrize("codec", ["bc6h", "bc6hs", "astc-4x4", "astc-6x6"])
+def test_hdr_shrinks_for_a_little_error(codec):
+    picture = 2 ** (scene(126, 96) / 48 - 3)
+    if codec == "bc6hs":
+        picture[:48] *= -1
+    sizes, errors = [], []
+    for amount in (0, 1, 8):
+        texture = Path("out.astc" if codec.startswith("astc") else "out.ktx")
+        run(save_exr(picture), "-o", texture, "-e", codec, "--rdo", amount)
+        decoded = decoded_by_astcenc(texture) if codec.startswith("astc") else mesa.texels(texture)
+        sizes.append(packed_size(texture.read_bytes()))
+        errors.append(np.mean((32 * np.log2(decoded[..., :3] / picture)) ** 2))
+    assert sizes[1] < sizes[0]
+    assert sizes[2] < 0.95 * sizes[0]
+    # As in LDR, with steps of 1/32 of a stop.
+    assert (errors[1] - errors[0]) * 126 * 96 < 1.5 * 8 * 8 * (sizes[0] - sizes[1])
 
 
 @pytest.mark.parametrize("amount", ["-1", "101", "nan", "much"])

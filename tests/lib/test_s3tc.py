@@ -6,7 +6,7 @@ import mesa
 import numpy as np
 import pytest
 from pictures import largest_difference, noise, psnr, scene
-from program import SHARED, bake, decode, load, needs_shared
+from program import SHARED, bake, decode, load, needs_shared, run, save_16_bit
 
 CHANNELS = {"bc1": 3, "bc1a": 4, "bc2": 4, "dxt2": 4, "bc3": 4, "dxt4": 4, "bc4": 1, "bc4s": 1, "bc5": 2, "bc5s": 2}
 GL_FORMATS = {"bc1": 0x83F0, "bc1a": 0x83F1, "bc2": 0x83F2, "bc3": 0x83F3}
@@ -64,3 +64,18 @@ def test_every_level_is_better_than_the_one_before(codec, floor):
     assert scores[0] > floor
     assert all(np.diff(scores) >= 0), scores
     assert scores[-1] > scores[0] + 0.5
+
+
+@pytest.mark.parametrize("quality", [1, 5])
+@pytest.mark.parametrize("codec", ["bc4", "bc5", "bc4s"])
+def test_a_shallow_16_bit_ramp_has_no_terraces(codec, quality):
+    ramp = np.tile(np.linspace(120, 130, 256), (4, 1)) / 255
+    source = save_16_bit(np.rint(65535 * np.dstack([ramp, ramp, ramp])))
+    run(source, "-o", "out.raw", "-e", codec, "-q", quality, "--role", "data")
+    blocks = np.fromfile("out.raw", np.uint8).reshape(64, -1)[:, :8]
+    # The specification's formula, without any rounding.
+    ends = (blocks[:, :2].view(np.int8) / 127 + 1) / 2 if codec == "bc4s" else blocks[:, :2] / 255
+    indices = np.unpackbits(blocks[:, 2:], axis=1, bitorder="little").reshape(64, 16, 3) @ (1, 2, 4)
+    assert np.all(ends[:, 0] > ends[:, 1])
+    values = ends[:, :1] + (ends[:, 1:] - ends[:, :1]) * np.array([0, 7, 1, 2, 3, 4, 5, 6])[indices] / 7
+    assert 255 * np.abs(values[:, :4].ravel() - ramp[0]).max() < 0.25

@@ -129,7 +129,9 @@ void HtmlReport::add(size_t position, const BatchJob& job, const Outcome& outcom
   rows_.add(order, fmt::format(R"(<summary>{}<span><b>{}</b> {}<small>{}</small></span><b{}>{}</b></summary>)",
                                thumbnail, escaped(job.job.subject()), escaped(job.target), escaped(note),
                                failed ? R"( class="failed")" : "",
-                               failed ? "failed" : fmt::format("{:.2f} dB", *baked->psnr)));
+                               failed ? "failed"
+                                      : fmt::format("{:.2f} dB{}", *baked->psnr,
+                                                    baked->plan.outputs.front().is_scored_as_seen ? " as seen" : "")));
 
   const std::scoped_lock lock(mutex_);
   TargetTotals& totals = totals_[job.target];

@@ -59,9 +59,11 @@ ExitStatus bench_image(const std::string& input, const Recipe& recipe, bool as_j
                              {"pixels", pixels},
                              {"seconds", seconds},
                              {"prepare_seconds", prepare_seconds},
-                             {"psnr", psnr}})
-                : fmt::format("{}: {} -q {}, {:.2f} Mpx/s, PSNR {:.2f} dB\n", input, codec, quality,
-                              static_cast<double>(pixels) / seconds / 1e6, psnr));
+                             {"psnr", psnr},
+                             {"psnr_as_seen", prepared->output.is_scored_as_seen}})
+                : fmt::format("{}: {} -q {}, {:.2f} Mpx/s, PSNR {:.2f} dB{}\n", input, codec, quality,
+                              static_cast<double>(pixels) / seconds / 1e6, psnr,
+                              prepared->output.is_scored_as_seen ? " as seen" : ""));
   return ExitStatus::Done;
 }
 

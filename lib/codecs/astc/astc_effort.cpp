@@ -1,6 +1,7 @@
 #include "codecs/astc/astc_effort.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace texbake::astc {
 namespace {
@@ -26,6 +27,7 @@ constexpr std::array<Effort, kMaxQuality> kEfforts = {{
      .hope = 0.9f,
      .variant_hope = 0.7f,
      .price = 0.1f,
+     .finest_measured_range = 5,
      .first_fit = {.starts = 1, .rounds = 1, .passes = 1}},
     {.searches = {{{.ranks = 2},
                    {.modes = 16, .variants = 1, .ranks = 2, .gate = 0.6f},
@@ -37,22 +39,24 @@ constexpr std::array<Effort, kMaxQuality> kEfforts = {{
      .two_tone_lead = 1.05f,
      .spread = 1.2f,
      .price = 0.05f,
+     .finest_measured_range = 5,
      .first_fit = {.starts = 1, .rounds = 1, .passes = 2}},
-    {.searches = {{{.ranks = 5},
-                   {.variants = 1, .ranks = 3, .gate = 0.2f},
-                   {.variants = 3, .ranks = 3, .gate = 0.25f, .patterns = 512},
-                   {.variants = 1, .ranks = 3, .gate = 0.8f, .patterns = 512},
-                   {.modes = 16, .variants = 1, .ranks = 2, .gate = 2, .patterns = 256}}},
-     .hope = 0.8f,
-     .variant_hope = 0.5f,
-     .lead = 1.8f,
-     .two_tone_lead = 1.2f,
+    {.searches = {{{.ranks = 4},
+                   {.variants = 1, .ranks = 3, .gate = 0.3f},
+                   {.variants = 3, .ranks = 3, .gate = 0.4f, .patterns = 256},
+                   {.modes = 16, .variants = 1, .ranks = 2, .gate = 1.3f, .patterns = 192},
+                   {.modes = 16, .variants = 1, .ranks = 2, .gate = 4, .patterns = 64}}},
+     .hope = 0.9f,
+     .variant_hope = 0.55f,
+     .lead = 1.3f,
+     .two_tone_lead = 1.05f,
      .spread = 1.4f,
-     .price = 0.02f,
-     .first_fit = {.starts = 1, .rounds = 1, .passes = 2},
-     .final_fit = {.starts = 4, .rounds = 1, .passes = 2},
-     .final_spread = 1.05f,
-     .final_gate = 0.2f},
+     .price = 0.08f,
+     .finest_measured_range = 5,
+     .first_fit = {.starts = 1, .rounds = 1, .passes = 1},
+     .final_fit = {.starts = 6, .first_start = 1, .rounds = 1, .passes = 2},
+     .final_spread = 1.04f,
+     .final_gate = 0.25f},
     {.searches = {{{.ranks = 8},
                    {.variants = 2, .ranks = 4, .gate = 0.1f},
                    {.variants = 4, .ranks = 4, .gate = 0.15f},
@@ -65,7 +69,7 @@ constexpr std::array<Effort, kMaxQuality> kEfforts = {{
      .spread = 1.55f,
      .price = 0.01f,
      .first_fit = {.starts = 1, .rounds = 1, .passes = 2},
-     .final_fit = {.starts = 8, .rounds = 1, .passes = 2},
+     .final_fit = {.starts = 8, .first_start = 1, .rounds = 1, .passes = 2},
      .final_spread = 1.1f,
      .final_gate = 0.05f},
     {.searches = {{{.ranks = 12},
@@ -112,19 +116,40 @@ constexpr std::array<Effort, kMaxQuality> kEfforts = {{
      .final_spread = 1.2f},
 }};
 
+/// Gates above 1, which admit only the worst blocks, fall by less.
+void lower_gates(Effort& effort, float factor) {
+  effort.price *= factor;
+  effort.final_gate *= factor;
+  for (Search& search : effort.searches) search.gate *= search.gate < 1 ? factor : std::max(factor, 0.3f);
+}
+
 }  // namespace
+
+float typical_error(Extent footprint, bool is_hdr) {
+  const auto texels = static_cast<float>(footprint.area());
+  return (is_hdr ? 1 : 0.1f) * texels * texels * std::sqrt(texels);
+}
 
 const Effort& effort_for(int quality) { return kEfforts[quality - 1]; }
 
+Effort grey_effort_for(int quality) {
+  Effort effort = effort_for(quality == kDefaultQuality ? quality + 1 : quality);
+  if (quality >= kDefaultQuality) lower_gates(effort, 0.3f);
+  return effort;
+}
+
 Effort hdr_effort_for(int quality, bool is_grey) {
-  Effort effort = effort_for(quality);
+  Effort effort = is_grey ? grey_effort_for(quality) : effort_for(quality);
   // Shorter lines get finer endpoints, so partitions gain more than their scores show.
   effort.variant_hope *= is_grey ? 0.1f : 0.3f;
   if (quality >= kDefaultQuality) {
     // Logarithms spread saturated colours along every axis.
     effort.axes = 3;
     // Edges are far higher than in LDR, and predictions for them are the most pessimistic.
-    effort.hope *= 0.7f;
+    effort.hope *= 0.65f;
+    // A sky has a thousandth of a typical block's error, and shows it.
+    lower_gates(effort, 0.03f);
+    for (Search& search : effort.searches) search.patterns *= 2;
   }
   // Every pattern fits grey with lines, so scores tell them apart poorly.
   for (const Layout layout : {kTwoPartitions, kThreePartitions}) {

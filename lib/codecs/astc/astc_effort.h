@@ -1,6 +1,8 @@
 #pragma once
 
-// What each quality level of ASTC spends. Gates and prices are multiples of the mean error of a tile's blocks.
+// What each quality level of ASTC spends. Gates and prices are multiples of the geometric mean of a block's error and
+// a typical one. A fixed price would neglect smooth pictures, and one in proportion to the block's error would waste
+// time on what nobody sees.
 
 #include <array>
 
@@ -32,6 +34,8 @@ inline constexpr std::array<Inset, 12> kInsets = {{{0.25f, 0.25f},
 struct Fit {
   /// How many of kInsets to start from. With none, the line's ends are rounded as they are.
   int starts = 0;
+  /// Leaves out those that an earlier fit has tried.
+  int first_start = 0;
   /// Of rounding endpoints and choosing weights, for each start.
   int rounds = 0;
   /// Over a coarse grid, in which weights make up for each other's rounding.
@@ -82,6 +86,8 @@ struct Effort {
   float tolerance = 0;
   /// Tries each weight range on the texels, instead of taking them to be evenly spread.
   bool measures_noise = true;
+  /// The finest weight range for which it does. Beyond eight levels that seldom pays.
+  int finest_measured_range = 11;
   /// Considers luma and scaled endpoints for pictures that are not wholly grey.
   bool tries_rays = true;
   Fit first_fit;
@@ -91,8 +97,12 @@ struct Effort {
   float final_gate = 0;
 };
 
+/// Of a block of this size in a photograph.
+float typical_error(Extent footprint, bool is_hdr);
+
 const Effort& effort_for(int quality);
-/// Has the same block modes, so that LDR and HDR can share their menus.
+/// For opaque grey, which is quick to search and can often be made exact. This and the next use the menus of `quality`.
+Effort grey_effort_for(int quality);
 Effort hdr_effort_for(int quality, bool is_grey);
 
 }  // namespace texbake::astc

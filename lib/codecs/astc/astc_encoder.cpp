@@ -3,6 +3,7 @@
 
 #include "codecs/astc/astc_encoder.h"
 
+#include <cmath>
 #include <numeric>
 #include <vector>
 
@@ -35,32 +36,60 @@ class TileEncoder {
         settings_(settings),
         footprint_(Footprint::of(tile.block)),
         pixels_(tile, settings),
-        effort_(pixels_.is_hdr() ? hdr_effort_for(settings.quality, pixels_.is_grey()) : effort_for(settings.quality)),
         batch_(pixels_, footprint_),
-        errors_(tile.count),
+        errors_(tile.count, kNever / 4),
         forecasts_(tile.count),
         two_tone_errors_(tile.count, kNever) {}
 
   void run() {
-    std::vector<Subject> subjects;
-    subjects.reserve(tile_.count);
+    std::vector<std::pair<BlockKind, uint16_t>> pending;
+    pending.reserve(tile_.count);
     for (int block = 0; block < tile_.count; ++block) {
       if (pixels_.is_solid(block)) {
         pixels_.pack_solid(block, output(block));
       } else {
-        subjects.push_back({static_cast<uint16_t>(block), 0});
+        pending.emplace_back(pixels_.kind_of(block), block);
       }
     }
-    search(kOneLine, subjects);
+    while (!pending.empty()) {
+      const BlockKind kind = pending.front().first;
+      blocks_.clear();
+      for (const auto& [its_kind, block] : pending) {
+        if (its_kind == kind) blocks_.push_back({block, 0});
+      }
+      std::erase_if(pending, [&](const auto& entry) { return entry.first == kind; });
+      encode_blocks(kind);
+    }
+  }
+
+ private:
+  void encode_blocks(BlockKind kind) {
+    pixels_.turn_to(kind);
+    effort_ = pixels_.is_hdr() ? hdr_effort_for(settings_.quality, kind.is_grey) : effort_for(settings_.quality);
+    if (!pixels_.is_hdr() && pixels_.channels() == 1) effort_ = grey_effort_for(settings_.quality);
+    effort_.first_fit.measures_error |= pixels_.is_cutout();
+    typical_error_ = typical_error(tile_.block, pixels_.is_hdr());
+    candidates_.clear();
+    if (pixels_.keeps_alpha_exact()) give_alpha_a_plane();
+    search(kOneLine, blocks_);
     for (const Layout layout : {kTwoPlanes, kTwoPartitions, kThreePartitions, kFourPartitions}) {
-      if (effort_.searches[layout].variants == 0 || (layout == kTwoPlanes && pixels_.channels() == 1)) continue;
-      update_mean_error();
-      search(layout, propose(layout));
+      const bool has_no_use = layout == kTwoPlanes && (pixels_.channels() == 1 || pixels_.keeps_alpha_exact());
+      if (effort_.searches[layout].variants > 0 && !has_no_use) search(layout, propose(layout));
     }
     if (effort_.final_fit.rounds > 0) refine();
   }
 
- private:
+  /// The one layout that is sure to hold a cut-out's alpha.
+  void give_alpha_a_plane() {
+    std::vector<Subject> subjects = blocks_;
+    for (Subject& subject : subjects) subject.variant = 3;
+    search(kTwoPlanes, subjects);
+  }
+
+  const Menu& menu_for(Layout layout) const {
+    return pixels_.keeps_alpha_exact() ? footprint_.full_grid_menu(layout) : footprint_.menu(settings_.quality, layout);
+  }
+
   uint8_t* output(int block) const { return tile_.output + block * kBlockBytes; }
 
   Decoding decoding() const {
@@ -68,22 +97,23 @@ class TileEncoder {
     return settings_.srgb ? Decoding::Srgb : Decoding::Linear;
   }
 
-  void update_mean_error() { mean_error_ = std::accumulate(errors_.begin(), errors_.end(), 0.0f) / tile_.count; }
+  /// What gates and prices are multiples of.
+  float yardstick(int block) const { return std::sqrt(errors_[block] * typical_error_); }
+  bool passes(int block, float gate) const { return errors_[block] > gate * gate * typical_error_; }
 
   /// The error that a block's candidate must be expected to beat.
   float limit(int block) const {
-    return errors_[block] - effort_.price * mean_error_ - effort_.tolerance * pixels_.texels();
+    return errors_[block] - effort_.price * yardstick(block) - effort_.tolerance * pixels_.texels();
   }
 
   /// The blocks that are bad enough for a layout, each with its most promising variants.
   std::vector<Subject> propose(Layout layout) {
     std::vector<Subject> blocks;
-    for (int block = 0; block < tile_.count; ++block) {
+    for (const Subject subject : blocks_) {
+      const int block = subject.block;
       // A further partition seldom helps where the one before came nowhere near.
       const bool is_hopeless = layout > kTwoPartitions && forecasts_[block] > effort_.lead * errors_[block];
-      if (errors_[block] > effort_.searches[layout].gate * mean_error_ && !is_hopeless) {
-        blocks.push_back({static_cast<uint16_t>(block), 0});
-      }
+      if (passes(block, effort_.searches[layout].gate) && !is_hopeless) blocks.push_back(subject);
     }
     std::vector<Subject> proposals;
     add_proposals(blocks, layout, false, proposals);
@@ -119,10 +149,10 @@ class TileEncoder {
   }
 
   void search(Layout layout, const std::vector<Subject>& subjects) {
-    std::fill(forecasts_.begin(), forecasts_.end(), kNever);
+    for (const Subject subject : blocks_) forecasts_[subject.block] = kNever;
     if (subjects.empty()) return;
     const Search& search = effort_.searches[layout];
-    const Menu& menu = footprint_.menu(settings_.quality, layout);
+    const Menu& menu = menu_for(layout);
     const size_t first_new = candidates_.size();
     candidates_.reserve(first_new + subjects.size() * search.ranks);
     seeds_.reserve_more((subjects.size() + kBatch) * partitions_of(layout), pixels_.is_hdr());
@@ -132,7 +162,7 @@ class TileEncoder {
       batch_.load(batch_of(some), layout);
       Shortlist best(search.ranks);
       predictor.rank(menu, best);
-      if (layout == kOneLine) start_with_means(some, predictor.moments());
+      if (layout == kOneLine && !pixels_.keeps_alpha_exact()) start_with_means(some, predictor.moments());
       add_candidates(some, menu, predictor, best);
     }
     const auto is_outdone = [&](const Candidate& c) { return c.error > effort_.spread * forecasts_[c.subject.block]; };
@@ -190,11 +220,12 @@ class TileEncoder {
     }
     for (size_t lane = 0; lane < subjects.size(); ++lane) {
       const int block = subjects[lane].block;
+      const float error_to_beat = limit(block);
       for (int rank = 0; rank < best.length(); ++rank) {
         const float error = errors[rank][lane];
         if (error > effort_.spread * forecasts_[block] || error > kNever / 2) break;
         forecasts_[block] = std::min(forecasts_[block], error);
-        if (error * effort_.hope >= limit(block)) break;
+        if (error * effort_.hope >= error_to_beat) break;
         const Configuration& configuration = menu.configurations[numbers[rank][lane]];
         const uint32_t own_modes = modes[configuration.pairs][lane];
         const bool differ = own_modes != (own_modes & 0xFF) * (0x01010101U >> (32 - 8 * partitions));
@@ -215,7 +246,7 @@ class TileEncoder {
   /// Encodes candidates of one layout. A batch needs only the same grid, but it is faster if it has one configuration.
   void try_all(std::span<Candidate> candidates, const Fit& fit) {
     if (candidates.empty()) return;
-    const Menu& menu = footprint_.menu(settings_.quality, candidates[0].layout);
+    const Menu& menu = menu_for(candidates[0].layout);
     std::vector<int> places(menu.configurations.size() + 1);
     for (const Candidate& candidate : candidates) ++places[candidate.configuration->queue + 1];
     std::partial_sum(places.begin(), places.end(), places.begin());
@@ -278,10 +309,9 @@ class TileEncoder {
   }
 
   void refine() {
-    update_mean_error();
     std::erase_if(candidates_, [&](const Candidate& candidate) {
       const float best = errors_[candidate.subject.block];
-      return candidate.error > best * effort_.final_spread || best <= effort_.final_gate * mean_error_;
+      return candidate.error > best * effort_.final_spread || !passes(candidate.subject.block, effort_.final_gate);
     });
     for (auto first = candidates_.begin(); first != candidates_.end();) {
       const auto end =
@@ -306,7 +336,9 @@ class TileEncoder {
   /// All that have been queued, by layout.
   std::vector<Candidate> candidates_;
   SeedTable seeds_;
-  float mean_error_ = 0;
+  /// The blocks of the kind that is being encoded.
+  std::vector<Subject> blocks_;
+  float typical_error_ = 0;
 };
 
 }  // namespace

@@ -1,8 +1,11 @@
-// ASTC. Whatever a donor's layout, decoding it with plain weights shows its endpoints, and decoding it with plain
-// endpoints shows its weights. Donors with two planes of weights are only ever repeated whole.
+// ASTC. A proposal keeps its donor's block mode. It either keeps all else but the weights too, or keeps the weights and
+// has one new line. Donors with two planes of weights are only ever repeated whole.
+
+#include <bit>
+#include <numeric>
 
 #include "codecs/astc/quantization.h"
-#include "codecs/astc/weight_grid.h"
+#include "codecs/astc/symbolic.h"
 #include "codecs/families.h"
 #include "rdo/part.h"
 
@@ -20,12 +23,10 @@ std::optional<BlockMode> single_plane_mode(const Bits& bits) {
 }
 
 /// Weights fill a block from its end. What lies just below them belongs to the header.
-Bits splice(Bits endpoints, const Bits& weights, const BlockMode& mode) {
-  const int start = 128 - mode.weight_bits();
-  const int kept = (1 << start % 8) - 1;
-  endpoints[start / 8] = (endpoints[start / 8] & kept) | (weights[start / 8] & ~kept);
-  std::copy(weights.begin() + start / 8 + 1, weights.end(), endpoints.begin() + start / 8 + 1);
-  return endpoints;
+Bits splice(const Bits& endpoints, const Bits& weights, const BlockMode& mode) {
+  using Number = unsigned __int128;
+  const Number kept = ~Number{0} >> mode.weight_bits();
+  return std::bit_cast<Bits>((std::bit_cast<Number>(endpoints) & kept) | (std::bit_cast<Number>(weights) & ~kept));
 }
 
 /// `weights` run from 0 to 1.
@@ -37,8 +38,8 @@ Bits with_weights(const Bits& donor, const BlockMode& mode, const std::array<flo
                        .endpoint_range = astc::kFinestEndpointRange};
   const int last = astc::kRanges[mode.weight_range].levels() - 1;
   const float step = astc::quantization().weight_steps[mode.weight_range];
-  for (int i = 0; i < mode.weight_count(); ++i) {
-    const int level = rounded(weights[i] * last, 0, last);
+  for (int i = 0, count = mode.weight_count(); i < count; ++i) {
+    const int level = std::clamp(static_cast<int>(weights[i] * last + 0.5f), 0, last);
     const auto from_end = static_cast<int>(std::min(level, last - level) * step + 0.001f);
     block.weights[i] = 2 * level <= last ? from_end : 64 - from_end;
   }
@@ -69,30 +70,80 @@ Bits with_line(const Bits& donor, const BlockMode& mode, astc::EndpointMode endp
   return splice(packed, donor, mode);
 }
 
-class AstcPart : public Part {
+/// The weights, from 0 to 1, that bring a grid nearest to the texels' places on their lines. `unit` is the number of
+/// samples in one of the lines' steps.
+std::array<float, astc::kMaxWeights> fit_weights(const astc::TexelLines& lines, float unit, const Target& target,
+                                                 Extent grid) {
+  const auto [width, height] = target.metric().block;
+  const int count = target.metric().texels;
+  std::array<float, kMaxTexels> places;
+  std::array<float, kMaxTexels> lengths;
+  std::fill_n(places.begin(), count, 0.f);
+  std::fill_n(lengths.begin(), count, 1e-5f);
+  for (size_t c = 0; c < 4; ++c) {
+    const float weight = target.metric().weights[c];
+    for (int i = 0; i < count; ++i) {
+      const float rise = weight * static_cast<float>(lines.rises[c][i] & target.visible(c)[i]);
+      places[i] += rise * (target.source()[c][i] * (1 / unit) - lines.starts[c][i]);
+      lengths[i] += rise * lines.rises[c][i];
+    }
+  }
+  for (int i = 0; i < count; ++i) places[i] = std::min(std::max(places[i] / lengths[i], -0.25f), 1.25f);
+
+  const std::vector<float>& across = astc::grid_axis(width, grid.width).fit;
+  const std::vector<float>& down = astc::grid_axis(height, grid.height).fit;
+  std::array<float, astc::kMaxWeights> weights;
+  for (int row = 0; row < grid.height; ++row) {
+    std::array<float, astc::kMaxSideTexels> line = {};
+    for (int y = 0; y < height; ++y) {
+      for (int x = 0; x < width; ++x) line[x] += down[row * height + y] * places[y * width + x];
+    }
+    for (int column = 0; column < grid.width; ++column) {
+      float sum = 0;
+      for (int x = 0; x < width; ++x) sum += across[column * width + x] * line[x];
+      weights[row * grid.width + column] = sum;
+    }
+  }
+  return weights;
+}
+
+class LdrPart : public Part {
  public:
-  AstcPart(const Codec& codec, bool srgb)
-      : Part({.channels = kRgba, .has_long_endpoints = true}), codec_(codec), srgb_(srgb) {}
+  LdrPart(Extent footprint, bool srgb)
+      : Part({.channels = kRgba, .has_long_endpoints = true}),
+        footprint_(astc::Footprint::of(footprint)),
+        srgb_(srgb) {}
 
   void decode(const Bits& bits, Texels& texels) const override {
-    const Image image = codec_.decode(bits, codec_.block, srgb_);
-    for (int y = 0; y < image.height(); ++y) {
-      for (int x = 0; x < image.width(); ++x) {
-        for (int c = 0; c < 4; ++c) texels[c][y * image.width() + x] = sample_of(image.row(y)[4 * x + c]);
-      }
+    const size_t count = footprint_.size().area();
+    const std::optional<BlockMode> mode = astc::parse_block_mode(mode_bits_of(bits));
+    if (!mode) {
+      for (size_t c = 0; c < 4; ++c) std::fill_n(texels[c].begin(), count, sample_of(bits[9 + 2 * c]));
+      return;
+    }
+    const astc::Block block = astc::unpack(bits.data(), *mode);
+    astc::TexelLines lines;
+    astc::find_lines(block, footprint_, lines);
+    std::array<astc::TexelValues, 2> weights;
+    for (int plane = 0; plane <= (mode->dual_plane ? 1 : 0); ++plane)
+      astc::infill(block, *mode, plane, footprint_, weights[plane]);
+    const bool srgb = srgb_;
+    for (int c = 0; c < 4; ++c) {
+      const astc::TexelValues& own = weights[c == block.second_plane ? 1 : 0];
+      for (size_t i = 0; i < count; ++i)
+        texels[c][i] =
+            static_cast<int16_t>(kStep * astc::interpolate(lines.starts[c][i], lines.rises[c][i], own[i], srgb));
     }
   }
 
   Bits with_selectors_of(const Bits& donor, const Target& target) const override {
     const std::optional<BlockMode> mode = single_plane_mode(donor);
     if (!mode) return donor;
-    Texels probe;
-    decode(with_line(donor, *mode, astc::kLuma, {{{0}, {255}}}), probe);
-    const std::span positions(probe[0].data(), codec_.block.area());
-    for (int16_t& position : positions) position /= kStep;
+    astc::TexelValues positions;
+    astc::infill(astc::unpack(donor.data(), *mode), *mode, 0, footprint_, positions);
     std::array<Color, 2> ends;
     for (size_t c = 0; c < 4; ++c) {
-      const LineFit fit(target, c, positions, 255);
+      const LineFit fit(target, c, std::span(positions).first(footprint_.size().area()), 64);
       for (size_t end = 0; end < 2; ++end) ends[end][c] = fit.ends()[end];
     }
     const bool is_opaque = std::min(ends[0][3], ends[1][3]) >= 255;
@@ -102,56 +153,70 @@ class AstcPart : public Part {
   Bits with_endpoints_of(const Bits& donor, const Target& target) const override {
     const std::optional<BlockMode> mode = single_plane_mode(donor);
     if (!mode) return donor;
-    std::array<Texels, 2> ends;
-    std::array<float, astc::kMaxWeights> weights;
-    for (size_t end = 0; end < 2; ++end) {
-      weights.fill(end);
-      decode(with_weights(donor, *mode, weights), ends[end]);
+    astc::TexelLines lines;
+    astc::find_lines(astc::unpack(donor.data(), *mode), footprint_, lines);
+    return with_weights(donor, *mode, fit_weights(lines, kStep, target, mode->grid));
+  }
+
+  /// A constant block, half of whose bytes are always the same.
+  void add_plain_blocks(const Target& target, std::vector<Bits>& blocks) const override {
+    const int count = target.metric().texels;
+    astc::PackedColor mean = 0;
+    for (size_t c = 0; c < 4; ++c) {
+      const int sum = std::accumulate(target.source()[c].begin(), target.source()[c].begin() + count, 0);
+      mean |= static_cast<astc::PackedColor>((sum + count * kStep / 2) / (count * kStep)) << 8 * c;
     }
-    return with_weights(donor, *mode, fit_grid(ideal_weights(ends, target), mode->grid));
+    astc::pack_constant(mean, blocks.emplace_back().data());
   }
 
  private:
-  using TexelWeights = std::array<float, kMaxTexels>;
-
-  static TexelWeights ideal_weights(const std::array<Texels, 2>& ends, const Target& target) {
-    TexelWeights weights;
-    for (int i = 0; i < target.metric().texels; ++i) {
-      float along = 0;
-      float length = 1e-3f;
-      for (size_t c = 0; c < 4; ++c) {
-        const float span = ends[1][c][i] - ends[0][c][i];
-        along += target.metric().weights[c] * span * (target.source()[c][i] - ends[0][c][i]);
-        length += target.metric().weights[c] * span * span;
-      }
-      weights[i] = std::clamp(along / length, -0.25f, 1.25f);
-    }
-    return weights;
-  }
-
-  std::array<float, astc::kMaxWeights> fit_grid(const TexelWeights& ideal, Extent grid) const {
-    const auto [width, height] = codec_.block;
-    const std::vector<float>& across = astc::grid_axis(width, grid.width).fit;
-    const std::vector<float>& down = astc::grid_axis(height, grid.height).fit;
-    std::array<float, astc::kMaxWeights> weights = {};
-    for (int y = 0; y < height; ++y) {
-      for (int column = 0; column < grid.width; ++column) {
-        float sum = 0;
-        for (int x = 0; x < width; ++x) sum += across[column * width + x] * ideal[y * width + x];
-        for (int row = 0; row < grid.height; ++row) weights[row * grid.width + column] += down[row * height + y] * sum;
-      }
-    }
-    return weights;
-  }
-
-  const Codec& codec_;
+  astc::Footprint& footprint_;
   bool srgb_;
+};
+
+/// Whatever a donor's endpoint modes, decoding it with plain weights shows its endpoints. Its weights alone are of no
+/// use, since only the encoder can make HDR endpoints.
+class HdrPart : public Part {
+ public:
+  explicit HdrPart(const Codec& codec) : Part({.channels = kRgba, .has_long_endpoints = true}), codec_(codec) {}
+
+  void decode(const Bits& bits, Texels& texels) const override {
+    const Image image = convert(codec_.decode(bits, codec_.block, false), 4, SampleType::F32);
+    for (int y = 0, i = 0; y < image.height(); ++y) {
+      for (int x = 0; x < image.width(); ++x, ++i) {
+        const float* pixel = image.row<float>(y) + 4 * x;
+        for (size_t c = 0; c < 3; ++c) texels[c][i] = hdr_sample_of(pixel[c], false);
+        texels[3][i] = hdr_alpha_of(pixel[3]);
+      }
+    }
+  }
+
+  Bits with_endpoints_of(const Bits& donor, const Target& target) const override {
+    const std::optional<BlockMode> mode = single_plane_mode(donor);
+    if (!mode) return donor;
+    astc::TexelLines lines;
+    std::array<float, astc::kMaxWeights> weights = {};
+    decode(with_weights(donor, *mode, weights), lines.starts);
+    weights.fill(1);
+    decode(with_weights(donor, *mode, weights), lines.rises);
+    for (size_t c = 0; c < 4; ++c) {
+      for (int i = 0; i < target.metric().texels; ++i) lines.rises[c][i] -= lines.starts[c][i];
+    }
+    return with_weights(donor, *mode, fit_weights(lines, 1, target, mode->grid));
+  }
+
+ private:
+  const Codec& codec_;
 };
 
 }  // namespace
 
 Parts astc_parts(const Codec& codec, const EncodeSettings& settings) {
-  return {std::make_shared<AstcPart>(codec, settings.srgb)};
+  return {std::make_shared<LdrPart>(codec.block, settings.srgb)};
+}
+
+Parts hdr_astc_parts(const Codec& codec, const EncodeSettings& /*settings*/) {
+  return {std::make_shared<HdrPart>(codec)};
 }
 
 }  // namespace texbake::rdo

@@ -96,6 +96,49 @@ constexpr auto sequence_writers(std::index_sequence<kRange...> /*ranges*/) {
 }
 constexpr auto kSequenceWriters = sequence_writers(std::make_index_sequence<kRanges.size()>());
 
+/// For each packing of a group: its digits, one in each byte.
+template <int kRadix>
+constexpr std::array<uint64_t, 256> kUnpackedDigits = [] {
+  std::array<uint64_t, 256> table = {};
+  for (int packed = 0; packed < (kRadix == 3 ? 256 : 128); ++packed) {
+    int number = kRadix == 3 ? unpack_trits(packed) : unpack_quints(packed);
+    for (int i = 0; number > 0; ++i, number /= kRadix) table[packed] |= static_cast<uint64_t>(number % kRadix) << 8 * i;
+  }
+  return table;
+}();
+
+/// Reads an integer sequence, and fills up its last group.
+template <size_t kRange>
+void read_sequence(Bits bits, int count, const uint8_t* value_of_code, uint8_t* values) {
+  constexpr IntegerRange kForm = kRanges[kRange];
+  constexpr IntegerRange kDigits = {0, kForm.radix};
+  constexpr int kGroup = group_size(kForm);
+  bits &= (Bits{1} << kForm.sequence_bits(count)) - 1;
+  for (const uint8_t* end = values + count; values < end; values += kGroup, bits >>= kForm.sequence_bits(kGroup)) {
+    const auto group = static_cast<uint64_t>(bits);
+    uint64_t digits = 0;
+    if constexpr (kForm.radix != 1) {
+      size_t packed = 0;
+#pragma GCC unroll 5
+      for (int i = 0; i < kGroup; ++i)
+        packed |=
+            group >> (i + 1) * kForm.bits & ((1 << kDigits.sequence_bits(i + 1)) - (1 << kDigits.sequence_bits(i)));
+      digits = kUnpackedDigits<kForm.radix>[packed];
+    }
+#pragma GCC unroll 5
+    for (int i = 0; i < kGroup; ++i) {
+      const size_t plain = group >> kForm.sequence_bits(i) & ((1 << kForm.bits) - 1);
+      values[i] = value_of_code[(digits >> 8 * i & 7) << kForm.bits | plain];
+    }
+  }
+}
+
+template <size_t... kRange>
+constexpr auto sequence_readers(std::index_sequence<kRange...> /*ranges*/) {
+  return std::array{&read_sequence<kRange>...};
+}
+constexpr auto kSequenceReaders = sequence_readers(std::make_index_sequence<kRanges.size()>());
+
 uint64_t reversed(uint64_t bits) {
   bits = __builtin_bswap64(bits);
   bits = (bits & 0x0F0F0F0F0F0F0F0F) << 4 | (bits >> 4 & 0x0F0F0F0F0F0F0F0F);
@@ -140,6 +183,38 @@ unsigned mixed_modes(const Block& block) {
   return field;
 }
 
+/// The reverse of mixed_modes, and of the field for partitions with one mode.
+void read_endpoint_modes(Bits bits, int below_weights, Block& block) {
+  const auto field_at = [&](int first, int count) {
+    return static_cast<unsigned>(bits >> first) & ((1U << count) - 1);
+  };
+  const unsigned selector = block.partitions == 1 ? 0 : field_at(23, 2);
+  block.mixes_modes = selector != 0;
+  if (!block.mixes_modes) return block.endpoint_modes.fill(field_at(block.partitions == 1 ? 13 : 25, 4));
+  const int extra = mixed_mode_bits(block.partitions);
+  const unsigned field = field_at(25, 4) | field_at(below_weights - extra, extra) << 4;
+  for (int p = 0; p < block.partitions; ++p)
+    block.endpoint_modes[p] = 4 * (selector - 1 + (field >> p & 1)) + (field >> (block.partitions + 2 * p) & 3);
+}
+
+/// The reverse of endpoint_sequence.
+void read_endpoints(Bits sequence, int pairs, const Quantization& tables, Block& block) {
+  std::array<uint8_t, 32> values = {};
+  kSequenceReaders[block.endpoint_range](sequence, 2 * pairs, tables.endpoint_values[block.endpoint_range].data(),
+                                         values.data());
+  const uint8_t* v = values.data();
+  const auto color_of = [](PackedColor r, PackedColor g, PackedColor b) { return r | g << 8 | b << 16; };
+  for (int p = 0; p < block.partitions; ++p) {
+    const int mode = block.endpoint_modes[p];
+    const bool is_scaled = mode == kScaled || mode == kScaledAlpha;
+    const int count = 2 * pairs_of(mode);
+    block.endpoints[p] = {is_scaled ? color_of(v[0], v[1], v[2]) : color_of(v[0], v[2], v[4]),
+                          is_scaled ? v[3] : color_of(v[1], v[3], v[5])};
+    for (int end = 0; end < 2; ++end) block.endpoints[p][end] |= PackedColor{v[count - 2 + end]} << 24;
+    v += count;
+  }
+}
+
 /// Of a void-extent block. All ones in the extent say nothing about the neighbours.
 constexpr uint64_t kConstantHeader = 0xFFFFFFFFFFFFFDFC;
 
@@ -163,6 +238,29 @@ void pack(const Block& block, uint8_t* bytes) {
     bits |= Bits{modes >> 6} << (below_weights - mixed_mode_bits(block.partitions));
   }
   store(bits, bytes);
+}
+
+Block unpack(const uint8_t* bytes, const BlockMode& mode) {
+  const Quantization& tables = quantization();
+  Bits bits = 0;
+  std::memcpy(&bits, bytes, kBlockBytes);
+  const int below_weights = 128 - mode.weight_bits();
+  Block block;
+  block.mode = static_cast<uint16_t>(bits & 0x7FF);
+  block.partitions = static_cast<uint8_t>((bits >> 11 & 3) + 1);
+  block.pattern_seed = static_cast<uint16_t>(block.partitions > 1 ? bits >> 13 & 0x3FF : 0);
+  block.weight_count = static_cast<uint8_t>(mode.weight_count());
+  block.weight_range = static_cast<uint8_t>(mode.weight_range);
+  read_endpoint_modes(bits, below_weights, block);
+  const int below_modes = below_weights - (block.mixes_modes ? mixed_mode_bits(block.partitions) : 0);
+  block.second_plane = static_cast<int8_t>(mode.dual_plane ? static_cast<int>(bits >> (below_modes - 2) & 3) : -1);
+  int pairs = 0;
+  for (int p = 0; p < block.partitions; ++p) pairs += pairs_of(block.endpoint_modes[p]);
+  block.endpoint_range = static_cast<uint8_t>(endpoint_range_of(mode, block.partitions, pairs, block.mixes_modes));
+  read_endpoints(bits >> header_bits(block.partitions), pairs, tables, block);
+  kSequenceReaders[block.weight_range](Bits{reversed(bits)} << 64 | reversed(bits >> 64), block.weight_count,
+                                       tables.weight_values[block.weight_range].data(), block.weights.data());
+  return block;
 }
 
 void pack_constant(PackedColor color, uint8_t* bytes) {

@@ -5,6 +5,8 @@
 #include <array>
 #include <cstdint>
 
+#include "codecs/astc/block_mode.h"
+
 namespace texbake::astc {
 
 inline constexpr int kBlockBytes = 16;
@@ -61,6 +63,8 @@ struct Block {
 };
 
 void pack(const Block& block, uint8_t* bytes);
+/// The reverse, for a legal LDR block that is not constant.
+Block unpack(const uint8_t* bytes, const BlockMode& mode);
 void pack_constant(PackedColor color, uint8_t* bytes);
 void pack_hdr_constant(WideColor halves, uint8_t* bytes);
 

@@ -118,8 +118,26 @@ const Menu& Footprint::menu(int quality, Layout layout) {
   });
 }
 
+const Menu& Footprint::full_grid_menu(Layout layout) {
+  return full_grid_menus_[layout].get([&] {
+    std::vector<NumberedMode> modes = modes_for(number_, layout, kAllModes);
+    std::erase_if(modes, [&](const NumberedMode& mode) { return mode.grid != size(); });
+    return make_menu(modes, size(), layout);
+  });
+}
+
 const std::vector<Pattern>& Footprint::patterns(int partitions) {
   return patterns_[partitions].get([&] { return distinct_patterns(size(), partitions); });
+}
+
+const Pattern& Footprint::pattern(int partitions, int seed) {
+  const std::vector<Pattern>& all = patterns(partitions);
+  const std::vector<uint16_t>& numbers = pattern_numbers_[partitions].get([&] {
+    std::vector<uint16_t> by_seed(kAllPatterns);
+    for (size_t i = 0; i < all.size(); ++i) by_seed[all[i].seed] = static_cast<uint16_t>(i);
+    return by_seed;
+  });
+  return all[numbers[seed]];
 }
 
 const WeightGrid& Footprint::grid(Extent weights) {

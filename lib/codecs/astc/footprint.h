@@ -75,7 +75,11 @@ class Footprint {
 
   Extent size() const { return kFootprints[number_]; }
   const Menu& menu(int quality, Layout layout);
+  /// Every configuration that has a weight for each texel.
+  const Menu& full_grid_menu(Layout layout);
   const std::vector<Pattern>& patterns(int partitions);
+  /// One of those.
+  const Pattern& pattern(int partitions, int seed);
   const WeightGrid& grid(Extent weights);
 
   explicit Footprint(size_t number) : number_(number) {}
@@ -86,7 +90,10 @@ class Footprint {
 
   size_t number_;
   std::array<std::array<Lazy<Menu>, kLayouts>, kMaxQuality> menus_;
+  std::array<Lazy<Menu>, kLayouts> full_grid_menus_;
   std::array<Lazy<std::vector<Pattern>>, kMaxPartitions + 1> patterns_;
+  /// By partitions and seed.
+  std::array<Lazy<std::vector<uint16_t>>, kMaxPartitions + 1> pattern_numbers_;
   BySides<WeightGrid> grids_;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <mutex>
 
 namespace texbake::astc {
@@ -10,12 +11,17 @@ class Lazy {
  public:
   template <class Build>
   const Table& get(Build build) {
-    std::call_once(once_, [&] { table_ = build(); });
+    // call_once alone would be a library call each time.
+    if (!is_built_.load(std::memory_order_acquire)) {
+      std::call_once(once_, [&] { table_ = build(); });
+      is_built_.store(true, std::memory_order_release);
+    }
     return table_;
   }
 
  private:
   std::once_flag once_;
+  std::atomic<bool> is_built_ = false;
   Table table_;
 };
 

@@ -38,7 +38,7 @@ class LdrEndpointCoder {
   HWY_NOINLINE void encode(const IdealEnds& ideal, bool tries_variants, Code& direct, Code& offset) {
     aim(ideal);
     const Flag all = hn::Or(is_free_, hn::Not(is_free_));
-    encode_pairs(false, false, all, direct);
+    encode_pairs<false, false>(all, direct);
     if (any_of(is_scaled_)) encode_scaled(direct);
     offset = direct;
     offset.error = real(kNever);
@@ -47,16 +47,27 @@ class LdrEndpointCoder {
     for (int c = 0; c < 4; ++c) longest = hn::Max(longest, hn::Abs(ideal_.ends[1][c] - ideal_.ends[0][c]));
     const Flag is_short = hn::And(is_coarse_, longest < real(44));
     const Flag has_offsets = hn::Or(is_free_, hn::AndNot(is_opaque_, is_luma_));
-    improve(false, true, hn::And(is_coarse_, is_free_), direct);
-    improve(true, false, hn::And(is_short, has_offsets), offset);
-    improve(true, true, hn::And(is_short, is_free_), offset);
+    const Flag contracts = hn::And(hn::And(is_coarse_, is_free_), suits_contraction());
+    improve<false, true>(contracts, direct);
+    improve<true, false>(hn::And(is_short, has_offsets), offset);
+    improve<true, true>(hn::And(is_short, contracts), offset);
   }
 
  private:
-  HWY_INLINE void improve(bool offset, bool contracted, Flag allowed, Code& best) const {
+  /// Whether twice red and green, less blue, stay near the values that can be stored.
+  HWY_INLINE Flag suits_contraction() const {
+    Real farthest = real(0);
+    for (const Color& end : ideal_.ends) {
+      for (int c = 0; c < 2; ++c) farthest = hn::Max(farthest, hn::Abs(end[c] + end[c] - end[2] - real(127.5f)));
+    }
+    return farthest < real(144);
+  }
+
+  template <bool kOffset, bool kContracted>
+  HWY_INLINE void improve(Flag allowed, Code& best) const {
     if (!any_of(allowed)) return;
     Code code;
-    encode_pairs(offset, contracted, allowed, code);
+    encode_pairs<kOffset, kContracted>(allowed, code);
     replace_where(code.error < best.error, code, best);
   }
 
@@ -67,6 +78,12 @@ class LdrEndpointCoder {
     const Color rise = minus(ends[1], ends[0]);
     const Flag falls = hn::AndNot(is_luma_, rise[0] + rise[1] + rise[2] < real(0));
     ideal_.reverse_where(falls);
+    HWY_UNROLL(4)
+    for (int c = 0; c < 4; ++c) {
+      const Curvature& curvature = ideal_.curvatures[c];
+      leverage_[0][c] = curvature.cross / curvature.first;
+      leverage_[1][c] = curvature.cross / curvature.second;
+    }
     if (batch_.pixels().is_grey() || !any_of(is_luma_)) return;
     const Color weights = {batch_.weights[0], batch_.weights[1], batch_.weights[2], real(0)};
     for (Color& end : ends) {
@@ -75,63 +92,93 @@ class LdrEndpointCoder {
     }
   }
 
-  /// The second value holds the base's top bit, the offset's sign and five more bits of offset.
-  HWY_INLINE void round_offset(const Pair& target, Real follow, Pair& stored, Pair& decoded) const {
-    const Real top = only_if(target[0] > real(127.5f), real(128));
-    stored[0] = range_.round((target[0] - top) * real(2) + real(0.5f));
-    decoded[0] = top + half_of(stored[0]);
-    const Real offset = target[1] + (target[0] - decoded[0]) * follow - decoded[0];
-    const Flag falls = offset < real(-0.5f);
-    const Real lowest = top + only_if(falls, real(64));
-    const Real origin = top + only_if(falls, real(128));
-    stored[1] = range_.round_within(origin + offset + offset + real(0.5f), lowest, real(64));
-    decoded[1] = decoded[0] + half_of(stored[1] - origin);
-  }
-
-  /// Codes one channel. Blue contraction stores the ends in reverse, and red and green as twice themselves less blue.
-  HWY_INLINE void encode_channel(int c, bool offset, bool contracted, Ends& stored, Ends& raw, Ends& decoded) const {
-    const Curvature& curvature = ideal_.curvatures[c];
-    const int first = contracted ? 1 : 0;
-    const bool halves = contracted && c < 2;
-    Pair target = {ideal_.ends[first][c], ideal_.ends[1 - first][c]};
-    if (halves) target = {target[0] * real(2) - raw[0][2] + real(0.5f), target[1] * real(2) - raw[1][2] + real(0.5f)};
-    const Real lead = curvature.cross / (contracted ? curvature.second : curvature.first);
-    const Real follow = curvature.cross / (contracted ? curvature.first : curvature.second);
+  /// What a channel's two values should stand for. Blue contraction stores the ends in reverse, and red and green as
+  /// twice themselves less the blue in `raw`.
+  template <bool kContracted>
+  HWY_INLINE Pair target_of(int c, const Ends& raw) const {
+    constexpr int kFirst = kContracted ? 1 : 0;
+    Pair target = {ideal_.ends[kFirst][c], ideal_.ends[1 - kFirst][c]};
+    if (kContracted && c < 2)
+      target = {target[0] * real(2) - raw[0][2] + real(0.5f), target[1] * real(2) - raw[1][2] + real(0.5f)};
     const Real reachable = bound(target[1], 0, 255);
-    target = {target[0] + (target[1] - reachable) * lead, reachable};
-    Pair values;
-    Pair result;
-    if (offset) {
-      round_offset(target, follow, values, result);
+    return {target[0] + (target[1] - reachable) * leverage_[kFirst][c], reachable};
+  }
+
+  /// With offsets, the first value lacks the base's top bit.
+  template <bool kOffset>
+  HWY_INLINE void round_first(Real wanted, Real& stored, Real& result) const {
+    const Real top = only_if(wanted > real(127.5f), real(128));
+    stored = range_.round(kOffset ? (wanted - top) * real(2) + real(0.5f) : wanted);
+    result = kOffset ? top + half_of(stored) : stored;
+  }
+
+  /// With offsets, the second value holds that top bit, the offset's sign and five more bits of offset.
+  template <bool kOffset>
+  HWY_INLINE void round_second(Real wanted, Real base, Real& stored, Real& result) const {
+    if constexpr (kOffset) {
+      const Real top = only_if(base > real(127.5f), real(128));
+      const Real offset = wanted - base;
+      const Flag falls = offset < real(-0.5f);
+      const Real origin = top + only_if(falls, real(128));
+      stored = range_.round_within(origin + offset + offset + real(0.5f), top + only_if(falls, real(64)), real(64));
+      result = base + half_of(stored - origin);
     } else {
-      values = result = range_.round_pair(target, follow);
-    }
-    HWY_UNROLL(2)
-    for (int i = 0; i < 2; ++i) {
-      stored[i][c] = values[i];
-      raw[i][c] = result[i];
-      decoded[i ^ first][c] = bound(halves ? half_of(result[i] + raw[i][2]) : result[i], 0, 255);
+      result = stored = range_.round(wanted);
     }
   }
 
-  HWY_NOINLINE void encode_pairs(bool offset, bool contracted, Flag allowed, Code& code) const {
+  /// Rounding is a long chain of dependent steps, so the channels take each step together.
+  template <bool kOffset, bool kContracted, size_t kCount>
+  HWY_INLINE void encode_channels(const std::array<int, kCount>& channels, Ends& stored, Ends& raw,
+                                  Ends& decoded) const {
+    constexpr int kFirst = kContracted ? 1 : 0;
+    std::array<Pair, kCount> targets;
+    HWY_UNROLL(4)
+    for (size_t k = 0; k < kCount; ++k) {
+      const int c = channels[k];
+      targets[k] = target_of<kContracted>(c, raw);
+      round_first<kOffset>(targets[k][0], stored[0][c], raw[0][c]);
+    }
+    HWY_UNROLL(4)
+    for (size_t k = 0; k < kCount; ++k) {
+      const int c = channels[k];
+      // The second value makes up for the first one's error.
+      const Real wanted = targets[k][1] + (targets[k][0] - raw[0][c]) * leverage_[1 - kFirst][c];
+      round_second<kOffset>(wanted, raw[0][c], stored[1][c], raw[1][c]);
+      HWY_UNROLL(2)
+      for (int i = 0; i < 2; ++i) {
+        const Real value = kContracted && c < 2 ? half_of(raw[i][c] + raw[i][2]) : raw[i][c];
+        decoded[i ^ kFirst][c] = kOffset ? bound(value, 0, 255) : value;
+      }
+    }
+  }
+
+  template <bool kOffset, bool kContracted>
+  HWY_NOINLINE void encode_pairs(Flag allowed, Code& code) const {
     Ends stored = {zeros(), zeros()};
     Ends raw = stored;
     Ends decoded = stored;
+    if (batch_.pixels().is_grey()) {
+      encode_channels<kOffset, kContracted>(std::array{0}, stored, raw, decoded);
+    } else if (kContracted) {
+      encode_channels<kOffset, kContracted>(std::array{2}, stored, raw, decoded);
+      encode_channels<kOffset, kContracted>(std::array{0, 1}, stored, raw, decoded);
+    } else {
+      encode_channels<kOffset, kContracted>(std::array{0, 1, 2}, stored, raw, decoded);
+    }
+    if (batch_.pixels().has_alpha()) encode_channels<kOffset, kContracted>(std::array{3}, stored, raw, decoded);
+    for (Color& end : decoded) end[3] = pick(is_opaque_, real(255), end[3]);
     Real error = real(0);
-    for (const int c : {2, 0, 1, 3}) {
-      if (batch_.pixels().weights()[c] > 0) encode_channel(c, offset, contracted, stored, raw, decoded);
-      if (c == 3) {
-        for (Color& end : decoded) end[3] = pick(is_opaque_, real(255), end[3]);
-      }
+    HWY_UNROLL(4)
+    for (int c = 0; c < 4; ++c) {
       if (batch_.pixels().weights()[c] > 0)
         error += ideal_.error_of(c, batch_.weights[c], decoded[0][c], decoded[1][c]);
     }
     // The decoder contracts if the stored colours fall. Direct ones can be swapped to say the opposite.
     const Color rise = minus(raw[1], raw[0]);
     const Real total = rise[0] + rise[1] + rise[2];
-    const Flag misread = hn::And(is_free_, contracted ? total >= real(0) : total < real(0));
-    const Flag fails = offset ? misread : hn::And(misread, total == real(0));
+    const Flag misread = hn::And(is_free_, kContracted ? total >= real(0) : total < real(0));
+    const Flag fails = kOffset ? misread : hn::And(misread, total == real(0));
     const std::array<Int, 2> words = {pack_color(stored[0]), pack_color(stored[1])};
     const std::array<Int, 2> colors = {pack_color(decoded[0]), pack_color(decoded[1])};
     code = {{pick(misread, words[1], words[0]), pick(misread, words[0], words[1])},
@@ -169,6 +216,8 @@ class LdrEndpointCoder {
   }
 
   IdealEnds ideal_;
+  /// How far each end should move against a move of the other.
+  Ends leverage_;
   EndpointRange range_;
   Flag is_luma_;
   Flag is_scaled_;

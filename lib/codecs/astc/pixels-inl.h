@@ -15,12 +15,23 @@
 HWY_BEFORE_NAMESPACE();
 namespace texbake::HWY_NAMESPACE::astc_lanes {
 
-/// The pixels of a tile as RGBA, block after block, and which of their channels need work. They are PackedColors or,
-/// for HDR, WideColors of logarithms.
+/// Which of a block's channels need work. Blocks of one kind are encoded together.
+struct BlockKind {
+  /// Luma alone will do. HDR has no mode for luma with alpha.
+  bool is_grey = false;
+  /// Cutout is for LDR blocks that have both clear and opaque texels, and no others.
+  Transparency alpha = Transparency::Opaque;
+
+  bool operator==(const BlockKind&) const = default;
+};
+
+/// The pixels of a tile as RGBA, block after block, and how they count in the kind of block that is being encoded. They
+/// are PackedColors or, for HDR, WideColors of logarithms.
 class TilePixels {
  public:
   TilePixels(const Tile& tile, const EncodeSettings& settings)
       : tile_(tile),
+        settings_(settings),
         texels_(static_cast<int>(tile.block.area())),
         total_(static_cast<size_t>(tile.count) * texels_),
         is_hdr_(tile.image.type() == SampleType::F32),
@@ -28,17 +39,27 @@ class TilePixels {
         storage_(expanded_bytes() + total_ * tile.image.pixel_bytes() + 2 * kSlack) {
     uint8_t* source = storage_.data() + expanded_bytes() + kSlack;
     tile.copy_blocks(source);
-    // Repeating the last pixel keeps the end of the last vector from adding colour or alpha.
-    const size_t pixel_bytes = tile.image.pixel_bytes();
-    for (size_t at = total_ * pixel_bytes; at < total_ * pixel_bytes + kSlack; ++at)
-      source[at] = source[at - pixel_bytes];
+    std::memset(source + total_ * tile.image.pixel_bytes(), 0, kSlack);
     if (is_hdr_) {
       take_logarithms(source);
       expand<uint16_t, WideColor>(source, 16 * kHdrOpaque, settings);
     } else {
       expand<uint8_t, PackedColor>(source, 255, settings);
     }
-    weigh_channels(settings.weights);
+  }
+
+  BlockKind kind_of(int index) const {
+    return is_hdr_ ? kind_as<WideColor>(index, 16 * kHdrOpaque) : kind_as<PackedColor>(index, 255);
+  }
+
+  /// The functions below describe blocks of this kind from now on.
+  void turn_to(BlockKind kind) {
+    kind_ = kind;
+    const ChannelWeights& given = settings_.weights;
+    const float largest = std::max(*std::max_element(given.begin(), given.end()), 1e-20f);
+    for (size_t c = 0; c < 4; ++c) weights_[c] = std::max(given[c] / largest, 1e-4f);
+    if (is_grey()) weights_ = {weights_[0] + weights_[1] + weights_[2], 0, 0, weights_[3]};
+    if (!has_alpha()) weights_[3] = 0;
   }
 
   int texels() const { return texels_; }
@@ -52,20 +73,23 @@ class TilePixels {
     if (!is_hdr_) return pack_constant(*block(index), bytes);
     // Low alpha has more precision as a half float than in our copy.
     const int number = tile_.first + index;
-    const float alpha = has_alpha_ ? tile_.image.pixel(number % tile_.columns * tile_.block.width,
-                                                       number / tile_.columns * tile_.block.height)[3]
-                                   : 1;
+    const int left = number % tile_.columns * tile_.block.width;
+    const float alpha =
+        settings_.weights[3] > 0 ? tile_.image.pixel(left, number / tile_.columns * tile_.block.height)[3] : 1;
     pack_hdr_constant(to_halves(*texels_of<WideColor>(index), hn::GetLane(to_opacity(real(alpha)))), bytes);
   }
 
   bool is_hdr() const { return is_hdr_; }
-  /// Whether luma alone will do. HDR has no mode for luma with alpha.
-  bool is_grey() const { return is_grey_; }
-  bool has_alpha() const { return has_alpha_; }
-  bool has_opacity() const { return has_opacity_; }
+  bool is_grey() const { return kind_.is_grey; }
+  bool has_alpha() const { return kind_.alpha != Transparency::Opaque; }
+  bool is_cutout() const { return kind_.alpha == Transparency::Cutout; }
+  /// Only 4x4 blocks have room for two planes with a weight for each texel and enough levels for colour.
+  bool keeps_alpha_exact() const { return is_cutout() && texels_ == 16; }
+  bool has_opacity() const { return has_alpha() && tile_.ignores_clear_color; }
+  bool shuns_haze() const { return has_alpha() && !is_hdr_ && (settings_.alpha_is_opacity || settings_.filler_yields); }
   float full_alpha() const { return is_hdr_ ? kHdrOpaque : 255; }
   /// 1 to 4, as in an Image. Red stands for grey.
-  int channels() const { return (is_grey_ ? 1 : 3) + (has_alpha_ ? 1 : 0); }
+  int channels() const { return (is_grey() ? 1 : 3) + (has_alpha() ? 1 : 0); }
   /// Zero for the channels that are left out.
   const ChannelWeights& weights() const { return weights_; }
 
@@ -86,6 +110,24 @@ class TilePixels {
     Pixel differences = 0;
     for (int i = 0; i < texels_; ++i) differences |= texels[i] ^ texels[0];
     return differences == 0;
+  }
+
+  template <class Pixel>
+  BlockKind kind_as(int index, Pixel opaque) const {
+    constexpr int kBits = 2 * sizeof(Pixel);
+    const auto* texels = texels_of<Pixel>(index);
+    Pixel tint = 0;
+    int clear = 0;
+    int solid = 0;
+    for (int i = 0; i < texels_; ++i) {
+      tint |= texels[i] ^ texels[i] >> kBits;
+      clear += texels[i] >> 3 * kBits == 0 ? 1 : 0;
+      solid += texels[i] >> 3 * kBits == opaque ? 1 : 0;
+    }
+    const bool is_grey = tint << 2 * kBits == 0;
+    if (solid == texels_) return {is_grey, Transparency::Opaque};
+    const bool is_cutout = !is_hdr_ && solid > 0 && clear + solid == texels_;
+    return {is_grey && !is_hdr_, is_cutout ? Transparency::Cutout : Transparency::Smooth};
   }
 
   /// Turns floats into 16-bit samples, in place.
@@ -111,8 +153,6 @@ class TilePixels {
     const ChannelWeights weights = settings.weights;
     const size_t heaviest = std::max_element(weights.begin(), weights.begin() + 3) - weights.begin();
     auto* const expanded = reinterpret_cast<Sample*>(storage_.data());
-    Samples tint = hn::Zero(d);
-    Samples opacity = full;
     for (size_t i = 0, total = total_; i < total; i += hn::Lanes(d)) {
       std::array<Samples, 4> v = {full, full, full, full};
       const Sample* from = reinterpret_cast<const Sample*>(source) + i * channels;
@@ -124,22 +164,10 @@ class TilePixels {
       for (size_t c = 0; c < 4; ++c) {
         if (weights[c] == 0) v[c] = c == 3 ? full : v[heaviest];
       }
-      tint = tint | (v[0] ^ v[1]) | (v[0] ^ v[2]);
-      opacity = opacity & v[3];
       hn::StoreInterleaved4(v[0], v[1], v[2], v[3], d, expanded + 4 * i);
     }
-    has_alpha_ = !hn::AllTrue(d, opacity == full);
-    is_grey_ = hn::AllTrue(d, tint == hn::Zero(d)) && !(is_hdr_ && has_alpha_);
-    has_opacity_ = has_alpha_ && settings.alpha_is_opacity;
-    for (int i = 0; has_opacity_ && i < tile_.count; ++i)
+    for (int i = 0; tile_.ignores_clear_color && i < tile_.count; ++i)
       hide_clear_texels(reinterpret_cast<Pixel*>(expanded) + i * texels_);
-  }
-
-  void weigh_channels(const ChannelWeights& given) {
-    const float largest = std::max(*std::max_element(given.begin(), given.end()), 1e-20f);
-    for (size_t c = 0; c < 4; ++c) weights_[c] = std::max(given[c] / largest, 1e-4f);
-    if (is_grey_) weights_ = {weights_[0] + weights_[1] + weights_[2], 0, 0, weights_[3]};
-    if (!has_alpha_) weights_[3] = 0;
   }
 
   /// Gives clear texels the mean colour of the others, or of all if there are no others.
@@ -161,6 +189,7 @@ class TilePixels {
   }
 
   const Tile& tile_;
+  const EncodeSettings& settings_;
   int texels_;
   size_t total_;
   bool is_hdr_;
@@ -168,9 +197,7 @@ class TilePixels {
   /// Our pixels, and then a copy of the image's.
   Buffer storage_;
   ChannelWeights weights_ = {};
-  bool is_grey_ = false;
-  bool has_alpha_ = false;
-  bool has_opacity_ = false;
+  BlockKind kind_;
 };
 
 }  // namespace texbake::HWY_NAMESPACE::astc_lanes

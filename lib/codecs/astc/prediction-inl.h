@@ -40,17 +40,18 @@ class Predictor {
       ModePricer(batch_, clouds_[p], ends_[p], residuals_[p], p).price(effort_.tries_rays, costs_[p]);
     measure_grids(menu);
     measure_weight_noise(menu);
+    find_noise_gains(menu);
     for (int pairs = fewest_pairs(); pairs <= most_pairs(); ++pairs) {
       combine_modes(pairs);
       const Real residual = combined_[pairs].residual;
       const Real sensitivity = combined_[pairs].sensitivity;
       // Fewer pairs often cannot win in any lane.
       if (!any_of(residual < best.error(best.length() - 1) * real(1.01f))) continue;
-      for (int number = menu.starts[pairs]; number < menu.starts[pairs + 1]; ++number) {
+      best.offer_each(menu.starts[pairs], menu.starts[pairs + 1], [&](int number) HWY_ATTR {
         const Configuration& c = menu.configurations[number];
-        const Real noise = noise_[c.grid == full_grid_ ? 1 : 0][c.weight_range] * real(menu.noise_gains[c.grid]);
-        best.offer(residual + sensitivity * real(c.endpoint_noise) + (losses_[c.grid] + noise), number);
-      }
+        const Real noise = noise_[c.grid == full_grid_ ? 1 : 0][c.weight_range] * noise_gains_[c.grid];
+        return residual + sensitivity * real(c.endpoint_noise) + (losses_[c.grid] + noise);
+      });
     }
   }
 
@@ -167,12 +168,26 @@ class Predictor {
       const int levels = kRanges[range].levels();
       noise_[0][range] = noise_[1][range] = squared_lengths_ * real(1.0f / (12 * levels * levels));
     }
-    for (unsigned ranges = effort_.measures_noise ? menu.full_grid_ranges : 0; ranges != 0; ranges &= ranges - 1) {
+    const unsigned wanted = effort_.measures_noise ? (2U << effort_.finest_measured_range) - 1 : 0;
+    for (unsigned ranges = menu.full_grid_ranges & wanted; ranges != 0; ranges &= ranges - 1) {
       const int range = std::countr_zero(ranges);
       Real measured = real(0);
       for (int line = 0; line < batch_.lines(); ++line) measured += rounding_error(line, kRanges[range].levels());
       // Further rounds of fitting gain a little more.
       noise_[1][range] = measured * real(0.9f);
+    }
+  }
+
+  /// A coarse grid that follows stripes of two tones exactly has only the outermost weights, which need no rounding.
+  HWY_NOINLINE void find_noise_gains(const Menu& menu) {
+    for (size_t g = 0; g < menu.grids.size(); ++g) noise_gains_[g] = real(menu.noise_gains[g]);
+    if (!effort_.measures_noise || batch_.layout != kOneLine) return;
+    constexpr float kCaution = 20;
+    const Real scale = ratio(real(kCaution), noise_[0][0]);
+    const Real between_tones = rounding_error(0, 2) * scale;
+    if (!any_of(between_tones < real(1))) return;
+    for (size_t g = 0; g < menu.grids.size(); ++g) {
+      if (static_cast<int>(g) != full_grid_) noise_gains_[g] *= hn::Min(between_tones + losses_[g] * scale, real(1));
     }
   }
 
@@ -217,6 +232,7 @@ class Predictor {
   std::array<ModeCost, kMaxPairs + 1> combined_;
   /// By grid.
   std::array<Real, kMaxGrids> losses_;
+  std::array<Real, kMaxGrids> noise_gains_;
   /// For coarse grids and for the full one.
   std::array<std::array<Real, kWeightRanges>, 2> noise_;
   /// Of all texels' lines.

@@ -63,6 +63,7 @@ void add_endpoint_range(int range, Quantization& tables) {
   std::vector<int> values(kRanges[range].levels());
   for (int code = 0; code < kRanges[range].levels(); ++code) {
     values[code] = unquantize(code, kRanges[range], kEndpointSpreads[range], 8);
+    tables.endpoint_values[range][code] = values[code];
     tables.endpoint_codes[range][values[code]] = split(code, kRanges[range]);
   }
   std::sort(values.begin(), values.end());
@@ -82,6 +83,7 @@ void add_weight_range(int range, Quantization& tables) {
       const int value = unquantize(code, kRanges[range], kWeightSpreads[range], 6);
       values[code] = value > 32 ? value + 1 : value;
     }
+    tables.weight_values[range][code] = values[code];
     tables.weight_codes[range][values[code]] = split(code, kRanges[range]);
   }
   std::sort(values.begin(), values.end());

@@ -27,6 +27,9 @@ struct Quantization {
   /// By range and value.
   std::array<std::array<Code, 256>, kRanges.size()> endpoint_codes = {};
   std::array<std::array<Code, 65>, kWeightRanges> weight_codes = {};
+  /// The reverse: by range, and by digit * 2^bits + plain bits.
+  std::array<std::array<uint8_t, 256>, kRanges.size()> endpoint_values = {};
+  std::array<std::array<uint8_t, 256>, kWeightRanges> weight_values = {};
   /// A range's weights are symmetric about 32, and those of the lower half are floor(level * step).
   std::array<float, kWeightRanges> weight_steps = {};
   std::array<float, kWeightRanges> last_levels = {};

@@ -7,6 +7,7 @@
 #define TEXBAKE_CODECS_ASTC_RAMP_INL_H
 #endif
 
+#include "codecs/alpha_rules.h"
 #include "codecs/astc/batch-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -52,6 +53,25 @@ inline HWY_NOINLINE Real decoded_error(const Batch& batch, const Share& share, c
     errors = sums;
   });
   return dot(errors, share.weights);
+}
+
+/// What an LDR line's alpha costs beyond its squared error: a haze over clear texels, and in a cut-out, texels that
+/// move too far.
+inline HWY_NOINLINE Real alpha_penalty(const Batch& batch, const Share& share, const Ramp& ramp, const Field& field) {
+  const TilePixels& pixels = batch.pixels();
+  const Real tolerance = real(pixels.keeps_alpha_exact() ? 0 : 127);
+  Real haze = real(0);
+  Real strays = real(0);
+  for (int i = 0; i < batch.texels(); ++i) {
+    const Real alpha = batch.colors[i][3];
+    const Real miss = hn::And((*share.members)[i], ramp.at<true>(field[i], 3) - alpha);
+    haze += only_if(alpha == real(0), miss * miss);
+    strays += only_if(hn::Abs(miss) > tolerance, real(1));
+  }
+  Real penalty = haze * real(pixels.shuns_haze() && !pixels.is_cutout() ? kHazeBoost : 0);
+  if (pixels.is_cutout()) penalty += strays * real(255 * 255);
+  const Real forbidden = only_if(hn::And(strays > real(0), share.weights[3] > real(0)), real(kNever));
+  return pixels.keeps_alpha_exact() ? forbidden : penalty * share.weights[3];
 }
 
 /// Gives clear texels the colour that they decode to, so that they neither count nor pull.

@@ -105,16 +105,22 @@ class Shortlist {
   static constexpr int kNumberMask = 0xFFF;
 
   HWY_INLINE explicit Shortlist(int length) : length_(length) {
-    for (int i = 0; i < length; ++i) keys_[i] = hn::BitCast(D32(), real(kNever));
+    for (int i = 0; i < std::max(length, kShort); ++i) keys_[i] = hn::BitCast(D32(), real(kNever));
   }
 
-  HWY_INLINE void offer(Real error, int number) {
-    Int key = (hn::BitCast(D32(), error) & integer(~kNumberMask)) | integer(number);
-    for (int i = 0; i < length_; ++i) {
-      const Int held = keys_[i];
-      keys_[i] = hn::Min(held, key);
-      key = hn::Max(held, key);
+  HWY_INLINE void offer(Real error, int number) { insert(error, number, keys_.data(), length_); }
+
+  /// Offers error_of(number) for the numbers from `first` up to `end`. A short list stays in registers meanwhile.
+  template <class ErrorOf>
+  HWY_INLINE void offer_each(int first, int end, const ErrorOf& error_of) {
+    if (length_ > kShort) {
+      for (int number = first; number < end; ++number) offer(error_of(number), number);
+      return;
     }
+    std::array<Int, kShort> keys = {keys_[0], keys_[1], keys_[2], keys_[3]};
+    for (int number = first; number < end; ++number) insert(error_of(number), number, keys.data(), kShort);
+    HWY_UNROLL(4)
+    for (int i = 0; i < kShort; ++i) keys_[i] = keys[i];
   }
 
   int length() const { return length_; }
@@ -122,6 +128,18 @@ class Shortlist {
   HWY_INLINE Int number(int rank) const { return keys_[rank] & integer(kNumberMask); }
 
  private:
+  static constexpr int kShort = 4;
+
+  static HWY_INLINE void insert(Real error, int number, Int* keys, int length) {
+    Int key = (hn::BitCast(D32(), error) & integer(~kNumberMask)) | integer(number);
+    HWY_UNROLL(4)
+    for (int i = 0; i < length; ++i) {
+      const Int held = keys[i];
+      keys[i] = hn::Min(held, key);
+      key = hn::Max(held, key);
+    }
+  }
+
   std::array<Int, kLongestShortlist> keys_;
   int length_;
 };

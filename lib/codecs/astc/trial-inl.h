@@ -72,7 +72,7 @@ class Trial {
   HWY_NOINLINE void run(const Fit& fit) {
     fit_ = fit;
     best_error_ = real(kNever);
-    for (int start = 0; start < std::max(fit.starts, 1); ++start) {
+    for (int start = fit.first_start; start < std::max(fit.starts, 1); ++start) {
       if (fit.starts > 0) {
         guess_weights(kInsets[start]);
         solve_ends();
@@ -271,7 +271,10 @@ class Trial {
       const Ramp ramp(ends_[share.partition], decoding_);
       if (batch_.pixels().has_opacity()) excuse_clear_texels(batch_, share, ramp, fields_[share.plane]);
       error += decoded_error(batch_, share, ramp, fields_[share.plane]);
+      if (batch_.pixels().is_cutout() || batch_.pixels().shuns_haze())
+        error += alpha_penalty(batch_, share, ramp, fields_[share.plane]);
     }
+    error = hn::Min(error, real(kNever / 2));
     const Flag better = error < best_error_;
     if (!any_of(better)) return;
     const bool is_first = hn::AllTrue(DF(), better);

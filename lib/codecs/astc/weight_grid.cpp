@@ -73,8 +73,10 @@ const GridAxis& grid_axis(int texels, int weights) {
 
 WeightGrid make_weight_grid(Extent footprint, Extent size) {
   WeightGrid grid = {.size = size, .infill = std::vector<std::array<Tap, 4>>(footprint.area())};
+  grid.exact_infill.resize(footprint.area());
   // Where each weight's next texel goes in `reach`. At first, how many it has.
   std::array<int, kMaxWeights> places = {};
+  std::array<int, kMaxWeights> squares = {};
   for (int texel = 0; texel < static_cast<int>(footprint.area()); ++texel) {
     const int x = position(texel % footprint.width, footprint.width, size.width);
     const int y = position(texel / footprint.width, footprint.height, size.height);
@@ -84,6 +86,8 @@ WeightGrid make_weight_grid(Extent footprint, Extent size) {
       if (sixteenths[corner] == 0) continue;
       const int weight = (y / 16 + corner / 2) * size.width + x / 16 + corner % 2;
       grid.infill[texel][corner] = {weight, sixteenths[corner] / 16.0f};
+      grid.exact_infill[texel][corner] = {static_cast<uint8_t>(weight), static_cast<uint8_t>(sixteenths[corner])};
+      squares[weight] += sixteenths[corner] * sixteenths[corner];
       ++places[weight];
     }
   }
@@ -93,7 +97,7 @@ WeightGrid make_weight_grid(Extent footprint, Extent size) {
       for (int x = parity % 2; x < size.width; x += 2) {
         const int weight = y * size.width + x;
         end += std::exchange(places[weight], end);
-        grid.visits.push_back({weight, end});
+        grid.visits.push_back({weight, end, 256.0f / std::max(squares[weight], 1)});
       }
     }
   }

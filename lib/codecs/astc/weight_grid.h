@@ -34,11 +34,15 @@ struct WeightGrid {
   struct Visit {
     int weight;
     int end;
+    /// One over the sum of its texels' squared shares.
+    float compliance;
   };
 
   Extent size;
   /// The weights that each texel blends.
   std::vector<std::array<Tap, 4>> infill;
+  /// The same as whole numbers: an index, and sixteenths.
+  std::vector<std::array<std::array<uint8_t, 2>, 4>> exact_infill;
   /// Every weight, in an order in which neighbours share no texel, so that a processor can overlap their updates.
   std::vector<Visit> visits;
   std::vector<Tap> reach;

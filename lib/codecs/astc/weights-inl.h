@@ -104,9 +104,9 @@ class GridFitter {
       for (const Tap* tap = first; tap != end; ++tap) {
         const Real share = kWeighted ? real(tap->share) * (*importance)[tap->index] : real(tap->share);
         pull += share * misses[tap->index];
-        stiffness += share * real(tap->share);
+        if constexpr (kWeighted) stiffness += share * real(tap->share);
       }
-      const Real wanted = weights[visit.weight] + pull / stiffness;
+      const Real wanted = weights[visit.weight] + (kWeighted ? pull / stiffness : pull * real(visit.compliance));
       const Real chosen = ladders.round(wanted);
       const Real change = chosen - weights[visit.weight];
       weights[visit.weight] = chosen;

@@ -1,15 +1,13 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "codecs/bptc/bc6h_modes.h"
+#include "codecs/bptc/bc6h_block.h"
 #include "codecs/bptc/bptc.h"
 #include "codecs/bptc/bptc_reader.h"
 #include "codecs/half.h"
 
 namespace texbake::bptc {
 namespace {
-
-using Endpoints = std::array<std::array<int, 3>, 4>;
 
 int sign_extended(int value, int bits) { return value << (32 - bits) >> (32 - bits); }
 
@@ -22,13 +20,13 @@ int unquantize(int code, int bits, bool is_signed) {
   return code < 0 ? -magnitude : magnitude;
 }
 
-Endpoints read_endpoints(BitReader& reader, const Bc6hMode& mode, bool is_signed) {
-  Endpoints stored = {};
+Bc6hEndpoints read_endpoints(BitReader& reader, const Bc6hMode& mode, bool is_signed) {
+  Bc6hEndpoints stored = {};
   for (const Field& field : mode.fields.all()) {
     stored[field.endpoint][field.channel] |= reader.take(field.bits) << field.shift;
   }
   const int bits = mode.endpoint_bits;
-  Endpoints ends = {};
+  Bc6hEndpoints ends = {};
   for (int e = 0; e < 2 * mode.regions; ++e) {
     for (size_t c = 0; c < 3; ++c) {
       int code = stored[e][c];
@@ -44,33 +42,36 @@ float finish(int value, bool is_signed) {
   return half_to_float(std::abs(value) * 31 >> 5 | (value < 0 ? 0x8000 : 0));
 }
 
-BlockPixels<float, 3> decode_block(const uint8_t* bytes, bool is_signed) {
+}  // namespace
+
+std::optional<Bc6hBlock> unpack_bc6h(const uint8_t* bytes, bool is_signed) {
   BitReader reader(bytes);
   int number = reader.take(2);
   if (number >= 2) number |= reader.take(3) << 2;
   const auto* mode =
       std::find_if(kBc6hModes.begin(), kBc6hModes.end(), [&](const Bc6hMode& m) { return m.number == number; });
-  // The four reserved modes are black.
-  if (mode == kBc6hModes.end()) return {};
+  if (mode == kBc6hModes.end()) return std::nullopt;
+  Bc6hBlock block = {mode, read_endpoints(reader, *mode, is_signed)};
+  block.subsets = subsets_of(mode->regions, reader.take(mode->regions == 2 ? kBc6hPartitionBits : 0));
+  block.indices = reader.take_indices(bc6h_index_bits(mode->regions), block.subsets);
+  return block;
+}
 
-  const Endpoints ends = read_endpoints(reader, *mode, is_signed);
-  const auto subsets = subsets_of(mode->regions, reader.take(mode->regions == 2 ? kBc6hPartitionBits : 0));
-  const int index_bits = bc6h_index_bits(mode->regions);
-  const Indices indices = reader.take_indices(index_bits, subsets);
+BlockPixels<float, 3> decode_bc6h_block(const uint8_t* bytes, bool is_signed) {
+  const std::optional<Bc6hBlock> block = unpack_bc6h(bytes, is_signed);
+  if (!block) return {};
   BlockPixels<float, 3> pixels;
   for (int i = 0; i < 16; ++i) {
-    const auto* pair = &ends[2 * subset_of_texel(subsets, i)];
-    const int weight = kWeights[index_bits][indices[i]];
+    const auto* pair = &block->endpoints[2 * subset_of_texel(block->subsets, i)];
+    const int weight = kWeights[bc6h_index_bits(block->mode->regions)][block->indices[i]];
     for (size_t c = 0; c < 3; ++c) pixels[i][c] = finish(interpolate(pair[0][c], pair[1][c], weight), is_signed);
   }
   return pixels;
 }
 
-}  // namespace
-
 Image decode_bc6h(Bytes blocks, Extent extent, bool is_signed) {
   return decode_blocks(blocks, kBlockBytes, extent,
-                       [=](const uint8_t* bytes) { return decode_block(bytes, is_signed); });
+                       [=](const uint8_t* bytes) { return decode_bc6h_block(bytes, is_signed); });
 }
 
 }  // namespace texbake::bptc

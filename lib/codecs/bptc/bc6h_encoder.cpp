@@ -23,7 +23,7 @@ constexpr float kErrorScale = 1.0f / 64;
 class TileEncoder {
  public:
   TileEncoder(const Tile& tile, bool is_signed, const EncodeSettings& settings)
-      : contest_(tile),
+      : contest_(tile, bptc::kBc6hTypicalError),
         tile_(tile),
         effort_(bptc::kBc6hEfforts[settings.quality - 1]),
         weights_(normalized(settings.weights, 3)),
@@ -35,7 +35,6 @@ class TileEncoder {
   void run() {
     for (int first = 0; first < tile_.count; first += kLanes) start(first);
     if (two_regions_.empty()) return;
-    contest_.update_prices();
     rank_partitions();
     for (Candidate& candidate : two_regions_) {
       encode(2, candidate, contest_.promising(candidate.predicted, effort_.gate), effort_.line);

@@ -9,54 +9,80 @@
 namespace texbake::bptc {
 namespace {
 
-void read_endpoints(BitReader& reader, const Bc7Mode& mode, Bc7Block& block) {
-  const int count = 2 * mode.subsets;
-  for (size_t c = 0; c < 4; ++c) {
-    for (int e = 0; e < count; ++e) block.endpoints[e][c] = reader.take(mode.stored_bits(c));
-  }
+template <int kNumber>
+void read_endpoints(BitReader& reader, Bc7Block& block) {
+  constexpr Bc7Mode kMode = kBc7Modes[kNumber];
+  constexpr int kCount = 2 * kMode.subsets;
+  std::array<std::array<int, 4>, kCount> codes;
+#pragma GCC unroll 24
+  for (int i = 0; i < 4 * kCount; ++i) codes[i % kCount][i / kCount] = reader.take(kMode.stored_bits(i / kCount));
   int p_bit = 0;
-  for (int e = 0; e < count; ++e) {
-    if (mode.p_bits == PBits::PerEndpoint || (mode.p_bits == PBits::PerSubset && e % 2 == 0)) p_bit = reader.take(1);
+#pragma GCC unroll 6
+  for (int e = 0; e < kCount; ++e) {
+    if (kMode.p_bits == PBits::PerEndpoint || (kMode.p_bits == PBits::PerSubset && e % 2 == 0)) p_bit = reader.take(1);
+#pragma GCC unroll 4
     for (size_t c = 0; c < 4; ++c) {
-      uint8_t& value = block.endpoints[e][c];
-      const int top = (mode.p_bits == PBits::None ? value : 2 * value + p_bit) << (8 - mode.precision(c));
-      value = mode.stored_bits(c) == 0 ? 255 : top | top >> mode.precision(c);
+      const int top = (kMode.p_bits == PBits::None ? codes[e][c] : 2 * codes[e][c] + p_bit) << (8 - kMode.precision(c));
+      block.endpoints[e][c] = kMode.stored_bits(c) == 0 ? 255 : top | top >> kMode.precision(c);
     }
   }
+}
+
+/// With the mode known, every field's place is a constant. Rate-distortion optimisation reads many blocks for each one.
+template <int kNumber>
+[[gnu::flatten]] std::optional<Bc7Block> unpack_mode(const uint8_t* bytes) {
+  constexpr Bc7Mode kMode = kBc7Modes[kNumber];
+  std::optional<Bc7Block> result(Bc7Block{.layout = {kNumber}});
+  Bc7Block& block = *result;
+  BitReader reader(bytes);
+  reader.take(kNumber + 1);
+  block.partition = reader.take(kMode.partition_bits);
+  if (kMode.has_two_planes()) block.rotation = reader.take(2);
+  if (kMode.has_index_selector()) block.layout.swaps_indices = reader.take(1) == 1;
+  read_endpoints<kNumber>(reader, block);
+
+  const std::array<Subset, 3> subsets = subsets_of(kMode.subsets, block.partition);
+  block.color_indices = reader.take_indices(kMode.index_bits, subsets);
+  block.alpha_indices =
+      kMode.has_two_planes() ? reader.take_indices(kMode.second_index_bits, subsets) : block.color_indices;
+  if (block.layout.swaps_indices) std::swap(block.color_indices, block.alpha_indices);
+  return result;
 }
 
 }  // namespace
 
 std::optional<Bc7Block> unpack_bc7(const uint8_t* bytes) {
+  static constexpr std::array kReaders = {unpack_mode<0>, unpack_mode<1>, unpack_mode<2>, unpack_mode<3>,
+                                          unpack_mode<4>, unpack_mode<5>, unpack_mode<6>, unpack_mode<7>};
   if (bytes[0] == 0) return std::nullopt;
-  Bc7Block block = {.layout = {std::countr_zero(bytes[0])}};
-  const Bc7Mode& mode = block.layout.mode();
-  BitReader reader(bytes);
-  reader.take(block.layout.number + 1);
-  block.partition = reader.take(mode.partition_bits);
-  if (mode.has_two_planes()) block.rotation = reader.take(2);
-  if (mode.has_index_selector()) block.layout.swaps_indices = reader.take(1) == 1;
-  read_endpoints(reader, mode, block);
+  return kReaders[std::countr_zero(bytes[0])](bytes);
+}
 
-  const std::array<Subset, 3> subsets = subsets_of(mode.subsets, block.partition);
-  block.color_indices = reader.take_indices(mode.index_bits, subsets);
-  block.alpha_indices =
-      mode.has_two_planes() ? reader.take_indices(mode.second_index_bits, subsets) : block.color_indices;
-  if (block.layout.swaps_indices) std::swap(block.color_indices, block.alpha_indices);
-  return block;
+std::array<TexelValues, 4> planes_of(const Bc7Block& block) {
+  const int subset_count = block.layout.mode().subsets;
+  const std::array<Subset, 3> subsets = subsets_of(subset_count, block.partition);
+  const std::array<TexelValues, 2> weights = {weights_of(block.color_indices, block.layout.color_index_bits()),
+                                              weights_of(block.alpha_indices, block.layout.alpha_index_bits())};
+  std::array<TexelValues, 4> planes = {};
+  for (int s = 0; s < subset_count; ++s) {
+    const TexelValues members = members_of(subsets[s]);
+    for (size_t c = 0; c < 4; ++c) {
+      const int start = 64 * block.endpoints[2 * s][c] + 32;
+      const int rise = block.endpoints[2 * s + 1][c] - block.endpoints[2 * s][c];
+#pragma GCC unroll 1
+      for (size_t i = 0; i < 16; ++i)
+        planes[c][i] |= static_cast<int16_t>(static_cast<int16_t>(start + rise * weights[c / 3][i]) >> 6 & members[i]);
+    }
+  }
+  if (block.rotation != 0) std::swap(planes[block.rotation - 1], planes[3]);
+  return planes;
 }
 
 BlockPixels<uint8_t, 4> pixels_of(const Bc7Block& block) {
-  const std::array<Subset, 3> subsets = subsets_of(block.layout.mode().subsets, block.partition);
-  const auto& color_weights = kWeights[block.layout.color_index_bits()];
-  const auto& alpha_weights = kWeights[block.layout.alpha_index_bits()];
+  const std::array<TexelValues, 4> planes = planes_of(block);
   BlockPixels<uint8_t, 4> pixels;
-  for (int i = 0; i < 16; ++i) {
-    const auto* ends = &block.endpoints[2 * subset_of_texel(subsets, i)];
-    const int weight = color_weights[block.color_indices[i]];
-    for (size_t c = 0; c < 3; ++c) pixels[i][c] = interpolate(ends[0][c], ends[1][c], weight);
-    pixels[i][3] = interpolate(ends[0][3], ends[1][3], alpha_weights[block.alpha_indices[i]]);
-    if (block.rotation != 0) std::swap(pixels[i][block.rotation - 1], pixels[i][3]);
+  for (size_t i = 0; i < 16; ++i) {
+    for (size_t c = 0; c < 4; ++c) pixels[i][c] = static_cast<uint8_t>(planes[c][i]);
   }
   return pixels;
 }

@@ -73,6 +73,31 @@ struct Bc7Block {
 /// Nothing for the reserved mode, which is a first byte of 0.
 std::optional<Bc7Block> unpack_bc7(const uint8_t* bytes);
 
+/// A number for each texel. Loops over these become vector code.
+using TexelValues = std::array<int16_t, 16>;
+
+/// The values of kWeights, which are the nearest 64ths.
+inline TexelValues weights_of(const Indices& indices, int bits) {
+  constexpr std::array<int16_t, 5> kSteps = {0, 0, 64 * 256 / 3, 64 * 256 / 7, 64 * 256 / 15};
+  TexelValues weights;
+#pragma GCC unroll 1
+  for (size_t i = 0; i < 16; ++i)
+    weights[i] = static_cast<int16_t>(static_cast<int16_t>(indices[i] * kSteps[bits] + 128) >> 8);
+  return weights;
+}
+
+/// All bits set for the subset's texels.
+inline TexelValues members_of(const Subset& subset) {
+  static constexpr std::array<uint16_t, 16> kBits = {1,   2,   4,    8,    16,   32,   64,    128,
+                                                     256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
+  TexelValues members;
+#pragma GCC unroll 1
+  for (size_t i = 0; i < 16; ++i) members[i] = (subset.members & kBits[i]) != 0 ? -1 : 0;
+  return members;
+}
+
+/// R, G, B and A.
+std::array<TexelValues, 4> planes_of(const Bc7Block& block);
 BlockPixels<uint8_t, 4> pixels_of(const Bc7Block& block);
 
 }  // namespace texbake::bptc

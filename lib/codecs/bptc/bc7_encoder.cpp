@@ -20,6 +20,9 @@ using bptc::Bc7Effort;
 using bptc::Kernel;
 using bptc::kKernels;
 
+constexpr size_t kMode5 = 1;
+static_assert(kKernels[kMode5].layout.number == 5);
+
 HWY_INLINE Mask is_solid(const Texels& texels) {
   I16 differences = zero();
   for (const Plane& plane : texels) {
@@ -31,12 +34,13 @@ HWY_INLINE Mask is_solid(const Texels& texels) {
 class TileEncoder {
  public:
   TileEncoder(const Tile& tile, const EncodeSettings& settings)
-      : contest_(tile),
+      : contest_(tile, bptc::kBc7TypicalError),
         tile_(tile),
         effort_(bptc::kBc7Efforts[settings.quality - 1]),
         weights_(normalized(settings.weights, 4)),
         has_alpha_(tile.image.has_alpha_channel()),
-        hides_clear_(has_alpha_ && settings.alpha_is_opacity) {
+        hides_clear_(has_alpha_ && tile.ignores_clear_color),
+        shuns_haze_(settings.alpha_is_opacity || settings.filler_yields) {
     for (size_t k = 0; k < kKernels.size(); ++k) first_candidate_[k + 1] = first_candidate_[k] + ranks(kKernels[k]);
     candidates_.resize(first_candidate_.back());
     texels_[3].fill(splat(255));
@@ -44,14 +48,11 @@ class TileEncoder {
 
   void run() {
     for (int first = 0; first < tile_.count; first += kLanes) start(first);
-    contest_.update_prices();
+    encode(kMode5, candidates(kMode5)[0], cutouts_, effort_.line);
     rank_partitions<3>(opaque_floor_, 2, effort_.two_subsets);
     if (has_alpha_) rank_partitions<4>(translucent_floor_, 2, effort_.two_subsets);
     try_favourites();
-    if (effort_.three_subsets.partitions > 0) {
-      contest_.update_prices();
-      rank_partitions<3>(opaque_floor_, 3, effort_.three_subsets);
-    }
+    if (effort_.three_subsets.partitions > 0) rank_partitions<3>(opaque_floor_, 3, effort_.three_subsets);
     if (effort_.others) try_others(*effort_.others);
     if (effort_.polish.starts > 0) polish();
   }
@@ -75,7 +76,7 @@ class TileEncoder {
     if (hides_clear_) fill_hidden_texels(texels_, 1);
   }
 
-  HWY_INLINE Bc7Source source() const { return {texels_, weights_, has_alpha_}; }
+  HWY_INLINE Bc7Source source() const { return {texels_, weights_, has_alpha_, shuns_haze_}; }
 
   /// Encodes blocks in mode 6, or exactly if they are solid, and notes what the other modes could do for them.
   HWY_NOINLINE void start(int first) {
@@ -93,13 +94,18 @@ class TileEncoder {
     contest_.start(first, any(solid) ? select(solid, encode_solid(texels_), trial.pack()) : trial.pack(), cost);
     candidates_[0].variant.store(first, zero());
     candidates_[0].achieved.store(first, cost);
-    opaque_floor_.store(first, cost_of(blocks.error_if_opaque()));
-    translucent_floor_.store(first, hn::IfThenElseZero(blocks.fixed_alpha == splat(255), splat(kNoCost)));
-    rank_rotations(first, trial.scatter());
+    cutouts_.add(group, blocks.is_cutout);
+    opaque_floor_.store(first, select(blocks.is_cutout, splat(kNoCost), cost_of(blocks.error_if_opaque())));
+    const Mask is_binary = hn::Or(blocks.is_cutout, blocks.fixed_alpha == splat(255));
+    translucent_floor_.store(first, hn::IfThenElseZero(is_binary, splat(kNoCost)));
+    rank_rotations(first, trial.scatter(), blocks.is_cutout);
   }
 
-  HWY_NOINLINE void rank_rotations(int first, const Scatter<4>& scatter) {
-    const std::array<PlaneSpread, 4> spreads = measure_rotations(scatter, weights_);
+  HWY_NOINLINE void rank_rotations(int first, const Scatter<4>& scatter, Mask is_cutout) {
+    std::array<PlaneSpread, 4> spreads = measure_rotations(scatter, weights_);
+    // A cut-out needs the second plane for its alpha.
+    for (size_t r = 1; r < 4; ++r)
+      spreads[r].line.total = select(is_cutout, splat_float(kForbiddenError), spreads[r].line.total);
     for (size_t k = 0; k < kKernels.size(); ++k) {
       const Kernel& kernel = kKernels[k];
       if (!kernel.layout.mode().has_two_planes()) continue;
@@ -167,7 +173,6 @@ class TileEncoder {
   }
 
   void polish() {
-    contest_.update_prices();
     for (size_t k = 0; k < kKernels.size(); ++k) {
       for (Candidate& candidate : candidates(k)) {
         encode(k, candidate, contest_.promising(candidate.achieved, effort_.polish_gate), effort_.polish);
@@ -194,6 +199,9 @@ class TileEncoder {
   ChannelWeights weights_;
   bool has_alpha_;
   bool hides_clear_;
+  bool shuns_haze_;
+  /// Mode 5 is sure to hold their alpha.
+  BlockQueue cutouts_;
   /// Each kernel's, best prediction first.
   std::vector<Candidate> candidates_;
   std::array<size_t, kKernels.size() + 1> first_candidate_ = {};

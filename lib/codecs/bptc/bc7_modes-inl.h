@@ -7,6 +7,7 @@
 #define TEXBAKE_CODECS_BPTC_BC7_MODES_INL_H
 #endif
 
+#include "codecs/alpha_rules.h"
 #include "codecs/bptc/bc7_line-inl.h"
 #include "codecs/bptc/bc7_pack-inl.h"
 
@@ -18,11 +19,17 @@ inline constexpr float kForbiddenError = 1e12f;
 
 /// The blocks to encode, and how their errors count.
 struct Bc7Source {
-  HWY_INLINE Bc7Source(const Texels& blocks, const ChannelWeights& channel_weights, bool has_alpha)
+  HWY_INLINE Bc7Source(const Texels& blocks, const ChannelWeights& channel_weights, bool has_alpha, bool shuns_haze)
       : texels(blocks), weights(channel_weights), fixed_alpha(splat(255)) {
     if (!has_alpha) return;
     const Range alpha = range_of(texels[3]);
     fixed_alpha = select(hn::Or(alpha.low == splat(255), alpha.high == zero()), alpha.low, splat(-1));
+    const Mask partly_clear = hn::And(alpha.low == zero(), alpha.high > zero());
+    if (weights[3] == 0 || !any(partly_clear)) return;
+    I16 softness = zero();
+    for (const I16& value : texels[3]) softness |= hn::Min(value, splat(255) - value);
+    is_cutout = hn::And(partly_clear, softness == zero());
+    if (shuns_haze) may_get_haze = partly_clear;
   }
 
   HWY_INLINE bool is_opaque() const { return hn::AllTrue(D16(), fixed_alpha == splat(255)); }
@@ -40,6 +47,9 @@ struct Bc7Source {
   const ChannelWeights& weights;
   /// 255 for wholly opaque blocks and 0 for wholly clear ones, which must stay so. -1 for the others.
   I16 fixed_alpha;
+  /// Alpha is 0 in some texels and 255 in all the others.
+  Mask is_cutout = in_all_lanes(false);
+  Mask may_get_haze = in_all_lanes(false);
 };
 
 /// Mode 5 holds any one colour exactly: a third of the way between two neighbouring 7-bit values lies each 8-bit value
@@ -94,6 +104,7 @@ class Bc7Trial {
         fit_line<3>(source.texels, s, grid);
         fields_.endpoints[2 * s][3] = fields_.endpoints[2 * s + 1][3] = splat(255);
       }
+      guard_alpha(source, {fields_.endpoints[2 * s][3], fields_.endpoints[2 * s + 1][3]}, fields_.color_weights, s);
     }
   }
 
@@ -124,6 +135,26 @@ class Bc7Trial {
         alpha[e] = select(fields_.rotation == splat(c + 1), fields_.endpoints[e][c], alpha[e]);
     }
     insist_on(source.fixed_alpha, alpha[0], alpha[1]);
+    if (!any(hn::Or(source.is_cutout, source.may_get_haze))) return;
+    guard_alpha(source, alpha, select(fields_.rotation == zero(), fields_.alpha_weights, fields_.color_weights), 0);
+  }
+
+  /// Forbids moving a cut-out's alpha, and charges extra for any that leaks into other blocks' clear texels.
+  HWY_INLINE void guard_alpha(const Bc7Source& source, const std::array<I16, 2>& ends, const Plane& weights,
+                              int subset) {
+    if (!any(hn::Or(source.is_cutout, source.may_get_haze))) return;
+    const I16 rise = hn::ShiftLeft<7>(ends[1] - ends[0]);
+    I16 worst = zero();
+    I16 haze = zero();
+    for (size_t i = 0; i < 16; ++i) {
+      const I16 decoded = ends[0] + hn::MulFixedPoint15(rise, hn::ShiftLeft<2>(weights[i]));
+      const I16 miss = hn::Abs(decoded - source.texels[3][i]) & partition_.subsets[subset].members[i];
+      worst = hn::Max(worst, miss);
+      haze = add_capped(haze, hn::IfThenElseZero(source.texels[3][i] == zero(), miss * miss));
+    }
+    error_ =
+        error_ + unsigned_to_float(hn::IfThenElseZero(source.may_get_haze, haze)) * (kHazeBoost * source.weights[3]);
+    error_ = select(hn::And(source.is_cutout, worst > zero()), splat_float(kForbiddenError), error_);
   }
 
   template <size_t kChannels>

@@ -1,8 +1,6 @@
 // BC7. A proposal keeps its donor's mode, partition and p-bits, and overwrites either the endpoints or the indices.
 
-#include <bit>
-
-#include "codecs/bptc/bc7_block.h"
+#include "codecs/bptc/bptc_patching.h"
 #include "codecs/families.h"
 #include "rdo/part.h"
 
@@ -12,26 +10,68 @@ namespace {
 using bptc::Bc7Block;
 using bptc::Bc7Mode;
 
-/// Overwrites consecutive fields of a block.
-class FieldWriter {
- public:
-  FieldWriter(const Bits& bits, int position) : halves_(std::bit_cast<Halves>(bits)), position_(position) {}
+/// For each end of a line and each channel.
+using Codes = std::array<std::array<int, 4>, 2>;
 
-  void put(uint64_t value, int count) {
-    const uint64_t mask = (uint64_t{1} << count) - 1;
-    const int shift = position_ % 64;
-    uint64_t& half = halves_[position_ / 64];
-    half = (half & ~(mask << shift)) | value << shift;
-    if (shift + count > 64) halves_[1] = (halves_[1] & ~(mask >> (64 - shift))) | value >> (64 - shift);
-    position_ += count;
+int sum_of_products(const int16_t* a, const bptc::TexelValues& b) {
+  int sum = 0;
+#pragma GCC unroll 1
+  for (size_t i = 0; i < 16; ++i) sum += a[i] * b[i];
+  return sum;
+}
+
+/// What least squares needs to know of a line's texels. Unlike LineFit it serves all channels at once, in loops that
+/// become vector code.
+struct LineSums {
+  Color count;
+  Color weights;
+  Color squares;
+  Color values;
+  Color products;
+
+  /// Fills the channels from `first` up to `end`, which share their weights. `planes` are the target's.
+  void add(const bptc::TexelValues& members, bptc::TexelValues positions, const std::array<const int16_t*, 4>& planes,
+           size_t first, size_t end) {
+    bptc::TexelValues ones;
+#pragma GCC unroll 1
+    for (size_t i = 0; i < 16; ++i) {
+      ones[i] = static_cast<int16_t>(members[i] & 1);
+      positions[i] &= members[i];
+    }
+    const std::array shared = {sum_of_products(ones.data(), ones), sum_of_products(ones.data(), positions),
+                               sum_of_products(positions.data(), positions)};
+    for (size_t c = first; c < end; ++c) {
+      count[c] = static_cast<float>(shared[0]);
+      weights[c] = static_cast<float>(shared[1]) / 64;
+      squares[c] = static_cast<float>(shared[2]) / (64 * 64);
+      values[c] = static_cast<float>(sum_of_products(planes[c], ones)) / kStep;
+      products[c] = static_cast<float>(sum_of_products(planes[c], positions)) / (64 * kStep);
+    }
   }
 
-  Bits bits() const { return std::bit_cast<Bits>(halves_); }
-
- private:
-  using Halves = std::array<uint64_t, 2>;
-  Halves halves_;
-  int position_;
+  /// A code stands for `origins` plus that many `steps`. The second end makes up for the rounding of the first, and
+  /// then the first for that of the second.
+  Codes codes(const std::array<Color, 2>& origins, const Color& steps, const Color& last_codes) const {
+    Codes result;
+#pragma GCC unroll 1
+    for (size_t c = 0; c < 4; ++c) {
+      // Where all weights are alike, the slope's numerator is 0 too, but for rounding.
+      const float slope =
+          (count[c] * products[c] - weights[c] * values[c]) / (count[c] * squares[c] - weights[c] * weights[c] + 1e-3f);
+      const float first = (values[c] - slope * weights[c]) / (count[c] + 1e-6f);
+      const float cross = weights[c] - squares[c];
+      const auto code_of = [&](size_t end, float value) {
+        return std::clamp(static_cast<int>((value - origins[end][c]) / steps[c] + 0.5f), 0,
+                          static_cast<int>(last_codes[c]));
+      };
+      const auto value_of = [&](size_t end, int code) { return origins[end][c] + static_cast<float>(code) * steps[c]; };
+      const float first_miss = value_of(0, code_of(0, first)) - first;
+      result[1][c] = code_of(1, first + slope - first_miss * cross / (squares[c] + 0.02f));
+      const float second_miss = value_of(1, result[1][c]) - first - slope;
+      result[0][c] = code_of(0, first - second_miss * cross / (count[c] - weights[c] - cross + 0.02f));
+    }
+    return result;
+  }
 };
 
 /// A donor, and the target's channels as its mode sees them.
@@ -47,26 +87,14 @@ class Patch {
   }
 
   Bits with_fitted_endpoints() const {
+    std::array<Codes, 3> codes;
+    for (int s = 0; s < mode_.subsets; ++s) codes[s] = fitted_codes(s);
     FieldWriter writer(bits_, endpoints_position());
-    std::array<int16_t, 16> positions;
     for (size_t c = 0; c < (mode_.alpha_bits > 0 ? 4 : 3); ++c) {
-      if (c == 0 || c == 3) {
-        const auto& weights =
-            bptc::kWeights[c == 0 ? block_.layout.color_index_bits() : block_.layout.alpha_index_bits()];
-        for (size_t i = 0; i < 16; ++i)
-          positions[i] = weights[(c == 0 ? block_.color_indices : block_.alpha_indices)[i]];
-      }
       const int bits = mode_.stored_bits(c);
-      const int precision = mode_.precision(c);
-      for (int s = 0; s < mode_.subsets; ++s) {
-        const auto value_of = [&](int end, int code) {
-          const int p_bit = block_.endpoints[2 * s + end][c] & (precision - bits) << (8 - precision);
-          const int top = code << (8 - bits) | p_bit;
-          return top | top >> precision;
-        };
-        const LineFit fit(target_, channels_[c], positions, 64, subsets_[s].members);
-        for (const int code : fit.codes((1 << bits) - 1, value_of)) writer.put(code, bits);
-      }
+      uint64_t fields = 0;
+      for (int e = 2 * mode_.subsets - 1; e >= 0; --e) fields = fields << bits | codes[e / 2][e % 2][c];
+      writer.put(fields, 2 * mode_.subsets * bits);
     }
     return writer.bits();
   }
@@ -75,8 +103,8 @@ class Patch {
     const bool has_two = mode_.has_two_planes();
     const int color_bits = 16 * block_.layout.color_index_bits() - mode_.subsets;
     const int alpha_bits = has_two ? 16 * block_.layout.alpha_index_bits() - 1 : 0;
-    const uint64_t color = nearest_indices(0, has_two ? 3 : 4, block_.layout.color_index_bits());
-    const uint64_t alpha = has_two ? nearest_indices(3, 4, block_.layout.alpha_index_bits()) : 0;
+    const uint64_t color = indices_for(0, has_two ? 3 : 4, block_.layout.color_index_bits());
+    const uint64_t alpha = has_two ? indices_for(3, 4, block_.layout.alpha_index_bits()) : 0;
     FieldWriter writer(bits_, 128 - color_bits - alpha_bits);
     if (block_.layout.swaps_indices) writer.put(alpha, alpha_bits);
     writer.put(color, color_bits);
@@ -85,38 +113,48 @@ class Patch {
   }
 
  private:
+  Codes fitted_codes(int subset) const {
+    std::array<const int16_t*, 4> planes;
+    std::array<Color, 2> origins;
+    Color steps;
+    Color last_codes;
+    for (size_t c = 0; c < 4; ++c) {
+      planes[c] = target_.source()[channels_[c]].data();
+      const size_t stored = mode_.alpha_bits > 0 ? c : 0;
+      const int p_bits = mode_.precision(stored) - mode_.stored_bits(stored);
+      const float quantum = 255.f / static_cast<float>((1 << mode_.precision(stored)) - 1);
+      steps[c] = quantum * static_cast<float>(1 + p_bits);
+      last_codes[c] = static_cast<float>((1 << mode_.stored_bits(stored)) - 1);
+      for (int end = 0; end < 2; ++end)
+        origins[end][c] =
+            quantum * static_cast<float>(block_.endpoints[2 * subset + end][0] >> (8 - mode_.precision(0)) & p_bits);
+    }
+    const bptc::TexelValues members = bptc::members_of(subsets_[subset]);
+    bptc::TexelValues shown = members;
+    for (size_t i = 0; block_.rotation == 0 && i < 16; ++i) shown[i] &= target_.visible(0)[i];
+    LineSums sums;
+    sums.add(shown, bptc::weights_of(block_.color_indices, block_.layout.color_index_bits()), planes, 0, 3);
+    sums.add(members, bptc::weights_of(block_.alpha_indices, block_.layout.alpha_index_bits()), planes, 3, 4);
+    return sums.codes(origins, steps, last_codes);
+  }
+
   int endpoints_position() const {
     return block_.layout.number + 1 + mode_.partition_bits + (mode_.has_two_planes() ? 2 : 0) +
            (mode_.has_index_selector() ? 1 : 0);
   }
 
-  /// How many of `steps` each texel lies along a subset's line, in the channels from `first` up to `end`.
-  std::array<float, 16> steps_along(int subset, size_t first, size_t end, int steps) const {
-    std::array<float, 16> dots = {};
-    float length = 0;
-    for (size_t c = first; c < end; ++c) {
-      const float start = sample_of(block_.endpoints[2 * subset][c]);
-      const float span = sample_of(block_.endpoints[2 * subset + 1][c]) - start;
-      const float weighted_span = span * target_.metric().weights[channels_[c]];
-      length += span * weighted_span;
-      for (size_t i = 0; i < 16; ++i) dots[i] += (target_.source()[channels_[c]][i] - start) * weighted_span;
+  /// For the block's channels from `first` up to `end`.
+  uint64_t indices_for(size_t first, size_t end, int bits) const {
+    std::array<Line, 3> lines = {};
+    for (int s = 0; s < mode_.subsets; ++s) {
+      for (size_t c = first; c < end; ++c) {
+        const size_t channel = channels_[c];
+        lines[s].start[channel] = sample_of(block_.endpoints[2 * s][c]);
+        lines[s].span[channel] = sample_of(block_.endpoints[2 * s + 1][c]) - lines[s].start[channel];
+        lines[s].weights[channel] = target_.metric().weights[channel];
+      }
     }
-    const float scale = length > 1e-6f ? steps / length : 0;
-    for (float& dot : dots) dot = std::clamp(dot * scale + 0.5f, 0.f, static_cast<float>(steps));
-    return dots;
-  }
-
-  /// Packed as in the block.
-  uint64_t nearest_indices(size_t first, size_t end, int bits) const {
-    std::array<std::array<float, 16>, 3> steps;
-    for (int s = 0; s < mode_.subsets; ++s) steps[s] = steps_along(s, first, end, (1 << bits) - 1);
-    uint64_t packed = 0;
-    for (int i = 15; i >= 0; --i) {
-      const int subset = bptc::subset_of_texel(subsets_, i);
-      const int count = bits - (subsets_[subset].anchor == i ? 1 : 0);
-      packed = packed << count | std::min(static_cast<int>(steps[subset][i]), (1 << count) - 1);
-    }
-    return packed;
+    return nearest_indices(target_, std::span(lines).first(mode_.subsets), subsets_, bits);
   }
 
   const Bits& bits_;
@@ -149,7 +187,10 @@ class Bc7Part : public Part {
   Bc7Part() : Part({.channels = kRgba, .has_long_endpoints = true, .inverts_selectors = true}) {}
 
   void decode(const Bits& bits, Texels& texels) const override {
-    spread_pixels(bptc::pixels_of(bptc::unpack_bc7(bits.data()).value_or(Bc7Block{})), 0, texels);
+    const auto planes = bptc::planes_of(bptc::unpack_bc7(bits.data()).value_or(Bc7Block{}));
+    for (size_t c = 0; c < 4; ++c) {
+      for (size_t i = 0; i < 16; ++i) texels[c][i] = static_cast<int16_t>(planes[c][i] * kStep);
+    }
   }
 
   Bits with_selectors_of(const Bits& donor, const Target& target) const override {

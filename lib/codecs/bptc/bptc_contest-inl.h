@@ -59,7 +59,8 @@ HWY_NOINLINE inline void propose_partitions(const Group& group, const PartitionS
 
 class Contest {
  public:
-  explicit Contest(const Tile& tile) : tile_(tile) {}
+  /// See Gate for `typical_error`.
+  Contest(const Tile& tile, float typical_error) : tile_(tile), typical_error_(typical_error) {}
 
   /// The first encoding of blocks `first` onwards.
   HWY_NOINLINE void start(int first, const BptcWords& words, I16 cost) {
@@ -78,15 +79,6 @@ class Contest {
     if (any(better)) replace(group, better, pack(), cost);
   }
 
-  /// Prices are shares of the tile's mean error as it is now, so that smooth and busy pictures get the same care.
-  HWY_NOINLINE void update_prices() {
-    int64_t sum = 0;
-    for (int i = 0; i < tile_.count; ++i) {
-      sum += static_cast<int64_t>(std::bit_cast<float>((costs_.values[i] << 13) + kBitsOfOne)) - 1;
-    }
-    mean_error_ = static_cast<float>(sum) / static_cast<float>(tile_.count);
-  }
-
   /// The blocks whose error would fall by more than the price if it became `hope` times the given cost.
   HWY_NOINLINE BlockQueue promising(const BlockValues& costs, bptc::Gate gate,
                                     const BlockValues* at_most = nullptr) const {
@@ -96,8 +88,9 @@ class Contest {
       const Mask offered =
           cost < (at_most != nullptr ? hn::SaturatedAdd(at_most->load(first), splat(1)) : splat(kNoCost));
       if (!any(offered)) continue;
-      const I16 hoped = cost_of(error_of(cost) * gate.hope + gate.price * mean_error_);
-      queue.add(Group(tile_, first), hn::And(offered, hoped < costs_.load(first)));
+      const I16 own = costs_.load(first);
+      const I16 hoped = cost_of(error_of(cost) * gate.hope + sqrt(error_of(own) * typical_error_) * gate.price);
+      queue.add(Group(tile_, first), hn::And(offered, hoped < own));
     }
     return queue;
   }
@@ -121,7 +114,7 @@ class Contest {
 
   BlockValues costs_;
   const Tile& tile_;
-  float mean_error_ = 0;
+  float typical_error_;
 };
 
 /// Weights with the largest of the first `channels` scaled to 1.

@@ -44,12 +44,16 @@ struct LineEffort {
   bool checks_neighbours = false;
 };
 
-/// Work is done on a block if an error of `hope` times the expected one would gain more than `price` times the mean
-/// error of its tile.
+/// Work is done on a block if an error of `hope` times the expected one would gain more than `price` times the
+/// geometric mean of the block's error and a typical one. A fixed price would neglect smooth pictures, and one in
+/// proportion to the block's error would waste time on what nobody sees.
 struct Gate {
   float hope = 1;
   float price = 0;
 };
+
+/// Of a block, after the first fit. BC6H's is on the scale of its costs.
+inline constexpr float kBc7TypicalError = 120, kBc6hTypicalError = 4000;
 
 /// A layout, and the terms that predict its error.
 struct Kernel {

@@ -79,7 +79,7 @@ class ColorEncoder {
         tile_(tile),
         effort_(etc::kColorEfforts[settings.quality - 1]),
         offset_(offset),
-        hides_clear_(settings.alpha_is_opacity && tile.image.has_alpha_channel()) {}
+        hides_clear_(tile.ignores_clear_color && tile.image.has_alpha_channel()) {}
 
   void run() {
     const bool cutout = source_.kind == ColorKind::Cutout && tile_.image.has_alpha_channel();

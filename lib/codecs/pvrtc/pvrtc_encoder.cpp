@@ -3,8 +3,10 @@
 #include "codecs/pvrtc/orientation.h"
 #include "codecs/pvrtc/pvrtc_effort.h"
 #include "codecs/pvrtc/word_grid.h"
+#include "image/bleed.h"
 #include "simd/dispatch.h"
 #include "texbake/threads.h"
+#include "tiles/filler.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "codecs/pvrtc/pvrtc_encoder.cpp"
@@ -159,6 +161,12 @@ HWY_AFTER_NAMESPACE();
 namespace texbake {
 
 void pvrtc::encode(const Image& image, int word_width, const EncodeSettings& settings, MutableBytes blocks) {
+  if (settings.filler_yields && has_mostly_filler(image, settings.filler_color)) {
+    // Words overlap, so filler must yield in all of them or in none.
+    EncodeSettings yielding = settings;
+    yielding.alpha_is_opacity = true;
+    return TEXBAKE_DISPATCH(pvr::encode_surface)(bleed_edges(image, {}), word_width, yielding, blocks);
+  }
   TEXBAKE_DISPATCH(pvr::encode_surface)(image, word_width, settings, blocks);
 }
 

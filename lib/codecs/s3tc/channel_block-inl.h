@@ -62,6 +62,11 @@ HWY_INLINE I16 index_of(const Values& values, size_t i, const Scale<kSteps>& sca
   return hn::TableLookupBytes(table, step | splat(kZeroInHighByte));
 }
 
+HWY_INLINE I16 pack_ends(I16 first, I16 second, int full) {
+  const I16 offset = splat(full == 255 ? 0 : 127);
+  return ((first - offset) & splat(0xFF)) | hn::ShiftLeft<8>(second - offset);
+}
+
 /// kSolid promises that all texels are alike, as in the opaque and the clear parts of an image.
 template <int kSteps, bool kSolid = false>
 HWY_INLINE BlockWords pack_block(const Values& values, const Scale<kSteps>& scale) {
@@ -72,10 +77,9 @@ HWY_INLINE BlockWords pack_block(const Values& values, const Scale<kSteps>& scal
     HWY_UNROLL(4)
     for (int x = 3; x >= 0; --x) rows[y] = hn::ShiftLeft<3>(rows[y]) | index_of(values, kSolid ? 0 : y * 4 + x, scale);
   }
-  const I16 offset = splat(values.full == 255 ? 0 : 127);
-  const I16 first = (kSteps == 7 ? scale.ends().high : scale.ends().low) - offset;
-  const I16 second = (kSteps == 7 ? scale.ends().low : scale.ends().high) - offset;
-  return {(first & splat(0xFF)) | hn::ShiftLeft<8>(second), rows[0] | hn::ShiftLeft<12>(rows[1]),
+  const I16 first = kSteps == 7 ? scale.ends().high : scale.ends().low;
+  const I16 second = kSteps == 7 ? scale.ends().low : scale.ends().high;
+  return {pack_ends(first, second, values.full), rows[0] | hn::ShiftLeft<12>(rows[1]),
           hn::ShiftRight<4>(rows[1]) | hn::ShiftLeft<8>(rows[2]),
           hn::ShiftRight<8>(rows[2]) | hn::ShiftLeft<4>(rows[3])};
 }

@@ -130,6 +130,39 @@ HWY_INLINE Range range_between_extremes(const Values& values, Range range) {
   return {inner.low, hn::Max(inner.low, inner.high)};
 }
 
+/// Fine values count 64ths of an 8-bit step.
+constexpr int kFineBits = 6;
+/// In a block whose endpoints are closer than this, levels lie between the 8-bit values.
+constexpr int kShallowRange = 7;
+
+HWY_INLINE I16 to_fine(I16 sample, int full) {
+  // One bit more, for rounding.
+  const I16 halves = as_signed(hn::MulHigh(as_unsigned(sample), as_unsigned(splat(full << (kFineBits + 1)))));
+  return hn::ShiftRight<1>(halves + splat(1));
+}
+
+/// GPUs interpolate with more than 8 bits, so close endpoints can follow a 16-bit slope without terraces. Replaces
+/// `rounded`, which holds `values` exactly, where that is better.
+HWY_NOINLINE BlockWords encode_shallow(const Plane& fine, const Values& values, const BlockWords& rounded) {
+  const Range range = range_of(fine);
+  const I16 low = hn::Min(hn::ShiftRight<kFineBits>(range.low), splat(values.full - 1));
+  const I16 high = hn::Max(hn::ShiftRight<kFineBits>(range.high + splat((1 << kFineBits) - 1)), low + splat(1));
+  const I16 length = hn::ShiftLeft<kFineBits>(hn::Min(high - low, splat(kShallowRange)));
+  const I16 steps_per_unit = round_to_int(splat_float(7 * 32768) / to_float(length));
+  Plane steps;
+  I16 gain = zero();
+  for (size_t i = 0; i < 16; ++i) {
+    const I16 offset = hn::Min(fine[i] - hn::ShiftLeft<kFineBits>(low), length);
+    steps[i] = hn::MulFixedPoint15(offset, steps_per_unit);
+    const I16 miss = offset - scale_rounded(steps[i] * length, 1, 7);
+    const I16 rounded_miss = fine[i] - hn::ShiftLeft<kFineBits>(values.plane[i]);
+    gain += rounded_miss * rounded_miss - miss * miss;
+  }
+  BlockWords words = pack_block({steps, values.full}, Scale<7>({zero(), splat(7)}, values.full));
+  words[0] = pack_ends(high, low, values.full);
+  return select(hn::And(high - low<splat(kShallowRange), gain> zero()), words, rounded);
+}
+
 class TileEncoder {
  public:
   TileEncoder(const Tile& tile, int offset, ChannelMask channel, bool is_signed, int quality)
@@ -151,6 +184,7 @@ class TileEncoder {
     Plane& plane = texels_[std::countr_zero(channel_)];
     if (tile_.image.type() == SampleType::U16) {
       load_channel<2>(group, channel_, texels_);
+      for (size_t i = 0; i < 16; ++i) fine_[i] = to_fine(plane[i], values_.full);
       const U16 factor = as_unsigned(splat(values_.full * 256 + 1));
       const I16 half = splat(32767 / values_.full);
       for (I16& v : plane) v = as_signed(hn::ShiftRight<8>(hn::MulHigh(as_unsigned(add_capped(v, half)), factor)));
@@ -165,7 +199,11 @@ class TileEncoder {
   HWY_INLINE void fit_range(const Group& group) {
     load(group);
     const Range range = range_of(values_.plane);
-    encode_range(group, offset_, values_, range);
+    if (tile_.image.type() == SampleType::U16 && any(range.high - range.low < splat(kShallowRange))) {
+      group.store(encode_shallow(fine_, values_, pack_block(values_, Scale<7>(range, values_.full))), offset_);
+    } else {
+      encode_range(group, offset_, values_, range);
+    }
     if (effort_.eight_level.insets == 0) return;
     const Mask inexact = range.high - range.low > splat(7);
     const Mask near_extreme = hn::Min(range.low, splat(values_.full) - range.high) < extreme_margin(range);
@@ -191,6 +229,8 @@ class TileEncoder {
   }
 
   Texels texels_;
+  /// Only for 16-bit images.
+  Plane fine_;
   const Tile& tile_;
   int offset_;
   ChannelMask channel_;

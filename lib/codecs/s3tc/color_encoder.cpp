@@ -29,7 +29,7 @@ class TileEncoder {
         effort_(bc::kColorEfforts[settings.quality - 1]),
         try_three_colors_(kind != ColorBlockKind::FourColor && effort_.three_color.starts > 0),
         has_holes_(kind == ColorBlockKind::Cutout && tile.image.has_alpha_channel()),
-        hides_clear_(kind == ColorBlockKind::FourColor && settings.alpha_is_opacity),
+        hides_clear_(kind == ColorBlockKind::FourColor && tile.ignores_clear_color),
         with_alpha_(with_alpha) {}
 
   void run() {

@@ -16,13 +16,14 @@ Image decode_surface(Bytes blocks, Extent extent, bool srgb) {
 }
 
 /// Hints that follow from a block's own bytes are equal wherever the rate-distortion pass has made blocks equal.
-void write_hints_for_decoded(const Tile& tile, const EncodeSettings& settings) {
-  Image row({4 * tile.count, 4}, 4, SampleType::U8);
-  for (int i = 0; i < tile.count; ++i) {
-    const BlockPixels<uint8_t, 4> pixels = block_pixels(tile.output + i * kBlockBytes, false);
+void write_hints_for_decoded(MutableBytes blocks, const EncodeSettings& settings) {
+  const int count = static_cast<int>(blocks.size() / kBlockBytes);
+  Image row({4 * count, 4}, 4, SampleType::U8);
+  for (int i = 0; i < count; ++i) {
+    const BlockPixels<uint8_t, 4> pixels = block_pixels(blocks.data() + i * kBlockBytes, false);
     paste_blocks(&pixels, 1, 4 * i, 0, row);
   }
-  write_hints({row, tile.block, kBlockBytes, tile.count, 0, tile.count, tile.output}, settings);
+  write_hints({row, {4, 4}, kBlockBytes, count, 0, count, blocks.data(), settings.alpha_is_opacity}, settings);
 }
 
 void encode_tile(const Tile& tile, const EncodeSettings& settings) {
@@ -47,8 +48,13 @@ Codec codec() {
   codec.encode = [encode = codec.encode](const Image& image, const EncodeSettings& settings, MutableBytes blocks) {
     encode(image, settings, blocks);
     if (settings.rdo <= 0) return;
-    encode_tiles(image, {4, 4}, kBlockBytes, {}, blocks,
-                 [&](const Tile& tile) { write_hints_for_decoded(tile, settings); });
+    // encode_tiles would leave out blocks with equal pixels, whose bytes may now differ.
+    const size_t total = blocks.size() / kBlockBytes;
+    parallel_for((total + kTileBlocks - 1) / kTileBlocks, [&](size_t i) {
+      const size_t first = i * kTileBlocks;
+      const size_t count = std::min<size_t>(kTileBlocks, total - first);
+      write_hints_for_decoded(blocks.subspan(first * kBlockBytes, count * kBlockBytes), settings);
+    });
   };
   return codec;
 }

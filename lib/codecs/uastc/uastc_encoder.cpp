@@ -68,13 +68,13 @@ HWY_INLINE bc67::Spread spread_of(const Scatter<4>& scatter, const ChannelWeight
 class TileEncoder {
  public:
   TileEncoder(const Tile& tile, const EncodeSettings& settings)
-      : contest_(tile),
+      : contest_(tile, 0),
         tile_(tile),
         effort_(uastc::kEfforts[settings.quality - 1]),
         weights_(bc67::normalized(settings.weights, 4)),
         blocks_{texels_, weights_, settings.srgb},
         has_alpha_(tile.image.has_alpha_channel()),
-        hides_clear_(has_alpha_ && settings.alpha_is_opacity) {
+        hides_clear_(has_alpha_ && tile.ignores_clear_color) {
     for (size_t k = 0; k < kKernels.size(); ++k) first_candidate_[k + 1] = first_candidate_[k] + ranks(mode_of(k));
     candidates_.resize(first_candidate_.back());
     fill(texels_[3], splat(255));

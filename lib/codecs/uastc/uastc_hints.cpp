@@ -328,7 +328,7 @@ HWY_NOINLINE void write_group_hints(const Tile& tile, int first, const EncodeSet
   const Mask solid = hn::MaskFromVec(hn::LoadU(D16(), solids.data()));
   Texels texels;
   group.load<kRgba>(texels);
-  if (settings.alpha_is_opacity) fill_hidden_texels(texels, 1);
+  if (tile.ignores_clear_color) fill_hidden_texels(texels, 1);
   I16 color = zero();
   I16 alpha = zero();
   if (any(hn::AndNot(solid, group.in_use()))) {

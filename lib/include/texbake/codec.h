@@ -35,6 +35,10 @@ struct EncodeSettings {
   bool srgb = false;
   /// Colour matters only as far as alpha shows it.
   bool alpha_is_opacity = false;
+  /// The same holds in those blocks whose clear texels have the flat filler that exporters leave there. That is black,
+  /// white, or this colour, with red in the lowest byte.
+  bool filler_yields = false;
+  uint32_t filler_color = 0;
   Punchthrough punchthrough = Punchthrough::Allowed;
   /// Hide the banding of 16-bit pixel formats.
   bool dither = false;

@@ -52,6 +52,9 @@ struct PixelFacts {
   float highest_alpha = 1;
   /// For cut-outs: some pixel with an alpha of 0 is not black.
   bool has_color_in_holes = false;
+  /// The colour of most pixels with an alpha of 0, if there is one other than black or white. Red is in the lowest
+  /// byte.
+  uint32_t filler_color = 0;
   FloatRange float_range;
   StrayNormals stray_normals;
 };

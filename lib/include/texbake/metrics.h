@@ -24,6 +24,9 @@ struct ErrorStats {
 /// Compares two images as RGBA. Throws Error if their sizes differ.
 ErrorStats measure_error(const LazyImage& reference, const LazyImage& other);
 
+/// The mean squared error of what shows when two images with straight alpha are blended over black and over white.
+double seen_error(const LazyImage& reference, const LazyImage& other);
+
 /// The mean squared error of HDR colour as shown with gamma 2.2 at each exposure from -10 to +10 stops.
 double multi_exposure_error(const LazyImage& reference, const LazyImage& other);
 
@@ -46,7 +49,8 @@ inline constexpr int kDifferenceGain = 8;
 /// Each channel's absolute difference, times kDifferenceGain, in that channel's colour. Alpha's is grey.
 LazyImage difference_picture(const LazyImage& reference, const LazyImage& other, ChannelMask channels);
 
-/// The PSNR of a texture's top level against Prepared::references: multi-exposure for HDR.
+/// The PSNR of a texture's top level against Prepared::references: multi-exposure for HDR, and as seen if the
+/// plan says so.
 double texture_psnr(const Prepared& prepared, const Texture& texture);
 
 /// One surface of each input, in one orientation, colour space and alpha meaning. An image of a texture's full size is

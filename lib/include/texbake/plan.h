@@ -137,6 +137,8 @@ struct Output {
   EncodeSettings encoding;
   /// Those that PSNR covers.
   ChannelMask scored_channels = kRgba;
+  /// PSNR is of what shows when the texture is blended over black and over white.
+  bool is_scored_as_seen = false;
   /// Before any supercompression.
   uint64_t file_bytes = 0;
 };

@@ -1,0 +1,148 @@
+#include "tiles/distinct_blocks.h"
+
+#include <algorithm>
+#include <bit>
+#include <vector>
+
+#include "tiles/filler.h"
+
+namespace texbake {
+namespace {
+
+size_t pixel_bytes_of_block(const Tile& tile) { return tile.block.area() * tile.image.pixel_bytes(); }
+
+Tile part_of(const Tile& run, int first, int count) {
+  Tile part = run;
+  part.first += first;
+  part.count = count;
+  return part;
+}
+
+/// Takes 16 bytes or more.
+uint64_t hash_of(Bytes pixels) {
+  const auto word_at = [&](size_t at) {
+    uint64_t word = 0;
+    std::memcpy(&word, &pixels[at], sizeof(word));
+    return word;
+  };
+  constexpr uint64_t kOdd = 0x9E3779B97F4A7C15;
+  uint64_t hash = word_at(pixels.size() - 8);
+  for (size_t at = 0; at + 8 < pixels.size(); at += 8) hash = std::rotl(hash, 23) + word_at(at) * kOdd;
+  return (hash ^ hash >> 29) * kOdd;
+}
+
+/// Finds, for each block of a run, an original: the block itself, or an earlier one with the same pixels.
+class Originals {
+ public:
+  Originals(const Tile& run, std::optional<uint32_t> filler_color)
+      : run_(run),
+        filler_color_(filler_color),
+        size_(pixel_bytes_of_block(run)),
+        place_bits_(static_cast<int>(std::bit_width(static_cast<unsigned>(run.count))) + 1),
+        pixels_((run.count + kPiece) * size_ + kSpill),
+        places_(size_t{1} << place_bits_, -1),
+        numbers_(run.count) {
+    blocks_.reserve(run.count);
+    for (int first = 0; first < run.count; first += kPiece) add_piece(first, std::min(kPiece, run.count - first));
+  }
+
+  int of(int block) const { return blocks_[numbers_[block]]; }
+  const std::vector<int16_t>& with_filler() const { return with_filler_; }
+  const std::vector<int16_t>& without_filler() const { return without_filler_; }
+
+ private:
+  /// Blocks are read this many at a time, which stay in the cache.
+  static constexpr int kPiece = 64;
+  static constexpr size_t kSpill = 16;
+
+  uint8_t* pixels_of(size_t number) { return pixels_.data() + number * size_; }
+
+  void add_piece(int first, int count) {
+    uint8_t* pixels = pixels_of(blocks_.size());
+    part_of(run_, first, count).copy_blocks(pixels);
+    for (int block = first; block < first + count; ++block, pixels += size_) {
+      const bool repeats_last = block > 0 && std::memcmp(pixels, pixels_of(numbers_[block - 1]), size_) == 0;
+      numbers_[block] = repeats_last ? numbers_[block - 1] : find_or_add(block, {pixels, size_});
+    }
+  }
+
+  /// Two blocks that want the same place only cost a missed repeat.
+  int16_t find_or_add(int block, Bytes pixels) {
+    int16_t& number = places_[hash_of(pixels) >> (64 - place_bits_)];
+    if (number >= 0 && std::memcmp(pixels.data(), pixels_of(number), size_) == 0) return number;
+    number = static_cast<int16_t>(blocks_.size());
+    blocks_.push_back(static_cast<int16_t>(block));
+    const bool yields = filler_color_ && has_filler(pixels, run_.image.channels(), *filler_color_);
+    (yields ? with_filler_ : without_filler_).push_back(blocks_.back());
+    std::memmove(pixels_of(number), pixels.data(), size_);
+    return number;
+  }
+
+  const Tile& run_;
+  std::optional<uint32_t> filler_color_;
+  size_t size_;
+  int place_bits_;
+  /// The originals, numbered in the order in which they were found: their pixels, and which blocks they are.
+  Buffer pixels_;
+  std::vector<int16_t> blocks_;
+  /// Numbers by hash, and by block.
+  std::vector<int16_t> places_;
+  std::vector<int16_t> numbers_;
+  std::vector<int16_t> with_filler_;
+  std::vector<int16_t> without_filler_;
+};
+
+void copy_encoded(const uint8_t* from, uint8_t* to, size_t block_bytes) {
+  // A size that the compiler knows spares a call.
+  if (block_bytes == 16) {
+    std::memcpy(to, from, 16);
+  } else {
+    std::memcpy(to, from, block_bytes);
+  }
+}
+
+/// Lays the listed blocks side by side, in as few tiles as will hold them.
+void encode_listed(const Tile& run, std::span<const int16_t> blocks, bool ignores_clear_color,
+                   const std::function<void(const Tile&)>& encode_tile) {
+  const size_t block_bytes = run.block_bytes;
+  const size_t row_bytes = static_cast<size_t>(run.block.width) * run.image.pixel_bytes();
+  for (size_t tiles = (blocks.size() + kTileBlocks - 1) / kTileBlocks; tiles > 0; --tiles) {
+    const int count = static_cast<int>((blocks.size() + tiles - 1) / tiles);
+    Image strip({count * run.block.width, run.block.height}, run.image.channels(), run.image.type());
+    for (int i = 0; i < count; ++i) run.copy_block(blocks[i], strip.mutable_row(0) + i * row_bytes, strip.pitch());
+    Buffer encoded(count * block_bytes);
+    encode_tile({strip, run.block, run.block_bytes, count, 0, count, encoded.data(), ignores_clear_color});
+    for (int i = 0; i < count; ++i)
+      copy_encoded(encoded.data() + i * block_bytes, run.output + blocks[i] * block_bytes, block_bytes);
+    blocks = blocks.subspan(count);
+  }
+}
+
+}  // namespace
+
+bool has_repeats(const Tile& run) {
+  // A prime, so that the samples do not line up in one column.
+  constexpr int kStride = 61;
+  const size_t size = pixel_bytes_of_block(run);
+  Buffer pair(2 * size);
+  for (int block = 0; block + 2 <= run.count; block += kStride) {
+    part_of(run, block, 2).copy_blocks(pair.data());
+    if (std::memcmp(pair.data(), pair.data() + size, size) == 0) return true;
+  }
+  return false;
+}
+
+void encode_distinct_blocks(const Tile& run, std::optional<uint32_t> filler_color,
+                            const std::function<void(const Tile&)>& encode_tile) {
+  const Originals originals(run, filler_color);
+  encode_listed(run, originals.with_filler(), true, encode_tile);
+  encode_listed(run, originals.without_filler(), run.ignores_clear_color, encode_tile);
+  const size_t block_bytes = run.block_bytes;
+  for (int block = 0; block < run.count; ++block) {
+    const int original = originals.of(block);
+    if (original != block)
+      copy_encoded(run.output + original * block_bytes, run.output + block * block_bytes, block_bytes);
+  }
+}
+
+}  // namespace texbake
