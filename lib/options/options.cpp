@@ -152,7 +152,7 @@ constexpr auto kOptions = std::to_array<Row>({
     {{"bits-per-pixel", 0, "N", "For pvrtc, 2 or 4 (default). For astc, the nearest footprint (default 6x6)",
       kEncoding},
      [](Recipe& r, Text v) { r.bits_per_pixel = parse_number(v); }},
-    {{"channel-weighting", 0, "W", "linear (default), perceptual, or weights R,G,B[,A]", kEncoding},
+    {{"channel-weighting", 0, "W", "linear (default), perceptual (for etc1s colour), or weights R,G,B[,A]", kEncoding},
      [](Recipe& r, Text v) { r.weights = parse_weights(v); }},
     {{"block-width", 0, "N", "For astc, the footprint's width", kEncoding},
      [](Recipe& r, Text v) { r.block_width = parse_int(v, 4, 12); }},

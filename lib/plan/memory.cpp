@@ -22,7 +22,8 @@ uint64_t pixels_of(const InputFacts& input) {
 uint64_t encoder_bytes_per_pixel(const Output& output) {
   const Codec& codec = output.texture.codec();
   if (codec.family == Family::Pvrtc) return 24;
-  if (codec.whole_texture) return 24;
+  // Indices, tokens and proposals, for colour and for alpha.
+  if (codec.whole_texture) return 4;
   return output.encoding.rdo > 0 ? 8 : 0;
 }
 

@@ -362,7 +362,10 @@ class Planner {
   }
 
   ChannelWeights weights_for(const Codec& codec, const Preparation& steps) const {
-    ChannelWeights weights = heeds_weights(codec, recipe_) ? recipe_.weights.value_or(kLinearWeights) : kLinearWeights;
+    // At a bit a pixel, what the eye misses must go first.
+    const bool favours_luma = codec.family == Family::Basis && codec.whole_texture && steps.role == Role::Color;
+    const ChannelWeights usual = favours_luma ? kPerceptualWeights : kLinearWeights;
+    ChannelWeights weights = heeds_weights(codec, recipe_) ? recipe_.weights.value_or(usual) : kLinearWeights;
     if (!steps.normal) return weights;
     const ChannelWeights& of_layout = info_of(*steps.normal).weights;
     for (size_t c = 0; c < 4; ++c) weights[c] *= recipe_.channels[c] ? 1 : of_layout[c];

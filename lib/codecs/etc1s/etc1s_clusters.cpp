@@ -92,6 +92,7 @@ class Tree {
     const std::array<float, 3>& weights = objective.weights;
     // An unread channel must still come back from a position.
     for (size_t c = 0; c < 3; ++c) scales_[c] = 4 * std::sqrt(std::max(weights[c], 1e-4f));
+    // Selectors make up for some of a wrong table.
     scales_[3] = 4 * std::sqrt(weights[0] + weights[1] + weights[2]) * 0.7f;
   }
 
@@ -110,8 +111,8 @@ class Tree {
     std::array<Cluster, 2> parts = split(cluster.points, axis, dot(cluster.mean, axis));
     const Position gap = parts[1].mean - parts[0].mean;
     const float gain = dot(gap, gap) * parts[0].weight * parts[1].weight / cluster.weight;
-    const float bits = kEndpointEntryBits + 0.5f * cluster.blocks * 4 * parts[0].blocks * parts[1].blocks /
-                                                (cluster.blocks * cluster.blocks);
+    // An even split adds a bit to the index of each block that is not predicted from a neighbour: about half of them.
+    const float bits = kEndpointEntryBits + 2 * parts[0].blocks * parts[1].blocks / cluster.blocks;
     if (gain <= bit_price_ * bits) return add_leaf(cluster);
     if (2 * dot(last_, gap) > dot(parts[0].mean, gap) + dot(parts[1].mean, gap)) std::swap(parts[0], parts[1]);
     const size_t before = book_.entries.size();
@@ -154,7 +155,10 @@ std::array<std::vector<Point>, 2> find_points(std::span<const SliceSource> sourc
     for (size_t i = 0; i < source.homes.size(); ++i) {
       if (source.importances[i] == kExact) continue;
       uint32_t& place = places[source.homes[i]];
-      if (place == 0) place = (all.push_back({source.homes[i]}), all.size());
+      if (place == 0) {
+        all.push_back({source.homes[i]});
+        place = all.size();
+      }
       all[place - 1].importance += source.importances[i];
       ++all[place - 1].blocks;
     }

@@ -20,10 +20,17 @@ struct Start {
 inline constexpr std::array<Start, 12> kStarts = {
     {{0, 0}, {1, 0}, {0, 1}, {0, -1}, {2, 0}, {1, 1}, {1, -1}, {-1, 0}, {0, 2}, {0, -2}, {2, 1}, {2, -1}}};
 
+/// The search for the endpoint that a block would choose for itself.
+struct FitEffort {
+  /// How many centres, of six, each table tries on the block's brightness alone.
+  int centres;
+  /// How many of kStarts it tries, and how many further guesses if it may gain from clamping.
+  int starts;
+  int clamped_starts;
+};
+
 struct Effort {
-  /// How many of kStarts each block tries, and how often it then refits the best.
-  int starts = 4;
-  int final_rounds = 1;
+  FitEffort fit;
   /// How many blocks, at most, the first selectors are drawn from.
   size_t seed_blocks;
   /// Passes that improve the codebooks before the last one, and how many blocks each of them visits at most.
@@ -41,61 +48,19 @@ struct Effort {
 inline constexpr size_t kMostTrainingBlocks = 131072;
 inline constexpr int kWidestWindow = 256;
 
+// clang-format off
 inline constexpr std::array<Effort, kMaxQuality> kEfforts = {{
-    {.seed_blocks = 4096,
-     .training_passes = 1,
-     .training_blocks = 6144,
-     .most_selectors = 2048,
-     .window = 16,
-     .hope = 1},
-    {.seed_blocks = 6144,
-     .training_passes = 1,
-     .training_blocks = 12288,
-     .most_selectors = 2048,
-     .window = 32,
-     .hope = 1},
-    {.seed_blocks = 8192,
-     .training_passes = 1,
-     .training_blocks = 32768,
-     .most_selectors = 3072,
-     .window = 32,
-     .hope = 0.9f},
-    {.seed_blocks = 12288,
-     .training_passes = 2,
-     .training_blocks = 32768,
-     .most_selectors = 4096,
-     .window = 48,
-     .hope = 0.85f},
-    {.seed_blocks = 16384,
-     .training_passes = 2,
-     .training_blocks = 65536,
-     .most_selectors = 4096,
-     .window = 64,
-     .hope = 0.8f},
-    {.seed_blocks = 24576,
-     .training_passes = 3,
-     .training_blocks = 98304,
-     .most_selectors = 6144,
-     .window = 96,
-     .hope = 0.7f},
-    {.seed_blocks = 32768,
-     .training_passes = 5,
-     .training_blocks = kMostTrainingBlocks,
-     .most_selectors = 8192,
-     .window = 128,
-     .hope = 0.6f},
-    {.seed_blocks = 65536,
-     .training_passes = 8,
-     .training_blocks = kMostTrainingBlocks,
-     .most_selectors = 12288,
-     .window = 192,
-     .hope = 0.4f},
-    {.seed_blocks = 131072,
-     .training_passes = 14,
-     .training_blocks = kMostTrainingBlocks,
-     .most_selectors = 16000,
-     .window = kWidestWindow,
-     .hope = 0},
+    // fit,       seeds,  passes, blocks,           selectors, window,     hope
+    {{4, 4, 2},   3072,   1,   4096,                1024,   16,            1},
+    {{4, 8, 4},   4096,   1,   6144,                2048,   32,            1},
+    {{6, 12, 4},  6144,   1,   8192,                2048,   32,            1},
+    {{6, 12, 4},  8192,   1,   32768,               3072,   48,            0.9f},
+    {{6, 12, 6},  16384,  2,   65536,               4096,   64,            0.8f},
+    {{6, 12, 6},  24576,  3,   98304,               6144,   96,            0.7f},
+    {{6, 12, 6},  32768,  5,   kMostTrainingBlocks, 8192,   128,           0.6f},
+    {{6, 12, 6},  65536,  8,   kMostTrainingBlocks, 12288,  192,           0.4f},
+    {{6, 12, 6},  131072, 14,  kMostTrainingBlocks, 16000,  kWidestWindow, 0},
 }};
+// clang-format on
 
 }  // namespace texbake::etc1s

@@ -10,6 +10,8 @@ namespace {
 
 /// At lambda 1, a bit is worth this much squared error in a block, averaged over the colour channels.
 constexpr float kBitPrice = 8;
+/// Blotches show more than noise. This is for colour; fitted to butteraugli and SSIMULACRA at equal size.
+constexpr float kShiftBoost = 6;
 /// Stands in for 0, which would leave nothing to decide between equal errors.
 constexpr float kLeastLambda = 1.f / 64;
 /// A task's first row of blocks cannot be predicted from above, and it starts with an empty history.
@@ -18,7 +20,7 @@ constexpr Extent kSamplePatch = {32, 8};
 
 Objective objective_of(const EncodeSettings& settings) {
   const float largest = std::max({settings.weights[0], settings.weights[1], settings.weights[2]});
-  Objective objective = {.effort = kEfforts[settings.quality - 1]};
+  Objective objective = {.shift_boost = settings.srgb ? kShiftBoost : 0, .effort = kEfforts[settings.quality - 1]};
   for (size_t c = 0; c < 3; ++c) {
     objective.weights[c] = largest > 0 ? settings.weights[c] / largest : 1;
     objective.bit_price += kBitPrice * std::max(settings.rdo, kLeastLambda) * objective.weights[c];
@@ -99,7 +101,7 @@ class Quantizer {
 
     Tally tally = search(tasks_for(slices_, total_blocks_, total_blocks_), true);
     refit_endpoints(endpoints_, tally, objective_, true);
-    accept_proposals(tally.proposals, selectors_.entries, kMostEntries);
+    grant(petitions_of(tally.proposals), selectors_.entries);
     IndexedTexture texture = {{std::move(endpoints_.entries), std::move(selectors_.entries)}, std::move(slices_)};
     tidy(texture);
     return texture;
@@ -133,20 +135,26 @@ class Quantizer {
     const Rates rates(symbols_, endpoints_.entries.size());
     Tally tally;
     const std::vector<Selectors> seeds =
-        seed_selectors({objective_, sources_, slices_, endpoints_, terms, selectors_, rates}, tally);
+        seed_selectors({objective_, sources_, slices_, endpoints_, terms, selectors_, rates, new_entry_bits_}, tally);
     tally.symbols.selectors = tally.selector_uses;
-    selectors_ = refit_selectors(seeds, tally, objective_, sampling_of(objective_.effort.seed_blocks));
+    renew_selectors(seeds, tally, objective_.effort.seed_blocks);
   }
 
   void train_on(const std::vector<Task>& tasks) {
     Tally tally = search(tasks, false);
     refit_endpoints(endpoints_, tally, objective_, false);
-    selectors_ = refit_selectors(selectors_.entries, tally, objective_, sampling_of(objective_.effort.training_blocks));
+    renew_selectors(selectors_.entries, tally, objective_.effort.training_blocks);
     symbols_ = std::move(tally.symbols);
   }
 
-  float sampling_of(size_t most_blocks) const {
-    return std::max(static_cast<float>(total_blocks_) / static_cast<float>(most_blocks), 1.f);
+  /// Where more blocks want selectors of their own than the codebook has room for, the price of an entry rises.
+  void renew_selectors(const std::vector<Selectors>& entries, Tally& tally, size_t most_blocks) {
+    const float sampling = std::max(static_cast<float>(total_blocks_) / static_cast<float>(most_blocks), 1.f);
+    const std::vector<Petition> petitions = petitions_of(tally.proposals);
+    selectors_ = refit_selectors(entries, tally, petitions, objective_, sampling);
+    const auto room = static_cast<size_t>(static_cast<float>(kMostEntries - selectors_.entries.size()) / sampling);
+    new_entry_bits_ = room < petitions.size() ? static_cast<float>(petitions[room].gain)
+                                              : std::max(new_entry_bits_ / 2, kSelectorEntryBits);
   }
 
   Tally empty_tally(bool is_last) const {
@@ -163,7 +171,7 @@ class Quantizer {
   Tally search(const std::vector<Task>& tasks, bool is_last) {
     const EndpointTerms terms(endpoints_.entries, objective_.weights);
     const Rates rates(symbols_, endpoints_.entries.size());
-    const Pass pass = {objective_, sources_, slices_, endpoints_, terms, selectors_, rates};
+    const Pass pass = {objective_, sources_, slices_, endpoints_, terms, selectors_, rates, new_entry_bits_};
     std::vector<Tally> tallies(std::min<size_t>(thread_count(), tasks.size()));
     std::atomic<size_t> next = 0;
     parallel_for(tallies.size(), [&](size_t worker) {
@@ -190,6 +198,7 @@ class Quantizer {
   size_t total_blocks_ = 0;
   EndpointBook endpoints_;
   SelectorBook selectors_;
+  float new_entry_bits_ = kSelectorEntryBits;
   /// Those of the latest pass.
   SymbolCounts symbols_;
 };

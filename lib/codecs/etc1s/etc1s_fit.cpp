@@ -53,15 +53,21 @@ HWY_INLINE Ladder fit_ladder(const Plane& lumas, I16 table, I16 centre) {
 }
 
 /// Tries the tables around the last one whose large modifiers the texels span.
-HWY_NOINLINE Ladder best_ladder(const Plane& lumas, I16 mean) {
+HWY_NOINLINE Ladder best_ladder(const Plane& lumas, I16 mean, int centres) {
   const Range range = range_of(lumas);
   I16 spanned = zero();
   for (size_t table = 1; table < 8; ++table)
     spanned -= all_bits(range.high - range.low > splat(2 * etc::kLargeModifiers[table]));
   Ladder best = {zero(), mean, splat_float(1e9f)};
   for (int step = 0; step < 3; ++step) {
-    for (const I16 centre : {mean, hn::ShiftRight<1>(range.low + range.high)}) {
-      const Ladder other = fit_ladder(lumas, clamp(spanned - splat(1), 0, 5) + splat(step), centre);
+    const I16 table = clamp(spanned - splat(1), 0, 5) + splat(step);
+    const I16 middle = hn::ShiftRight<1>(range.low + range.high);
+    // Moved by this much, three of the four levels lie around the centre.
+    const I16 aside = scale_rounded(look_up(etc::kLargeModifiers, table) - look_up(etc::kSmallModifiers, table), 1, 2);
+    const std::array<I16, 6> starts = {mean, middle, middle + aside, middle - aside, mean + aside, mean - aside};
+    for (const I16& centre : std::span(starts).first(centres)) {
+      const Ladder other = fit_ladder(lumas, table, centre);
+
       const Mask better = other.error < best.error;
       best = {select(better, other.table, best.table), select(better, other.centre, best.centre),
               min(other.error, best.error)};
@@ -103,22 +109,18 @@ class EndpointFitter {
     for (size_t c = 0; c < kChannels; ++c) totals_[c] = sum_of(texels[c]);
   }
 
-  HWY_INLINE Fit best(I16 mean, const etc1s::Effort& effort) const {
-    const Ladder ladder = best_ladder(lumas_, mean);
+  HWY_INLINE Fit best(I16 mean, const etc1s::FitEffort& effort) const {
+    const Ladder ladder = best_ladder(lumas_, mean, effort.centres);
     Fit best = {{zero(), zero(), zero()}, zero(), splat_float(1e12f)};
-    const auto consider = [&](const Rgb& base, I16 table) HWY_ATTR {
-      const Fit other = refit(base, table);
-      const Mask better = other.error < best.error;
-      best = {select(better, other.stored, best.stored), select(better, table, best.table),
-              min(other.error, best.error)};
-    };
     for (const etc1s::Start& start : std::span(etc1s::kStarts).first(effort.starts)) {
       const I16 table = clamp(ladder.table + splat(start.table), 0, 7);
       const I16 shift = ladder.centre - mean + look_up(etc::kSmallModifiers, table) * splat(start.shift);
-      consider(for_each_channel([&](size_t c) HWY_ATTR { return scale_rounded(totals_[c], 1, 16) + shift; }), table);
+      consider(for_each_channel([&](size_t c) HWY_ATTR { return scale_rounded(totals_[c], 1, 16) + shift; }), table,
+               best);
     }
-    for (int round = 0; round < effort.final_rounds; ++round)
-      consider(for_each_channel([&](size_t c) HWY_ATTR { return widened(best.stored[c]); }), best.table);
+    try_clamped(mean, effort.clamped_starts, best);
+
+    consider(for_each_channel([&](size_t c) HWY_ATTR { return widened(best.stored[c]); }), best.table, best);
     return best;
   }
 
@@ -126,6 +128,38 @@ class EndpointFitter {
   template <class Value>
   static HWY_INLINE Rgb for_each_channel(const Value& value) {
     return {value(0), value(1 % kChannels), value(2 % kChannels)};
+  }
+
+  HWY_INLINE void consider(const Rgb& base, I16 table, Fit& best, Mask allowed = in_all_lanes(true)) const {
+    const Fit other = refit(base, table);
+    const Mask better = hn::And(allowed, other.error < best.error);
+    best = {select(better, other.stored, best.stored), select(better, table, best.table),
+            select(better, other.error, best.error)};
+  }
+
+  /// A block between two hues, such as yellow and white, or black and red, needs a step as large as its widest channel
+  /// and a base so far out that clamping stops the other channels. It then uses only the selectors on one side.
+  HWY_NOINLINE void try_clamped(I16 mean, int starts, Fit& best) const {
+    if (kChannels == 1) return;
+    const Box box = box_of(texels_);
+    const Range luma = range_of(lumas_);
+    const I16 widest = longest_side(box);
+    const I16 room_above = splat(255) - hn::Max(box[0].high, hn::Max(box[1].high, box[2].high));
+    const I16 room_below = hn::Min(box[0].low, hn::Min(box[1].low, box[2].low));
+    const Mask may_gain =
+        hn::And(hn::Min(room_above, room_below) < hn::ShiftRight<1>(widest), widest > luma.high - luma.low + splat(4));
+    if (!any(may_gain)) return;
+    I16 spanning = zero();
+    for (size_t table = 0; table < 7; ++table)
+      spanning -= all_bits(widest > splat(etc::kLargeModifiers[table] - etc::kSmallModifiers[table]));
+    for (int start = 0; start < starts; ++start) {
+      const I16 table = hn::Max(spanning - splat(start / 2), zero());
+      const I16 small = look_up(etc::kSmallModifiers, table);
+      const I16 centre = start % 2 == 0 ? select(room_above < room_below, luma.low - small, luma.high + small)
+                                        : select(room_above < room_below, luma.low + small, luma.high - small);
+      consider(for_each_channel([&](size_t c) HWY_ATTR { return scale_rounded(totals_[c], 1, 16) + centre - mean; }),
+               table, best, may_gain);
+    }
   }
 
   /// Sorts the texels by their nearest selector with this base, and finds the best base for those selectors.
@@ -178,11 +212,14 @@ class EndpointFitter {
     for (size_t k = 0; k < 4; ++k) total += sums[k] - counts[k] * modifiers[k];
     stored = clamp(scale_rounded(total, 31, 16 * 255), 0, 31);
     I32 least = error_at(stored);
-    // A clamped modifier pulls less than least squares takes it to, so the search leads towards the limit.
-    const I16 direction =
-        all_bits(widened(stored) + modifiers[0] < splat(4)) - all_bits(widened(stored) + modifiers[3] > splat(251));
-    for (int step = any(direction != zero()) ? 8 : 0; step > 0; step /= 2) {
-      const I16 moved = clamp(stored + direction * splat(step), 0, 31);
+    Mask clamps = in_all_lanes(false);
+    for (size_t k = 0; k < 4; ++k) {
+      const Mask is_near_limit = hn::Abs(widened(stored) + modifiers[k] - splat(128)) > splat(123);
+      clamps = hn::Or(clamps, hn::And(is_near_limit, counts[k] > zero()));
+    }
+    if (!any(clamps)) return least;
+    for (const int step : {6, -6, 3, -3, 2, -2, 1, -1}) {
+      const I16 moved = clamp(stored + hn::IfThenElseZero(clamps, splat(step)), 0, 31);
       const I32 error = error_at(moved);
       stored = select(error < least, moved, stored);
       least = min(error, least);
@@ -197,12 +234,13 @@ class EndpointFitter {
   Rgb totals_;
 };
 
-/// Busy blocks hide errors from the eye, and smooth ones show them.
+/// Busy blocks hide errors from the eye, and smooth ones show them: from 0.7 to 3.7 times. Steeper curves score better
+/// on average, but let the worst spots grow.
 HWY_INLINE F32 visibility_of_errors(const Plane& lumas, I16 mean) {
   I16 squares = zero();
   for (const I16& luma : lumas) squares = add_capped(squares, (luma - mean) * (luma - mean));
   const F32 deviation = sqrt(unsigned_to_float(squares) * (1.f / 16));
-  return splat_float(12) / (deviation + 3) + 0.4f;
+  return splat_float(6) / (deviation + 2) + 0.7f;
 }
 
 class BlockFitter {
@@ -218,13 +256,13 @@ class BlockFitter {
     for (size_t i = 0; i < 16; ++i) lumas[i] = source_.is_alpha ? texels_[3][i] : mix(color_at(texels_, i));
     const I16 mean = scale_rounded(sum_of(lumas), 1, 16);
     const Fit fit = source_.is_alpha
-                        ? EndpointFitter<1>(texels_, lumas, objective_.weights).best(mean, objective_.effort)
-                        : EndpointFitter<3>(texels_, lumas, objective_.weights).best(mean, objective_.effort);
+                        ? EndpointFitter<1>(texels_, lumas, objective_.weights).best(mean, objective_.effort.fit)
+                        : EndpointFitter<3>(texels_, lumas, objective_.weights).best(mean, objective_.effort.fit);
     const I16 color = fit.stored[0] | hn::ShiftLeft<5>(fit.stored[1]) | hn::ShiftLeft<10>(fit.stored[2]);
     alignas(64) std::array<std::array<int16_t, kLanes>, 3> lanes;
     hn::Store(color, D16(), lanes[0].data());
     hn::Store(fit.table, D16(), lanes[1].data());
-    hn::Store(source_.is_alpha ? alpha_importance() : color_importance(lumas, mean), D16(), lanes[2].data());
+    hn::Store(source_.is_alpha ? alpha_importance(lumas, mean) : color_importance(lumas, mean), D16(), lanes[2].data());
     for (int lane = 0; lane < group.count(); ++lane) {
       source_.homes[first + lane] =
           (source_.is_alpha ? etc1s::kColorCells : 0) + (lanes[0][lane] << 3 | lanes[1][lane]);
@@ -238,19 +276,19 @@ class BlockFitter {
   }
 
   HWY_INLINE I16 color_importance(const Plane& lumas, I16 mean) const {
-    F32 factor = settings_.srgb ? visibility_of_errors(lumas, mean) : splat_float(1);
+    F32 factor = visibility_of_errors(lumas, mean);
     // Filtering blends a hidden block's colour into its neighbours, so some importance always remains.
     if (settings_.alpha_is_opacity) factor = factor * (to_float(range_of(texels_[3]).high + splat(32)) * (1.f / 287));
     return as_importance(factor);
   }
 
   /// Alpha is searched as grey, which counts its error once for each colour channel.
-  HWY_INLINE I16 alpha_importance() const {
+  HWY_INLINE I16 alpha_importance(const Plane& alpha, I16 mean) const {
     const ChannelWeights& given = settings_.weights;
     const float share = std::min(given[3] / std::max(given[0] + given[1] + given[2], 1e-6f), 100.f);
     const Range range = range_of(texels_[3]);
     const Mask is_exact = hn::Or(range.low == splat(255), range.high == zero());
-    return select(is_exact, splat(etc1s::kExact), as_importance(splat_float(share)));
+    return select(is_exact, splat(etc1s::kExact), as_importance(visibility_of_errors(alpha, mean) * share));
   }
 
   Texels texels_;

@@ -59,11 +59,12 @@ void SymbolCounts::add(const SymbolCounts& other) {
   add_all(deltas[1], other.deltas[1]);
   add_all(history_hits, other.history_hits);
   add_all(selectors, other.selectors);
+  new_selectors += other.new_selectors;
 }
 
 uint64_t SymbolCounts::selector_symbols() const {
   return std::accumulate(selectors.begin(), selectors.end(),
-                         std::accumulate(history_hits.begin(), history_hits.end(), uint64_t{0}));
+                         std::accumulate(history_hits.begin(), history_hits.end(), uint64_t{new_selectors}));
 }
 
 Rates::Rates(const SymbolCounts& counts, size_t endpoint_count) : endpoint_count_(endpoint_count) {

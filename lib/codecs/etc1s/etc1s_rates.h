@@ -58,6 +58,8 @@ struct SymbolCounts {
   std::array<uint32_t, kHistorySlots> history_hits = {};
   /// For each entry, how often it was named outright.
   std::vector<uint32_t> selectors;
+  /// Those that are to get an entry of their own.
+  uint32_t new_selectors = 0;
 
   void add(const SymbolCounts& other);
   /// How many symbols the selector code had.

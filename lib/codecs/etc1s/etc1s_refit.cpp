@@ -92,19 +92,20 @@ void merge_equal(std::vector<SelectorUse>& uses) {
 
 /// An entry is stored as its changes from the one before, so each is followed by the most similar of the next few.
 void chain_similar(std::vector<Selectors>& entries) {
-  const size_t kReach = 128;
+  constexpr size_t kReach = 64;
   for (size_t i = 1; i < entries.size(); ++i) {
-    const size_t count = std::min(kReach, entries.size() - i);
-    uint32_t least = UINT32_MAX;
+    const auto count = static_cast<uint32_t>(std::min(kReach, entries.size() - i));
+    const Selectors* const next = &entries[i];
+    int32_t least = INT32_MAX;
     for (uint32_t j = 0; j < count; ++j) {
-      // A change of a selector's high bit, which only the step from 1 to 2 shares with its low bit, is the rarest.
-      const uint32_t changes = entries[i + j] ^ entries[i - 1];
+      // Each changed texel counts 1, a jump of two selectors 2, and each row with any change 1 more.
+      const uint32_t changes = next[j] ^ next[-1];
       const uint32_t texels = ((changes | changes >> 1) & 0x55555555) + (changes >> 1 & ~changes & 0x55555555);
       const uint32_t pairs = (texels & 0x33333333) + (texels >> 2 & 0x33333333);
       uint32_t rows = (pairs + (pairs >> 4)) & 0x0F0F0F0F;
       rows += (rows + 0x0F0F0F0F) >> 4 & 0x01010101;
       rows += rows >> 16;
-      least = std::min(least, ((rows + (rows >> 8)) & 0xFF) << 16 | j);
+      least = std::min(least, static_cast<int32_t>(((rows + (rows >> 8)) & 0xFF) << 16 | j));
     }
     std::rotate(&entries[i], &entries[i] + (least & 0xFFFF), &entries[i] + (least & 0xFFFF) + 1);
   }
@@ -120,8 +121,8 @@ void refit_endpoints(EndpointBook& book, const Tally& tally, const Objective& ob
   }
 }
 
-SelectorBook refit_selectors(const std::vector<Selectors>& entries, Tally& tally, const Objective& objective,
-                             float sampling) {
+SelectorBook refit_selectors(const std::vector<Selectors>& entries, const Tally& tally,
+                             std::span<const Petition> petitions, const Objective& objective, float sampling) {
   // Exact blocks must find these.
   std::vector<SelectorUse> uses = {{kAllDarkest, 1, 1}, {kAllBrightest, 1, 1}};
   for (size_t i = 0; i < entries.size(); ++i) {
@@ -129,16 +130,19 @@ SelectorBook refit_selectors(const std::vector<Selectors>& entries, Tally& tally
       uses.push_back(
           {refitted(entries[i], tally.selector_errors[i]), tally.selector_uses[i], tally.symbols.selectors[i]});
   }
-  std::vector<Selectors> added;
-  const size_t room = objective.effort.most_selectors - std::min(objective.effort.most_selectors, uses.size());
-  const std::vector<uint32_t> takers = accept_proposals(tally.proposals, added, room);
-  for (size_t i = 0; i < added.size(); ++i) uses.push_back({added[i], takers[i], takers[i]});
+
+  // A lone block's selectors would only slow the search: it can ask for them again.
+  for (const Petition& petition : petitions) {
+    const auto blocks = static_cast<uint32_t>(petition.proposals.size());
+    if (blocks >= 2 && uses.size() < objective.effort.most_selectors)
+      uses.push_back({petition.selectors(), blocks, blocks});
+  }
   merge_equal(uses);
 
   const auto total = static_cast<float>(tally.symbols.selector_symbols() + 2);
   for (SelectorUse& use : uses) {
     // Blocks share the cost of the entry, so one that few need is given up.
-    const float share = 1 * kSelectorEntryBits / (static_cast<float>(use.blocks) * sampling);
+    const float share = kSelectorEntryBits / (static_cast<float>(use.blocks) * sampling);
     use.rate_class = rate_class_of(bits_for(static_cast<float>(std::max(use.named, 1U)), total) + share);
   }
   std::stable_sort(uses.begin(), uses.end(),
@@ -148,13 +152,7 @@ SelectorBook refit_selectors(const std::vector<Selectors>& entries, Tally& tally
   return book;
 }
 
-std::vector<uint32_t> accept_proposals(std::vector<Proposal>& proposals, std::vector<Selectors>& entries,
-                                       size_t most_entries) {
-  struct Petition {
-    std::span<const Proposal> proposals;
-    /// Whole bits, whose sum does not depend on the order.
-    int64_t gain;
-  };
+std::vector<Petition> petitions_of(std::vector<Proposal>& proposals) {
   std::sort(proposals.begin(), proposals.end(),
             [](const Proposal& a, const Proposal& b) { return a.selectors < b.selectors; });
   std::vector<Petition> petitions;
@@ -167,14 +165,14 @@ std::vector<uint32_t> accept_proposals(std::vector<Proposal>& proposals, std::ve
   }
   std::stable_sort(petitions.begin(), petitions.end(),
                    [](const Petition& a, const Petition& b) { return a.gain > b.gain; });
-  std::vector<uint32_t> takers;
-  for (const Petition& petition : petitions) {
-    if (entries.size() >= most_entries) break;
+  return petitions;
+}
+
+void grant(std::span<const Petition> petitions, std::vector<Selectors>& entries) {
+  for (const Petition& petition : petitions.first(std::min(petitions.size(), kMostEntries - entries.size()))) {
     for (const Proposal& proposal : petition.proposals) proposal.block->selectors = entries.size();
-    entries.push_back(petition.proposals.front().selectors);
-    takers.push_back(petition.proposals.size());
+    entries.push_back(petition.selectors());
   }
-  return takers;
 }
 
 void tidy(IndexedTexture& texture) {

@@ -48,8 +48,14 @@ struct BlockPlanes {
   HWY_INLINE void load(const Tile& surface, int x, int y, bool is_alpha) {
     const Image& image = surface.image;
     alignas(64) std::array<uint8_t, 64> pixels;
-    const size_t pitch = 4 * static_cast<size_t>(image.channels());
-    surface.copy_block(y * surface.columns + x, pixels.data(), pitch);
+    const size_t row_bytes = 4 * static_cast<size_t>(image.channels());
+    // Rows are copied in pieces of 16 bytes, and what spills over is overwritten by the next.
+    if (x * row_bytes + 16 <= image.row_bytes() && 4 * y + 4 <= image.height()) {
+      for (int row = 0; row < 4; ++row)
+        std::memcpy(&pixels[row * row_bytes], image.row(4 * y + row) + x * row_bytes, 16);
+    } else {
+      surface.copy_block(y * surface.columns + x, pixels.data(), row_bytes);
+    }
     hn::Vec<DRow> red = hn::Load(DRow(), pixels.data());
     hn::Vec<DRow> green = red;
     hn::Vec<DRow> blue = red;

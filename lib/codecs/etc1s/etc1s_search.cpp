@@ -1,7 +1,5 @@
 // Chooses each ETC1S block's endpoint and selectors by error + price * bits, in the order in which BasisLZ codes them.
 
-#include <limits>
-
 #include "codecs/etc1s/etc1s_work.h"
 #include "simd/dispatch.h"
 
@@ -9,92 +7,20 @@
 #define HWY_TARGET_INCLUDE "codecs/etc1s/etc1s_search.cpp"
 #include <hwy/foreach_target.h>
 
-#include "codecs/etc1s/etc1s_scan-inl.h"
+#include "codecs/etc1s/etc1s_finder-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace texbake::HWY_NAMESPACE::etc1s_lanes {
 namespace {
 
-using etc1s::History;
 using etc1s::kDelta;
-using etc1s::kExact;
 using etc1s::kNoNeighbour;
-using etc1s::kPlainImportance;
 using etc1s::Neighbours;
-using etc1s::Pass;
-using etc1s::Tally;
 
-constexpr float kInfinite = std::numeric_limits<float>::infinity();
-/// So low that no block's bits are worth an error of 1.
-constexpr float kExactBitPrice = 1.f / 128;
-/// A search first looks for selectors that cost no more than a new entry and its rare index would.
-constexpr float kFirstLimitBits = 45;
-/// What the index of a new entry takes.
-constexpr float kRareIndexBits = 14;
-
-Tile whole_surface(const Pass& pass, size_t slice) {
-  const Extent grid = pass.slices[slice].grid;
-  return {*pass.sources[slice].image, {4, 4}, 0, grid.width, 0, static_cast<int>(grid.area()), nullptr};
-}
-
-std::array<int16_t, 3> fixed_weights(const Pass& pass) {
-  const auto fixed = [&](size_t c) { return static_cast<int16_t>(pass.objective.weights[c] * 32767); };
-  return {fixed(0), fixed(1), fixed(2)};
-}
-
-float bit_price_at(const Pass& pass, int importance) {
-  return importance == kExact ? kExactBitPrice
-                              : pass.objective.bit_price * kPlainImportance / static_cast<float>(importance);
-}
-
-/// Each term is kept below 2^15, so that the sums over kMostTrainingBlocks fit.
-HWY_INLINE void add_errors(const TexelErrors& errors, int importance, std::array<uint32_t, 64>& sums) {
-  const hn::CappedTag<uint32_t, 16> d;
-  for (size_t k = 0; k < 4; ++k) {
-    for (size_t i = 0; i < 16; i += hn::MaxLanes(d)) {
-      const auto excess = hn::PromoteTo(d, hn::LoadU(hn::Rebind<uint16_t, decltype(d)>(), &errors.excess[k][i]));
-      const auto term = hn::Min(hn::ShiftRight<4>(excess * hn::Set(d, importance) + hn::Set(d, 15)), hn::Set(d, 32767));
-      hn::StoreU(hn::LoadU(d, &sums[16 * k + i]) + term, d, &sums[16 * k + i]);
-    }
-  }
-}
-
-struct SelectorChoice {
-  size_t index = 0;
-  /// The error above the floor, plus the price of the bits.
-  float cost = kInfinite;
-};
-
-/// Finds selectors in a codebook and, if there is one, in the history.
-class SelectorFinder {
- public:
-  SelectorFinder(const etc1s::SelectorBook& book, size_t most_entries)
-      : book_(book), scores_(most_entries + SelectorGroup::kSize) {}
-
-  /// Nothing unless the cost is below `limit`.
-  HWY_NOINLINE SelectorChoice below(float limit, const TexelErrors& errors, float bit_price,
-                                    const SelectorGroup* recent = nullptr, const History* history = nullptr) {
-    const SelectorScan scan(errors, bit_price, limit);
-    const Found hit = recent != nullptr ? scan.best_of({recent, 1}, kTooHigh, scores_.data()) : Found();
-    const auto groups = std::span(book_.groups).first(book_.groups_below[scan.classes_below(hit.steps)]);
-    const Found named = scan.best_of(groups, hit.steps, scores_.data());
-    if (named.steps < kTooHigh) return {named.index, scan.cost_of(named.steps)};
-    return hit.steps < kTooHigh ? SelectorChoice{(*history)[hit.index], scan.cost_of(hit.steps)} : SelectorChoice();
-  }
-
-  /// Raises the limit until there is a result.
-  HWY_INLINE SelectorChoice at_any_cost(const TexelErrors& errors, float bit_price,
-                                        const SelectorGroup* recent = nullptr, const History* history = nullptr) {
-    for (float limit = kFirstLimitBits * bit_price + errors.floor;; limit *= 4) {
-      const SelectorChoice choice = below(limit, errors, bit_price, recent, history);
-      if (choice.cost < kInfinite) return choice;
-    }
-  }
-
- private:
-  const etc1s::SelectorBook& book_;
-  std::vector<uint8_t> scores_;
-};
+/// No endpoint but a neighbour's is had for much less.
+constexpr float kShortDeltaBits = 6;
+/// A block whose best selectors cost this many times as much as its own would is not worth further searches.
+constexpr float kHopeless = 1.5f;
 
 /// An endpoint that deserves a search for selectors of its own.
 struct Candidate {
@@ -176,31 +102,55 @@ class PatchSearch {
     for (size_t i = 0; i < count; ++i) {
       if (i != cheapest) challenge_with(candidates_[i]);
     }
+    const float own_cost = price_ * (kRareIndexBits + pass_.new_entry_bits);
+    gets_own_selectors_ = candidates_[cheapest].cost + own_cost < winner_->cost + selectors_.cost;
+    gain_ = (winner_->cost + selectors_.cost - candidates_[cheapest].cost) / price_ - kRareIndexBits;
+    if (gets_own_selectors_) winner_ = &candidates_[cheapest];
     endpoint_ = winner_->endpoint;
-    sums_ = texel_sums(block_, pass_.selectors.entries[selectors_.index]);
+    sums_ = texel_sums(
+        block_, gets_own_selectors_ ? winner_->errors.best_selectors() : pass_.selectors.entries[selectors_.index]);
     if (importance_ != kExact) try_windows(home, std::span(candidates_).first(count));
   }
 
   HWY_INLINE void challenge_with(Candidate& candidate) {
     const float limit = winner_->cost + selectors_.cost - candidate.cost;
     if (limit <= std::max(pass_.objective.effort.hope * selectors_.cost, price_)) return;
+    if (selectors_.cost > kHopeless * price_ * (kRareIndexBits + pass_.new_entry_bits)) return;
     const SelectorChoice other = finder_.below(limit, candidate.errors, price_, &recent_, &history_);
     if (other.cost >= limit) return;
     winner_ = &candidate;
     selectors_ = other;
   }
 
-  /// The error with the chosen selectors, less a constant.
-  HWY_INLINE float error_of(int endpoint) const {
-    std::array<float, 4> parts = {};
+  /// The errors of a vector of endpoints with the chosen selectors, less a constant.
+  template <class D>
+  HWY_INLINE hn::Vec<D> errors_from(D d, int endpoint) const {
+    const auto term = [&](size_t i) HWY_ATTR { return hn::LoadU(d, &pass_.endpoint_terms.terms[i][endpoint]); };
+    std::array<hn::Vec<D>, 4> parts;
     HWY_UNROLL(16)
-    for (size_t i = 0; i < 16; ++i)
-      parts[i % 4] += static_cast<float>(sums_[i]) * pass_.endpoint_terms.terms[i][endpoint];
+    for (size_t i = 0; i < 16; ++i) {
+      const auto product = hn::Set(d, float_sums_[i]) * term(i);
+      parts[i % 4] = i < 4 ? product : parts[i % 4] + product;
+    }
+    for (size_t c = 0; c < 3 && pass_.objective.shift_boost > 0; ++c) {
+      // The terms hold -2 * weight * value, so this is -2 * weight times the sum of the texels' misses.
+      const float weight = std::max(pass_.objective.weights[c], 1e-6f);
+      auto shift =
+          hn::Set(d, 2 * weight * (float_sums_[c] + float_sums_[4 + c] + float_sums_[8 + c] + float_sums_[12 + c]));
+      HWY_UNROLL(4)
+      for (size_t k = 0; k < 4; ++k) shift += hn::Set(d, float_sums_[4 * k + 3]) * term(4 * k + c);
+      parts[3] += shift * shift * hn::Set(d, pass_.objective.shift_boost / (64 * weight));
+    }
     return (parts[0] + parts[1]) + (parts[2] + parts[3]);
+  }
+
+  HWY_INLINE float error_of(int endpoint) const {
+    return hn::GetLane(errors_from(hn::CappedTag<float, 1>(), endpoint));
   }
 
   /// Keeps the selectors, and looks for a better endpoint among those near the block's own, and those cheap to reach.
   HWY_NOINLINE void try_windows(int home, std::span<const Candidate> candidates) {
+    for (size_t i = 0; i < 16; ++i) float_sums_[i] = static_cast<float>(sums_[i]);
     float least = error_of(endpoint_) + price_ * bits_of(endpoint_);
     for (const Candidate& candidate : candidates) {
       if (&candidate == winner_ || candidate.cost > winner_->cost + selectors_.cost) continue;
@@ -208,7 +158,8 @@ class PatchSearch {
       endpoint_ = cost < least ? candidate.endpoint : endpoint_;
       least = std::min(cost, least);
     }
-    if (winner_->cost + selectors_.cost < price_ * (prediction_bits_[kDelta] + 6)) return;
+    const float most_to_gain = (winner_->cost + selectors_.cost) * (1 + pass_.objective.shift_boost / 2);
+    if (most_to_gain < price_ * (prediction_bits_[kDelta] + kShortDeltaBits)) return;
     const int width = pass_.objective.effort.window;
     const auto start_around = [&](int centre) {
       return std::max(std::min(centre - width / 2, end_endpoint_ - width), first_endpoint_);
@@ -222,21 +173,13 @@ class PatchSearch {
     using D = hn::CappedTag<float, 16>;
     constexpr int kStep = hn::MaxLanes(D());
     const float* const bits = pass_.rates.delta_bits(last_endpoint_) + start;
-    alignas(64) std::array<float, 16> sums;
-    for (size_t i = 0; i < 16; ++i) sums[i] = static_cast<float>(sums_[i]);
     alignas(64) std::array<float, etc1s::kWidestWindow> costs;
     auto lowest = hn::Set(D(), kInfinite);
     const int count = std::min(width, end_endpoint_ - start);
     for (int first = 0; first < count; first += kStep) {
-      std::array<hn::Vec<D>, 4> parts;
-      HWY_UNROLL(16)
-      for (size_t i = 0; i < 16; ++i) {
-        const auto term = hn::Set(D(), sums[i]) * hn::LoadU(D(), &pass_.endpoint_terms.terms[i][start + first]);
-        parts[i % 4] = i < 4 ? term : parts[i % 4] + term;
-      }
       const auto price = (hn::LoadU(D(), bits + first) + hn::Set(D(), prediction_bits_[kDelta])) * hn::Set(D(), price_);
       const auto cost = hn::IfThenElse(hn::FirstN(D(), std::min(count - first, kStep)),
-                                       (parts[0] + parts[1]) + (parts[2] + parts[3]) + price, hn::Set(D(), kInfinite));
+                                       errors_from(D(), start + first) + price, hn::Set(D(), kInfinite));
       hn::Store(cost, D(), &costs[first]);
       lowest = hn::Min(lowest, cost);
     }
@@ -257,8 +200,13 @@ class PatchSearch {
       ++tally_.symbols
             .deltas[endpoint_ < last_endpoint_ ? 1 : 0][etc1s::delta_bin_of(std::abs(endpoint_ - last_endpoint_))];
     last_endpoint_ = endpoint_;
-    code_selectors(indices.selectors);
-    ++tally_.selector_uses[indices.selectors];
+    if (gets_own_selectors_) {
+      run_ = 0;
+      ++tally_.symbols.new_selectors;
+    } else {
+      code_selectors(indices.selectors);
+      ++tally_.selector_uses[indices.selectors];
+    }
     if (importance_ == kExact) {
       tally_.serves_exact_block[endpoint_] = 1;
       return;
@@ -286,15 +234,14 @@ class PatchSearch {
   HWY_INLINE void mirror(size_t slot) { recent_.set(slot, pass_.selectors.entries[history_[slot]]); }
 
   HWY_INLINE void learn_of_selectors(etc1s::Indices& indices) {
-    const bool is_training = !tally_.selector_errors.empty();
-    const float gain = selectors_.cost / price_ - kRareIndexBits;
-    const bool proposes = gain > 14;
+    const bool is_training = !tally_.selector_errors.empty() && !gets_own_selectors_;
+    const bool proposes = 2 * gain_ > pass_.new_entry_bits;
     if (!is_training && !proposes) return;
     if (winner_->endpoint != endpoint_) {
       winner_->endpoint = endpoint_;
       winner_->errors.measure(block_, pass_.endpoint_terms.palettes[endpoint_], weights_);
     }
-    if (proposes) tally_.proposals.push_back({winner_->errors.best_selectors(), gain, &indices});
+    if (proposes) tally_.proposals.push_back({winner_->errors.best_selectors(), gain_, &indices});
     if (is_training) add_errors(winner_->errors, importance_, tally_.selector_errors[indices.selectors]);
   }
 
@@ -323,66 +270,14 @@ class PatchSearch {
   Candidate* winner_ = nullptr;
   int endpoint_ = 0;
   SelectorChoice selectors_;
+  /// The bits that selectors of its own would gain. If it gets them, `selectors_` is only a fallback.
+  float gain_ = 0;
+  bool gets_own_selectors_ = false;
   etc1s::TexelSums<int32_t> sums_ = {};
+  etc1s::TexelSums<float> float_sums_ = {};
 };
 
-/// Visits blocks spread evenly over all slices, in an order that has nothing to do with their places.
-template <class Visit>
-HWY_INLINE void visit_sample(const Pass& pass, size_t most, const Visit& visit) {
-  std::vector<size_t> starts = {0};
-  for (const etc1s::Slice& slice : pass.slices) starts.push_back(starts.back() + slice.blocks.size());
-  const size_t total = starts.back();
-  const size_t count = std::min(most, total);
-  // A prime above any count, so that its multiples reach every place in the sample once.
-  constexpr uint64_t kStride = 2654435761;
-  for (size_t i = 0; i < count; ++i) {
-    const size_t place = i * kStride % count;
-    const size_t first = place * total / count;
-    const size_t block = first + (i * kStride >> 12) % ((place + 1) * total / count - first);
-    const size_t slice = std::upper_bound(starts.begin(), starts.end(), block) - starts.begin() - 1;
-    visit(slice, block - starts[slice], static_cast<float>(total) / static_cast<float>(count));
-  }
-}
-
 }  // namespace
-
-/// Each entry runs up a debt of the error that its blocks could shed. Where that would pay for another entry, the block
-/// at hand founds one. This follows Meyerson, "Online facility location" (FOCS 2001), with the debt in place of chance.
-std::vector<Selectors> seed(const Pass& pass, Tally& tally) {
-  const etc1s::Effort& effort = pass.objective.effort;
-  etc1s::SelectorBook book;
-  for (const Selectors flat : {etc1s::kAllDarkest, 0x55555555U, 0xAAAAAAAAU, etc1s::kAllBrightest}) book.add(flat, 0);
-  SelectorFinder finder(book, effort.most_selectors);
-  std::vector<float> debts(effort.most_selectors);
-  tally.selector_errors.resize(book.entries.size());
-  tally.selector_uses.resize(book.entries.size());
-  const std::array<int16_t, 3> weights = fixed_weights(pass);
-  visit_sample(pass, effort.seed_blocks, [&](size_t slice, size_t index, float stands_for) HWY_ATTR {
-    const etc1s::SliceSource& source = pass.sources[slice];
-    const int importance = source.importances[index];
-    if (importance == kExact) return;
-    const Tile surface = whole_surface(pass, slice);
-    BlockPlanes block;
-    block.load(surface, static_cast<int>(index % surface.columns), static_cast<int>(index / surface.columns),
-               source.is_alpha);
-    TexelErrors errors;
-    errors.measure(block, pass.endpoint_terms.palettes[source.homes[index]], weights);
-    const float price = bit_price_at(pass, importance);
-    SelectorChoice nearest = finder.at_any_cost(errors, price);
-    float& debt = debts[nearest.index];
-    debt += std::max(nearest.cost / price - 4, 0.f) * stands_for;
-    if (debt > 100 && nearest.cost > price * 4 && book.entries.size() < effort.most_selectors) {
-      debt = 0;
-      nearest.index = book.entries.size();
-      book.add(errors.best_selectors(), 0);
-      tally.selector_errors.emplace_back();
-      tally.selector_uses.emplace_back();
-    }
-    add_errors(errors, importance, tally.selector_errors[nearest.index]);
-    ++tally.selector_uses[nearest.index];
-  });
-  return book.entries;
-}
 
 void search(const Pass& pass, std::span<const etc1s::Patch> patches, Tally& tally) {
   PatchSearch search(pass, tally);
@@ -394,10 +289,6 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace texbake {
-
-std::vector<etc1s::Selectors> etc1s::seed_selectors(const Pass& pass, Tally& tally) {
-  return TEXBAKE_DISPATCH(etc1s_lanes::seed)(pass, tally);
-}
 
 void etc1s::search_patches(const Pass& pass, std::span<const Patch> patches, Tally& tally) {
   TEXBAKE_DISPATCH(etc1s_lanes::search)(pass, patches, tally);

@@ -13,6 +13,8 @@ struct Objective {
   std::array<float, 3> weights;
   /// The weighted squared error that a bit is worth in a block of plain importance.
   float bit_price;
+  /// How many more times it counts when a whole block is too bright, too dark or tinted.
+  float shift_boost;
   Effort effort;
 };
 
@@ -89,9 +91,11 @@ struct Pass {
   const EndpointTerms& endpoint_terms;
   const SelectorBook& selectors;
   const Rates& rates;
+  /// A block that would gain more bits than this from selectors of its own can count on getting them.
+  float new_entry_bits;
 };
 
-/// Grows a first selector codebook over a sample of all blocks, and tallies the errors and uses of its entries.
+/// Grows a first selector codebook over a sample of all blocks, and tallies errors, uses and proposals for no block.
 std::vector<Selectors> seed_selectors(const Pass& pass, Tally& tally);
 
 /// Gives each block the indices with the least error + price * bits. The patches share one history.

@@ -171,14 +171,13 @@ constexpr std::array<Layout, kModes.size()> layouts(std::integer_sequence<int, k
 }
 constexpr auto kLayouts = layouts(std::make_integer_sequence<int, kModes.size()>());
 
-using TexelWords = std::array<uint16_t, 16>;
-
 /// All bits set for the texels that belong.
 TexelWords member_masks(unsigned members) {
-  static constexpr TexelWords kBits = {1,     2,     4,     8,     0x10,   0x20,   0x40,   0x80,
-                                       0x100, 0x200, 0x400, 0x800, 0x1000, 0x2000, 0x4000, 0x8000};
+  static constexpr std::array<uint16_t, 16> kBits = {1,     2,     4,     8,     0x10,   0x20,   0x40,   0x80,
+                                                     0x100, 0x200, 0x400, 0x800, 0x1000, 0x2000, 0x4000, 0x8000};
   TexelWords masks;
-  for (size_t i = 0; i < 16; ++i) masks[i] = (static_cast<uint16_t>(members) & kBits[i]) != 0 ? 0xFFFF : 0;
+#pragma GCC unroll 1
+  for (size_t i = 0; i < 16; ++i) masks[i] = (static_cast<uint16_t>(members) & kBits[i]) != 0 ? -1 : 0;
   return masks;
 }
 
@@ -200,27 +199,41 @@ Block unpack(const uint8_t* bytes) {
 
 PackedBlock pack(const Block& block) { return kLayouts[block.mode_number].pack(block); }
 
-std::array<TexelBytes, 4> decode(const Block& block, bool srgb) {
-  const Mode& mode = block.mode();
-  std::array<TexelWords, 2> weights;
-  for (int plane = 0; plane < mode.planes; ++plane) {
-    for (size_t i = 0; i < 16; ++i) weights[plane][i] = weight_of(block.indices[plane][i], mode.index_bits);
-  }
+TexelWords weights_of(const Block& block, int plane) {
+  const auto repeater = static_cast<uint16_t>(kIndexRepeaters[block.mode().index_bits]);
+  TexelWords weights;
+#pragma GCC unroll 1
+  for (size_t i = 0; i < 16; ++i) weights[i] = weight_from(static_cast<uint16_t>(block.indices[plane][i] * repeater));
+  return weights;
+}
+
+// Here and above, compilers make vectors of a loop only if they have not unrolled it first.
+std::array<TexelWords, 4> decode(const Block& block, bool srgb) {
   // Endpoints are widened to 16 bits, with 0x80 for sRGB and otherwise by repeating them, and the top byte is kept.
   const uint16_t repeats = srgb ? 0 : 0xFFFF;
   const uint16_t half = srgb ? 32 : 0;
-  std::array<TexelBytes, 4> planes = {};
-  for (int subset = 0; subset < mode.subsets(); ++subset) {
+  const auto mix = [&](int subset, int c, const TexelWords& weights) {
+    const uint16_t start = block.endpoints[subset][0][c] * 64 + half;
+    const auto span = static_cast<int16_t>(block.endpoints[subset][1][c] - block.endpoints[subset][0][c]);
+    TexelWords values;
+#pragma GCC unroll 1
+    for (size_t i = 0; i < 16; ++i) {
+      const auto sum = static_cast<int16_t>(start + span * weights[i]);
+      values[i] =
+          static_cast<int16_t>(static_cast<int16_t>(sum + (static_cast<uint16_t>(sum + 32) >> 8 & repeats)) >> 6);
+    }
+    return values;
+  };
+  const Mode& mode = block.mode();
+  const TexelWords weights = weights_of(block, 0);
+  std::array<TexelWords, 4> planes = {mix(0, 0, weights), mix(0, 1, weights), mix(0, 2, weights), mix(0, 3, weights)};
+  if (mode.planes == 2) planes[block.variant] = mix(0, block.variant, weights_of(block, 1));
+  for (int subset = 1; subset < mode.subsets(); ++subset) {
     const TexelWords members = member_masks(block.pattern().members(subset));
     for (int c = 0; c < 4; ++c) {
-      const uint16_t first = block.endpoints[subset][0][c];
-      const uint16_t span = block.endpoints[subset][1][c] - first;
-      const TexelWords& own = weights[block.plane_of(c)];
-      for (size_t i = 0; i < 16; ++i) {
-        const uint16_t sum = first * 64 + static_cast<unsigned>(span) * own[i];
-        const uint16_t widened = sum + half + (static_cast<uint16_t>(sum + 32) >> 8 & repeats);
-        planes[c][i] |= widened >> 6 & members[i];
-      }
+      const TexelWords own = mix(subset, c, weights);
+#pragma GCC unroll 1
+      for (size_t i = 0; i < 16; ++i) planes[c][i] = members[i] != 0 ? own[i] : planes[c][i];
     }
   }
   return planes;

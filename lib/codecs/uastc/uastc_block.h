@@ -161,15 +161,15 @@ constexpr int mode_number_of(const uint8_t* block) { return kModeNumbers[block[0
 /// An index times this, over 16, repeats its bits to fill six.
 inline constexpr std::array<int, 6> kIndexRepeaters = {0, 63 * 16, 21 * 16, 9 * 16, 17 * 4, 33};
 
-/// How far an index lies towards the second endpoint, in 64ths.
-constexpr int weight_of(int index, int bits) {
-  const int repeated = index * kIndexRepeaters[bits] >> 4;
-  return repeated + (repeated > 32 ? 1 : 0);
+/// How far an index lies towards the second endpoint, in 64ths, from its product with its repeater.
+constexpr int16_t weight_from(uint16_t product) {
+  return static_cast<int16_t>((product >> 4) + (product >= 33 * 16 ? 1 : 0));
 }
 
 using Color = std::array<uint8_t, 4>;
 /// One value for each texel, row by row.
 using TexelBytes = std::array<uint8_t, 16>;
+using TexelWords = std::array<int16_t, 16>;
 
 /// A block without its hints.
 struct Block {
@@ -193,7 +193,8 @@ Block unpack(const uint8_t* bytes);
 /// Endpoints must be values of the mode's range, and anchors' indices in the lower half. The hints are left at 0.
 std::array<uint8_t, kBlockBytes> pack(const Block& block);
 
+TexelWords weights_of(const Block& block, int plane);
 /// The planes R, G, B and A.
-std::array<TexelBytes, 4> decode(const Block& block, bool srgb);
+std::array<TexelWords, 4> decode(const Block& block, bool srgb);
 
 }  // namespace texbake::uastc

@@ -5,9 +5,11 @@ namespace texbake::uastc {
 namespace {
 
 BlockPixels<uint8_t, 4> block_pixels(const uint8_t* bytes, bool srgb) {
-  const std::array<TexelBytes, 4> planes = decode(unpack(bytes), srgb);
+  const std::array<TexelWords, 4> planes = decode(unpack(bytes), srgb);
   BlockPixels<uint8_t, 4> pixels;
-  for (size_t i = 0; i < 16; ++i) pixels[i] = {planes[0][i], planes[1][i], planes[2][i], planes[3][i]};
+  for (size_t i = 0; i < 16; ++i) {
+    for (size_t c = 0; c < 4; ++c) pixels[i][c] = static_cast<uint8_t>(planes[c][i]);
+  }
   return pixels;
 }
 

@@ -81,10 +81,10 @@ struct Effort {
 };
 
 inline constexpr std::array<Effort, kMaxQuality> kEfforts = {{
-    {.divides_above = 800, .has_rare_patterns = false, .favourite_hope = 2, .line = {1}, .hints = {2}},
+    {.divides_above = 800, .has_rare_patterns = false, .favourite_hope = 2, .line = {1}, .hints = {3}},
     {.divides_above = 150, .has_rare_patterns = false, .favourite_hope = 1.2f, .line = {1}, .hints = {3}},
-    {.divides_above = 80, .others_hope = 1.1f, .line = {2}, .hints = {3, false, 2, 2}},
-    {.divides_above = 60, .favourite_hope = 0.8f, .others_hope = 0.9f, .line = {3}, .hints = {3, true, 6, 3}},
+    {.divides_above = 80, .others_hope = 1.1f, .line = {2}, .hints = {3, false, 6, 3}},
+    {.divides_above = 60, .favourite_hope = 0.8f, .others_hope = 0.9f, .line = {3}, .hints = {3, true, 8, 3}},
     {.divides_above = 40,
      .variants = 2,
      .favourite_hope = 0.6f,
@@ -92,7 +92,7 @@ inline constexpr std::array<Effort, kMaxQuality> kEfforts = {{
      .line = {2},
      .polish_hope = 0.95f,
      .polish = {6, 1},
-     .hints = {3, true, 12, 4}},
+     .hints = {3, true, 16, 4}},
     {.divides_above = 30,
      .variants = 3,
      .favourite_hope = 0.4f,
@@ -100,7 +100,7 @@ inline constexpr std::array<Effort, kMaxQuality> kEfforts = {{
      .line = {3},
      .polish_hope = 0.92f,
      .polish = {12, 1, 2},
-     .hints = {4, true, 20, 8}},
+     .hints = {4, true, 24, 8}},
     {.divides_above = 20,
      .variants = 4,
      .favourite_hope = 0,

@@ -2,6 +2,7 @@
 
 #include "codecs/uastc/uastc.h"
 #include "codecs/uastc/uastc_block.h"
+
 #include "rdo/part.h"
 
 namespace texbake::uastc {
@@ -10,21 +11,30 @@ namespace {
 using rdo::Bits;
 using rdo::Target;
 
+/// By mode and level.
+constexpr auto kValues = [] {
+  std::array<std::array<uint8_t, 256>, kModes.size()> values = {};
+  for (size_t number = 0; number < kModes.size(); ++number) {
+    for (int level = 0; level < kModes[number].range.levels(); ++level)
+      values[number][level] = kModes[number].range.value_of(level);
+  }
+  return values;
+}();
+
 /// Gives a block the endpoints that suit its indices best.
 void fit_endpoints(Block& block, const Target& target) {
   const Mode& mode = block.mode();
-  std::array<std::array<int16_t, 16>, 2> weights;
-  for (int plane = 0; plane < mode.planes; ++plane) {
-    for (size_t i = 0; i < 16; ++i)
-      weights[plane][i] = static_cast<int16_t>(weight_of(block.indices[plane][i], mode.index_bits));
-  }
-  const auto value_of = [&](int /*end*/, int level) { return mode.range.value_of(level); };
+  const std::array weights = {weights_of(block, 0), mode.planes == 2 ? weights_of(block, 1) : TexelWords()};
+  const auto value_of = [&values = kValues[block.mode_number]](int /*end*/, int level) { return values[level]; };
   for (int subset = 0; subset < mode.subsets(); ++subset) {
     for (int stored = 0; stored < mode.channels; ++stored) {
       const int c = mode.channel_of(stored);
       const rdo::LineFit fit(target, c, weights[block.plane_of(c)], 64, block.pattern().members(subset));
-      const std::array<int, 2> levels = fit.codes(mode.range.levels() - 1, value_of);
-      for (size_t end = 0; end < 2; ++end) block.endpoints[subset][end][c] = mode.range.value_of(levels[end]);
+      // Where every value can be stored, rounding the two ends together gains too little to pay.
+      const std::array levels = mode.range.levels() == 256 ? std::array{rdo::rounded(fit.ends()[0], 0, 255),
+                                                                        rdo::rounded(fit.ends()[1], 0, 255)}
+                                                           : fit.codes(mode.range.levels() - 1, value_of);
+      for (int end = 0; end < 2; ++end) block.endpoints[subset][end][c] = value_of(end, levels[end]);
     }
   }
 }
@@ -38,6 +48,8 @@ void fit_indices(Block& block, int subset, int plane, const Target& target) {
     const float start = rdo::sample_of(block.endpoints[subset][0][c]);
     const float span = rdo::sample_of(block.endpoints[subset][1][c]) - start;
     const float weighted_span = span * target.metric().weights[c];
+
+#pragma GCC unroll 1
     for (size_t i = 0; i < 16; ++i) dots[i] += (target.source()[c][i] - start) * weighted_span;
     length += span * weighted_span;
   }
@@ -63,9 +75,10 @@ class UastcPart : public rdo::Part {
       : Part({.channels = kRgba, .has_long_endpoints = true, .inverts_selectors = true}), srgb_(srgb) {}
 
   void decode(const Bits& bits, rdo::Texels& texels) const override {
-    const std::array<TexelBytes, 4> planes = uastc::decode(unpack(bits.data()), srgb_);
+    const std::array<TexelWords, 4> planes = uastc::decode(unpack(bits.data()), srgb_);
     for (size_t c = 0; c < 4; ++c) {
-      for (size_t i = 0; i < 16; ++i) texels[c][i] = rdo::sample_of(planes[c][i]);
+#pragma GCC unroll 1
+      for (size_t i = 0; i < 16; ++i) texels[c][i] = static_cast<int16_t>(planes[c][i] * rdo::kStep);
     }
   }
 
@@ -83,21 +96,19 @@ class UastcPart : public rdo::Part {
     return pack(block);
   }
 
-  /// Modes with short indices end in zero bytes, which cost next to nothing.
+  /// The modes with one line and two-bit indices end in zero bytes, which cost next to nothing.
   void add_plain_blocks(const Target& target, std::vector<Bits>& blocks) const override {
-    constexpr std::array kOpaqueModes = {1, 5}, kAlphaModes = {14, 12};
+    constexpr int kOpaqueMode = 1, kAlphaMode = 14;
     const rdo::Plane& alpha = target.source()[3];
     const bool is_opaque = *std::min_element(alpha.begin(), alpha.begin() + 16) == rdo::kFull;
     const std::array<rdo::Color, 2> ends = target.extremes();
-    for (const int number : is_opaque ? kOpaqueModes : kAlphaModes) {
-      Block block = {.mode_number = number};
-      for (size_t end = 0; end < 2; ++end) {
-        for (size_t c = 0; c < 4; ++c) block.endpoints[0][end][c] = rdo::rounded(ends[end][c] / rdo::kStep, 0, 255);
-      }
-      fit_indices(block, target);
-      fit_endpoints(block, target);
-      blocks.push_back(pack(block));
+    Block block = {.mode_number = is_opaque ? kOpaqueMode : kAlphaMode};
+    for (size_t end = 0; end < 2; ++end) {
+      for (size_t c = 0; c < 4; ++c) block.endpoints[0][end][c] = rdo::rounded(ends[end][c] / rdo::kStep, 0, 255);
     }
+    fit_indices(block, target);
+    fit_endpoints(block, target);
+    blocks.push_back(pack(block));
   }
 
  private:

@@ -43,8 +43,10 @@ void write_astc(Block block, uint8_t* bytes) {
     packed.endpoint_modes[subset] = kEndpointModes[mode.channels - 2];
     packed.endpoints[subset] = std::bit_cast<std::array<astc::PackedColor, 2>>(block.endpoints[subset]);
   }
-  for (int i = 0; i < packed.weight_count; ++i)
-    packed.weights[i] = weight_of(block.indices[i % mode.planes][i / mode.planes], mode.index_bits);
+  for (int plane = 0; plane < mode.planes; ++plane) {
+    const TexelWords weights = weights_of(block, plane);
+    for (int i = 0; i < 16; ++i) packed.weights[i * mode.planes + plane] = weights[i];
+  }
   astc::pack(packed, bytes);
 }
 
