@@ -61,7 +61,7 @@ def ticks(values: Sequence[float]) -> list[float]:
     return [step * i for i in range(int(min(values) / step - 0.25), int(max(values) / step + 0.25) + 2)]
 
 
-def panel(curves: Sequence[Curve]) -> str:
+def panel(curves: Sequence[Curve], color: str, caption: str) -> str:
     points = [point for curve in curves for point in curve.points]
     sizes, scores = ticks([p.bits_per_pixel for p in points]), ticks([p.psnr for p in points])
 
@@ -81,9 +81,9 @@ def panel(curves: Sequence[Curve]) -> str:
     for score in scores:
         shapes.append(f'<path d="M{MARGIN} {y(score)}H{x(sizes[-1])}" stroke="#ddd"/>')
         shapes.append(text(MARGIN - 6, y(score) + 4, f"{score:g} dB", anchor="end"))
-    shapes.append(text(WIDTH / 2, HEIGHT - 12, "Bits per pixel under LZMA; labels are lambdas"))
+    shapes.append(text(WIDTH / 2, HEIGHT - 12, caption))
     for row, curve in enumerate(curves):
-        color, is_ours = COLORS[curve.codec], curve.program == "texbake"
+        is_ours = curve.program == "texbake"
         places = [(x(point.bits_per_pixel), y(point.psnr)) for point in curve.points]
         corners = " ".join(f"{left},{top}" for left, top in places)
         dot = f'r="3.5" stroke="{color}" fill="{color if is_ours else "#fff"}"'
@@ -96,13 +96,13 @@ def panel(curves: Sequence[Curve]) -> str:
     return "\n".join(shapes)
 
 
-def draw(curves: Sequence[Curve]) -> str:
-    size = f'width="{WIDTH * len(COLORS)}" height="{HEIGHT}"'
+def draw(curves: Sequence[Curve], colors: dict[str, str], caption: str) -> str:
+    size = f'width="{WIDTH * len(colors)}" height="{HEIGHT}"'
     lines = [f'<svg xmlns="http://www.w3.org/2000/svg" {size} style="font:12px sans-serif">']
-    for column, codec in enumerate(COLORS):
+    for column, codec in enumerate(colors):
         lines += [
             f'<g transform="translate({column * WIDTH})">',
-            panel([c for c in curves if c.codec == codec]),
+            panel([c for c in curves if c.codec == codec], colors[codec], caption),
             "</g>",
         ]
     return "\n".join([*lines, "</svg>\n"])
@@ -130,7 +130,7 @@ def main() -> None:
     for curve in curves:
         for point in curve.points:
             print(f"{curve.program} {curve.codec} {point.label}: {point.bits_per_pixel:.3f} bpp, {point.psnr:.2f} dB")
-    arguments.output.write_text(draw(curves))
+    arguments.output.write_text(draw(curves, COLORS, "Bits per pixel under LZMA; labels are lambdas"))
 
 
 if __name__ == "__main__":

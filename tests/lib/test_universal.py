@@ -155,6 +155,21 @@ def test_channel_weights_are_heeded(codec):
     assert psnr(picture[..., 0], red[..., 0]) > psnr(picture[..., 0], plain[..., 0]) + 3
 
 
+def test_etc1s_favours_luma_in_colour_and_not_in_data():
+    def blocks(*options):
+        return bake(noise(32, 32), "out.raw", "-e", "etc1s", *options).read_bytes()
+
+    assert blocks() == blocks("--channel-weighting", "perceptual") != blocks("--channel-weighting", "linear")
+    assert blocks("--role", "data") == blocks("--role", "data", "--channel-weighting", "linear")
+
+
+def test_etc1s_follows_an_edge_between_yellow_and_white():
+    picture = solid(16, 16, (255, 255, 255))
+    picture[:, 1::4] = picture[:, 2::4] = 255, 200, 20
+    # Without clamping, the best is 13 dB.
+    assert psnr(picture, decode(bake(picture, "out.ktx2", "-e", "etc1s", "--role", "data"))[..., :3]) > 17
+
+
 def test_etc1s_keeps_clear_and_opaque_blocks_exact_in_every_level_at_any_price():
     picture = noise(256, 64, 4)
     picture[:, :96, 3], picture[:, 160:, 3] = 255, 0

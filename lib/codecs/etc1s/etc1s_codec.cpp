@@ -46,7 +46,7 @@ Codec codec() {
           .channels = kRgba,
           .has_srgb = true,
           .has_rdo = true,
-          .default_rdo = 2,
+          .default_rdo = 3,
           .encode = encode_surface,
           .decode = [](Bytes blocks, Extent extent,
                        bool /*srgb*/) { return decode_blocks(blocks, kBlockBytes, extent, block_pixels); },

@@ -234,13 +234,13 @@ class EndpointFitter {
   Rgb totals_;
 };
 
-/// Busy blocks hide errors from the eye, and smooth ones show them: from 0.7 to 3.7 times. Steeper curves score better
+/// Busy blocks hide errors from the eye, and smooth ones show them: from 1 to 5.3 times. Steeper curves score better
 /// on average, but let the worst spots grow.
 HWY_INLINE F32 visibility_of_errors(const Plane& lumas, I16 mean) {
   I16 squares = zero();
   for (const I16& luma : lumas) squares = add_capped(squares, (luma - mean) * (luma - mean));
   const F32 deviation = sqrt(unsigned_to_float(squares) * (1.f / 16));
-  return splat_float(6) / (deviation + 2) + 0.7f;
+  return splat_float(8.6f) / (deviation + 2) + 1;
 }
 
 class BlockFitter {

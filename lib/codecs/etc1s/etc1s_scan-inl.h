@@ -202,8 +202,8 @@ class SelectorScan {
     make_pair_tables(steps);
     const float steps_per_bit = bit_price / step_;
     for (size_t i = 0; i < 16; ++i)
-      prices_[i] =
-          static_cast<uint8_t>(std::min(static_cast<int>(etc1s::kRateClasses[i] * steps_per_bit + 0.5f), kTooHigh));
+      prices_[i] = static_cast<uint8_t>(
+          std::min((static_cast<int>(2 * etc1s::kRateClasses[i] * steps_per_bit) + 1) / 2, kTooHigh));
   }
 
   /// How many rate classes cost fewer steps than this by their bits alone.

@@ -81,7 +81,7 @@ struct Effort {
 };
 
 inline constexpr std::array<Effort, kMaxQuality> kEfforts = {{
-    {.divides_above = 800, .has_rare_patterns = false, .favourite_hope = 2, .line = {1}, .hints = {3}},
+    {.divides_above = 800, .has_rare_patterns = false, .favourite_hope = 2, .line = {1}, .hints = {2}},
     {.divides_above = 150, .has_rare_patterns = false, .favourite_hope = 1.2f, .line = {1}, .hints = {3}},
     {.divides_above = 80, .others_hope = 1.1f, .line = {2}, .hints = {3, false, 6, 3}},
     {.divides_above = 60, .favourite_hope = 0.8f, .others_hope = 0.9f, .line = {3}, .hints = {3, true, 8, 3}},

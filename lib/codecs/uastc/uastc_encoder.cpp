@@ -20,7 +20,7 @@ using bc67::Candidate;
 using bc67::cost_of;
 using bc67::error_of;
 using bc67::kNoCost;
-using uastc::Kernel;
+
 using uastc::kKernels;
 
 constexpr size_t kOpaqueStart = 0, kTranslucentStart = 1, kGreyStart = 2;
