@@ -47,13 +47,13 @@ void read_basis_descriptor(Bytes descriptor, Labels& labels, Metadata& metadata)
   const bool has_two = model == kModelEtc1s && size == kBlockHeaderBytes + 2 * kSampleBytes;
   if (!has_two && size != kBlockHeaderBytes + kSampleBytes)
     throw_damaged(kKind, "its descriptor has the wrong number of samples for Basis Universal");
-  std::vector<int> channels;
-  for (size_t i = 0; i < (has_two ? 2 : 1); ++i)
-    channels.push_back(static_cast<int>(number_at(descriptor, kFirstChannelOffset + i * kSampleBytes) & 15));
+  std::vector<uint8_t> channels(has_two ? 2 : 1);
+  for (size_t i = 0; i < channels.size(); ++i)
+    channels[i] = number_at(descriptor, kFirstChannelOffset + i * kSampleBytes) & 15;
   labels.srgb = number_at(descriptor, kTransferOffset) == kTransferSrgb;
   labels.opaque = model == kModelEtc1s ? !has_two : channels[0] != kUastcRgba && channels[0] != kUastcRrrg;
-  if (channels != usual_channels(model, labels.opaque))
-    metadata.basis_channels.assign(channels.begin(), channels.end());
+  if (!std::ranges::equal(channels, usual_channels(model, labels.opaque)))
+    metadata.basis_channels = std::move(channels);
 }
 
 }  // namespace texbake

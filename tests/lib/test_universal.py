@@ -141,8 +141,8 @@ def test_a_uastc_block_depends_on_its_own_pixels_alone():
 @pytest.mark.parametrize(("codec", "options"), [("uastc", ["--zstd", 19]), ("etc1s", [])])
 def test_a_higher_price_gives_a_smaller_and_worse_file(codec, options):
     picture, sizes, figures = scene(256, 128), [], []
-    for price in (0, 0.5, 8):
-        file = bake(picture, "out.ktx2", "-e", codec, "-q", 3, "--rdo", price, *options)
+    for price in (0, 2, 30):
+        file = bake(picture, "out.ktx2", "-e", codec, "-q", 3, "--rdo", price, "--role", "data", *options)
         sizes.append(file.stat().st_size)
         figures.append(psnr(picture, decode(file)[..., :3]))
     assert sizes[0] > sizes[1] > 1.2 * sizes[2] and figures[0] > figures[1] > figures[2]

@@ -59,9 +59,9 @@ constexpr std::array<Bias, 32> kBiases = {{
     {25, {{{0, 1, 1}, {0, 1, 1}}}},
 }};
 
-/// With rate-distortion encoding, a bias must gain this much squared error times lambda, since the neutral one
-/// compresses best.
-constexpr float kBiasPrice = 40;
+/// With rate-distortion encoding, a bias must gain this much squared error, since the neutral one compresses best.
+/// ETC's error hardly depends on lambda, so neither does this.
+constexpr float kBiasPrice = 56;
 
 /// The transcoder's weights, which add up to 256, halved so that the sum of two lumas fits 16 bits.
 HWY_INLINE I16 luma_of(const Rgb& color) {
@@ -103,7 +103,7 @@ class ColorHintSearch {
     split((best.bits & splat(1)) != zero());
     for (const Bias& bias : std::span(kBiases).subspan(1, effort_.biases)) {
       ColorHints biased = evaluate(differential, bias);
-      biased.error = biased.error + kBiasPrice * settings_.rdo;
+      biased.error = biased.error + (settings_.rdo > 0 ? kBiasPrice : 0);
       best = better_of(best, biased);
     }
     return best.bits;
