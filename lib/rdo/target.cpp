@@ -18,9 +18,6 @@ constexpr float kLeastOpacity = 0.25f;
 /// New selectors make up for most of a difference in brightness between two pairs of endpoints.
 constexpr float kBrightnessShare = 0.25f;
 
-using rdo::dot;
-float dot(const Color& a, const Color& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3]; }
-
 Color times(const Color& a, const Color& b) { return {a[0] * b[0], a[1] * b[1], a[2] * b[2], a[3] * b[3]}; }
 
 Color scaled(const Color& color, float factor) { return times(color, {factor, factor, factor, factor}); }

@@ -71,6 +71,8 @@ inline float dot(const std::array<float, 16>& a, const std::array<float, 16>& b)
   return sum_of(products);
 }
 
+inline float dot(const Color& a, const Color& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3]; }
+
 /// Calls `loop` with a number of texels, as a constant for 4x4 blocks so that their loops have no overhead.
 template <class Loop>
 auto with_texel_count(int count, const Loop& loop) {

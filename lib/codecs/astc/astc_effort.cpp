@@ -41,22 +41,22 @@ constexpr std::array<Effort, kMaxQuality> kEfforts = {{
      .price = 0.05f,
      .finest_measured_range = 5,
      .first_fit = {.starts = 1, .rounds = 1, .passes = 2}},
-    {.searches = {{{.ranks = 4},
+    {.searches = {{{.ranks = 5},
                    {.variants = 1, .ranks = 3, .gate = 0.3f},
-                   {.variants = 3, .ranks = 3, .gate = 0.4f, .patterns = 256},
-                   {.modes = 16, .variants = 1, .ranks = 2, .gate = 1.3f, .patterns = 192},
+                   {.variants = 3, .ranks = 3, .gate = 0.4f, .patterns = 384},
+                   {.variants = 1, .ranks = 2, .gate = 1, .patterns = 192},
                    {.modes = 16, .variants = 1, .ranks = 2, .gate = 4, .patterns = 64}}},
-     .hope = 0.9f,
+     .hope = 0.8f,
      .variant_hope = 0.55f,
-     .lead = 1.3f,
+     .lead = 1.8f,
      .two_tone_lead = 1.05f,
      .spread = 1.4f,
      .price = 0.08f,
      .finest_measured_range = 5,
      .first_fit = {.starts = 1, .rounds = 1, .passes = 1},
      .final_fit = {.starts = 6, .first_start = 1, .rounds = 1, .passes = 2},
-     .final_spread = 1.04f,
-     .final_gate = 0.25f},
+     .final_spread = 1.05f,
+     .final_gate = 0.2f},
     {.searches = {{{.ranks = 8},
                    {.variants = 2, .ranks = 4, .gate = 0.1f},
                    {.variants = 4, .ranks = 4, .gate = 0.15f},
@@ -132,14 +132,14 @@ float typical_error(Extent footprint, bool is_hdr) {
 
 const Effort& effort_for(int quality) { return kEfforts[quality - 1]; }
 
-Effort grey_effort_for(int quality) {
+Effort careful_effort_for(int quality) {
   Effort effort = effort_for(quality == kDefaultQuality ? quality + 1 : quality);
   if (quality >= kDefaultQuality) lower_gates(effort, 0.3f);
   return effort;
 }
 
 Effort hdr_effort_for(int quality, bool is_grey) {
-  Effort effort = is_grey ? grey_effort_for(quality) : effort_for(quality);
+  Effort effort = is_grey ? careful_effort_for(quality) : effort_for(quality);
   // Shorter lines get finer endpoints, so partitions gain more than their scores show.
   effort.variant_hope *= is_grey ? 0.1f : 0.3f;
   if (quality >= kDefaultQuality) {

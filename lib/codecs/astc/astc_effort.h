@@ -101,8 +101,9 @@ struct Effort {
 float typical_error(Extent footprint, bool is_hdr);
 
 const Effort& effort_for(int quality);
-/// For opaque grey, which is quick to search and can often be made exact. This and the next use the menus of `quality`.
-Effort grey_effort_for(int quality);
+/// For opaque grey, which is quick to search and can often be made exact, and for a cut-out's edge in a large
+/// footprint, which few patterns fit. This and the next use the menus of `quality`.
+Effort careful_effort_for(int quality);
 Effort hdr_effort_for(int quality, bool is_grey);
 
 }  // namespace texbake::astc

@@ -66,7 +66,10 @@ class TileEncoder {
   void encode_blocks(BlockKind kind) {
     pixels_.turn_to(kind);
     effort_ = pixels_.is_hdr() ? hdr_effort_for(settings_.quality, kind.is_grey) : effort_for(settings_.quality);
-    if (!pixels_.is_hdr() && pixels_.channels() == 1) effort_ = grey_effort_for(settings_.quality);
+    const bool needs_care = pixels_.channels() == 1 || (pixels_.is_cutout() && !pixels_.keeps_alpha_exact());
+    if (needs_care && !pixels_.is_hdr()) effort_ = careful_effort_for(settings_.quality);
+    // Alpha takes up one of the axes along which patterns are scored.
+    if (pixels_.is_cutout() && settings_.quality >= kDefaultQuality) effort_.axes = 3;
     effort_.first_fit.measures_error |= pixels_.is_cutout();
     typical_error_ = typical_error(tile_.block, pixels_.is_hdr());
     candidates_.clear();

@@ -39,6 +39,7 @@ Bits with_weights(const Bits& donor, const BlockMode& mode, const std::array<flo
   const int last = astc::kRanges[mode.weight_range].levels() - 1;
   const float step = astc::quantization().weight_steps[mode.weight_range];
   for (int i = 0, count = mode.weight_count(); i < count; ++i) {
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): negative values are clamped
     const int level = std::clamp(static_cast<int>(weights[i] * last + 0.5f), 0, last);
     const auto from_end = static_cast<int>(std::min(level, last - level) * step + 0.001f);
     block.weights[i] = 2 * level <= last ? from_end : 64 - from_end;

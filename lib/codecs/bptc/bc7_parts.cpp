@@ -61,6 +61,7 @@ struct LineSums {
       const float first = (values[c] - slope * weights[c]) / (count[c] + 1e-6f);
       const float cross = weights[c] - squares[c];
       const auto code_of = [&](size_t end, float value) {
+        // NOLINTNEXTLINE(bugprone-incorrect-roundings): negative values are clamped
         return std::clamp(static_cast<int>((value - origins[end][c]) / steps[c] + 0.5f), 0,
                           static_cast<int>(last_codes[c]));
       };
