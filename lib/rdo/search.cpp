@@ -16,7 +16,7 @@ constexpr int kMostTrials = 16;
 constexpr float kLeastBitsPerByte = 1, kSelectorBitsPerByte = 2, kPlainBitsPerByte = 4;
 
 struct Effort {
-  /// How many distinct earlier blocks, endpoints and selectors are searched.
+  /// How many distinct earlier blocks are searched, and twice the number of endpoints and of selectors.
   int history;
   /// How many donors of each sort are tried.
   int trials;
@@ -34,9 +34,9 @@ constexpr std::array<Effort, kMaxQuality> kEfforts = {{
     {.history = 8192, .trials = kMostTrials},
 }};
 
-int history_size(const EncodeSettings& settings, int block_count) {
+int history_size(const EncodeSettings& settings, int block_count, int divisor) {
   const int enough = (block_count + History::kGroup - 1) / History::kGroup * History::kGroup;
-  return std::min(kEfforts[settings.quality - 1].history, enough);
+  return std::min(kEfforts[settings.quality - 1].history / divisor, enough);
 }
 
 float energy_of(const Features& features) {
@@ -118,9 +118,9 @@ PartSearch::PartSearch(const Part& part, const Codec& codec, const EncodeSetting
       part_bytes_(part_bytes),
       columns_(columns),
       trials_(kEfforts[settings.quality - 1].trials),
-      looks_(history_size(settings, block_count), 20, block_count),
-      gamuts_(history_size(settings, block_count), 10, block_count),
-      reliefs_(history_size(settings, block_count), 16, block_count),
+      looks_(history_size(settings, block_count, 1), 20, block_count),
+      gamuts_(history_size(settings, block_count, 2), 10, block_count),
+      reliefs_(history_size(settings, block_count, 2), 16, block_count),
       encoded_alike_(block_count),
       shown_starts_(block_count) {
   shown_.reserve(static_cast<size_t>(block_count) * 4 * metric_.texels);
