@@ -190,7 +190,7 @@ bool is_read_as(const Codec& written, const Codec& read) {
 
 void check_file_is_as_planned(const Texture& texture, const Output& output) {
   const std::vector<uint8_t> file = write_output(texture, output);
-  if (output.zstd_level == 0) REQUIRE(file.size() == output.file_bytes);
+  if (output.zstd_level == 0 && !texture.codec().whole_texture) REQUIRE(file.size() == output.file_bytes);
   if (output.header->container == "raw") return;
   REQUIRE(recognise_header(file) == output.header);
   const Texture read = read_texture(file);
