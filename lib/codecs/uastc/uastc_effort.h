@@ -2,6 +2,7 @@
 
 // What each quality level of UASTC spends. No limit depends on other blocks, so a surface can be encoded in bands.
 
+#include <algorithm>
 #include <array>
 
 #include "codecs/bptc/bptc_effort.h"
@@ -125,5 +126,17 @@ inline constexpr std::array<Effort, kMaxQuality> kEfforts = {{
      .polish = {12, 1, 56},
      .hints = {8, true, 31, 16}},
 }};
+
+/// The rate-distortion pass rewrites most blocks, and the biases that move one channel seldom earn their price there.
+/// So up to the default level, it goes without those and without the second search.
+inline Effort effort_for(const EncodeSettings& settings) {
+  constexpr int kBrightnessBiases = 8;
+  Effort effort = kEfforts[settings.quality - 1];
+  if (settings.rdo > 0 && settings.quality <= kDefaultQuality) {
+    effort.polish = {};
+    effort.hints.biases = std::min(effort.hints.biases, kBrightnessBiases);
+  }
+  return effort;
+}
 
 }  // namespace texbake::uastc

@@ -70,7 +70,7 @@ class TileEncoder {
   TileEncoder(const Tile& tile, const EncodeSettings& settings)
       : contest_(tile, 0),
         tile_(tile),
-        effort_(uastc::kEfforts[settings.quality - 1]),
+        effort_(uastc::effort_for(settings)),
         weights_(bc67::normalized(settings.weights, 4)),
         blocks_{texels_, weights_, settings.srgb},
         has_alpha_(tile.image.has_alpha_channel()),
@@ -264,7 +264,7 @@ class TileEncoder {
   /// For the modes with two, three and four channels.
   std::array<BlockValues, 3> floors_;
   const Tile& tile_;
-  const uastc::Effort& effort_;
+  uastc::Effort effort_;
   ChannelWeights weights_;
   Blocks blocks_;
   bool has_alpha_;

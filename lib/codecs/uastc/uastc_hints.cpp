@@ -90,10 +90,7 @@ HWY_INLINE ColorHints better_of(const ColorHints& kept, const ColorHints& other)
 class ColorHintSearch {
  public:
   ColorHintSearch(const Texels& texels, const EncodeSettings& settings, Mask has_bias)
-      : has_bias_(has_bias),
-        texels_(texels),
-        settings_(settings),
-        effort_(uastc::kEfforts[settings.quality - 1].hints) {}
+      : has_bias_(has_bias), texels_(texels), settings_(settings), effort_(uastc::effort_for(settings).hints) {}
 
   HWY_NOINLINE I16 best() {
     const ColorHints side_by_side = best_for_flip(false);
@@ -217,7 +214,7 @@ class ColorHintSearch {
   Mask has_bias_;
   const Texels& texels_;
   const EncodeSettings& settings_;
-  const uastc::HintEffort& effort_;
+  uastc::HintEffort effort_;
 };
 
 /// The table and multiplier that the specification asks for where alpha is constant.
@@ -333,7 +330,7 @@ HWY_NOINLINE void write_group_hints(const Tile& tile, int first, const EncodeSet
   I16 alpha = zero();
   if (any(hn::AndNot(solid, group.in_use()))) {
     color = ColorHintSearch(texels, settings, hn::MaskFromVec(hn::LoadU(D16(), biases.data()))).best();
-    alpha = alpha_hints(texels[3], uastc::kEfforts[settings.quality - 1].hints.alpha_tables);
+    alpha = alpha_hints(texels[3], uastc::effort_for(settings).hints.alpha_tables);
   }
   const SolidHints plain = any(solid) ? solid_hints(color_at(texels, 0)) : SolidHints{zero(), zero()};
   const LaneValues firsts = lanes_of(select(solid, plain.mode, color));
