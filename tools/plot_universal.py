@@ -19,7 +19,10 @@ from plot_rdo import Curve, Point, draw, psnr
 
 COLORS = {"etc1s": "#c2410c", "uastc": "#1d4ed8"}
 # Our options, and then the values of --rdo.
-OURS = {"etc1s": ([], (0.25, 3, 6, 12, 24)), "uastc": (["-q", "3", "--zstd", "19"], (0.1, 0.3, 1, 3))}
+OURS: dict[str, tuple[list[str], tuple[float, ...]]] = {
+    "etc1s": ([], (0.25, 3, 6, 12, 24)),
+    "uastc": (["-q", "3", "--zstd", "19"], (0.1, 0.3, 1, 3)),
+}
 THEIRS: dict[str, tuple[list[str], tuple[float, ...]]] = {
     "etc1s": (["-q"], (64, 128, 192, 255)),
     "uastc": (["-uastc", "-ktx2_zstandard_level", "19", "-uastc_rdo_l"], (0.4, 1, 3)),
