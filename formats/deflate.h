@@ -6,7 +6,7 @@
 
 #include "texbake/buffer.h"
 
-struct inflate_state;
+struct inflate_state;  // NOLINT(readability-identifier-naming): ISA-L's name.
 
 namespace texbake {
 

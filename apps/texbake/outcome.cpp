@@ -81,8 +81,7 @@ Outcome outcome_of(const Job& job, const std::exception& error) {
 
 Description measurements_of(const Job& job, const Baked& baked) {
   Description measured;
-  const Output& output = baked.plan.outputs.front();
-  if (job.wants_zstd_size && output.encoding.rdo > 0 && !output.texture.codec().whole_texture) {
+  if (job.wants_zstd_size && has_zstd_size(baked.plan)) {
     const uint64_t size = zstd_size(baked.textures);
     measured.add({fmt::format("{} under zstd", describe_size(size)), {{"zstd_bytes", size}}});
   }
@@ -95,9 +94,13 @@ Description measurements_of(const Job& job, const Baked& baked) {
   return measured;
 }
 
-uint64_t memory_to_measure(const Plan& plan) {
+bool has_zstd_size(const Plan& plan) {
   const Output& output = plan.outputs.front();
-  return output.encoding.rdo > 0 ? memory_to_compress(output.texture.byte_size(), kDownloadZstdLevel) : 0;
+  return output.encoding.rdo > 0 && !output.texture.codec().whole_texture;
+}
+
+uint64_t memory_to_measure(const Plan& plan) {
+  return has_zstd_size(plan) ? memory_to_compress(plan.outputs.front().texture.byte_size(), kDownloadZstdLevel) : 0;
 }
 
 Record report_line(const Job& job, std::string_view target, const Outcome& outcome) {

@@ -39,6 +39,8 @@ Outcome outcome_of(const Job& job, const Plan& plan, const Description& measurem
 Outcome outcome_of(const Job& job, const Baked& baked, const Description& measurements);
 Outcome outcome_of(const Job& job, const std::exception& error);
 
+/// Whether the blocks are shaped for a compressor that comes later, so that their size under zstd is of interest.
+bool has_zstd_size(const Plan& plan);
 /// The error and the size under zstd, where the job asks for them.
 Description measurements_of(const Job& job, const Baked& baked);
 /// The most that this adds to Plan::peak_memory.

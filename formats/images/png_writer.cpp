@@ -30,7 +30,7 @@ Buffer filtered(const Image& rows) {
     const uint8_t* row = rows.row(y);
     uint8_t* output = result.data() + y * (size + 1);
     *output++ = kSubFilter;
-    std::transform(row + step, row + size, row, std::copy_n(row, step, output), std::minus<uint8_t>());
+    std::transform(row + step, row + size, row, std::copy_n(row, step, output), std::minus<>());
   }
   return result;
 }

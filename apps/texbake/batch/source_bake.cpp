@@ -106,8 +106,8 @@ std::optional<Outcome> SourceBake::take_shortcut(const Job& job, const std::stri
 /// To be measured, it goes through every step but the encoding.
 SourceBake::Result SourceBake::from_entry(const Job& job, const Plan& plan, const CacheEntry& entry) {
   const Plan followed = plan.candidate(entry.candidate);
-  const bool lacks_zstd_size = job.wants_zstd_size && followed.outputs.front().encoding.rdo > 0 &&
-                               !field_of<uint64_t>(entry.measurements.record, "zstd_bytes");
+  const bool lacks_zstd_size =
+      job.wants_zstd_size && has_zstd_size(followed) && !field_of<uint64_t>(entry.measurements.record, "zstd_bytes");
   if (!job.measure && !lacks_zstd_size) return {outcome_of(job, followed, entry.measurements)};
   const auto from_file = [&](const Prepared& prepared, size_t i) {
     return texture_in(entry.files.at(i), prepared.output);
