@@ -17,4 +17,8 @@ bool has_repeats(const Tile& run);
 void encode_distinct_blocks(const Tile& run, std::optional<uint32_t> filler_color,
                             const std::function<void(const Tile&)>& encode_tile);
 
+/// For a run that has been encoded without regard to filler: encodes those blocks again that have it.
+void redo_blocks_with_filler(const Tile& run, uint32_t filler_color,
+                             const std::function<void(const Tile&)>& encode_tile);
+
 }  // namespace texbake

@@ -89,10 +89,13 @@ void encode_tiles(const Image& image, Extent block, int block_bytes, const Encod
     const int first = static_cast<int>(i) * run_blocks;
     const int end = static_cast<int>(i) + 1 == run_count ? total : first + run_blocks;
     const Tile run = blocks_from(first, end - first);
-    if (filler_yields || (settings.quality >= kLeastQualityForRepeats && has_repeats(run))) {
+    // At the fastest level, looking for repeats takes as long as encoding them.
+    const bool sorts_filler_first = filler_yields && settings.quality > kMinQuality;
+    if (sorts_filler_first || (settings.quality >= kLeastQualityForRepeats && has_repeats(run))) {
       encode_distinct_blocks(run, filler_yields ? std::optional(settings.filler_color) : std::nullopt, encode_tile);
     } else {
       for (int at = first; at < end; at += kTileBlocks) encode_tile(blocks_from(at, std::min(kTileBlocks, end - at)));
+      if (filler_yields) redo_blocks_with_filler(run, settings.filler_color, encode_tile);
     }
     if (settings.progress) settings.progress(run.count * block.area());
   });

@@ -109,7 +109,7 @@ def test_a_hit_renews_an_entry_that_the_user_may_not_write():
         for shared in (".", "cache"):
             os.chmod(shared, 0o777)
         options = [save(scene(16, 16)), "--cache", "cache", "-f", "dds"]
-        run(*options, "-o", "first")
+        json_lines(*options, "-o", "first")
         files = [path for path in Path("cache").rglob("*") if path.is_file()]
         for path in files:
             path.chmod(0o444)
