@@ -346,7 +346,9 @@ class Planner {
     const bool is_srgb = is_color && (inputs.empty() || !std::all_of(inputs.begin(), inputs.end(), says(false)));
     // Without an sRGB format for GPUs, the label is only kept, or stated for colour as a transfer function.
     const bool keeps_label = original_ != nullptr && &original_->texture->codec() == &codec && says(true)(*original_);
-    const bool states_transfer = header.says_swizzle_and_gamut && !has_only_red_and_green(codec);
+    // A texture in memory may yet go to a container that cannot state one.
+    const bool states_transfer =
+        !header.container.empty() && header.says_swizzle_and_gamut && !has_only_red_and_green(codec);
     const bool can_say_srgb = (codec.has_srgb || keeps_label || states_transfer) && header.says_srgb(codec);
     if (is_srgb && !can_say_srgb && !recipe_.srgb && std::any_of(inputs.begin(), inputs.end(), says(true)))
       warnings.push_back(srgb_lost(header, codec));

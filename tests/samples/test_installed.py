@@ -60,6 +60,6 @@ def test_the_debian_package_depends_on_its_libraries():
     assert "libastcenc" in run("--field", package, "Depends", program="dpkg-deb").stdout
     run("--extract", package, "root", program="dpkg-deb")
     check_programs(Path("root/usr"))
-    assert not list(Path("root").rglob("*.so*"))
+    assert {path.name for path in Path("root").rglob("*.so*")} == {"texbake-exr.so", "texbake-tiff.so"}
     for name in ("doc/texbake/copyright", "doc/texbake/third-party/libstb-dev.txt", "zsh/vendor-completions/_texbake"):
         assert Path("root/usr/share", name).is_file()
