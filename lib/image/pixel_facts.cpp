@@ -40,16 +40,25 @@ bool has_color_in_holes(const LazyImage& image) {
   return found;
 }
 
+/// A stride that the compiler knows lets it vectorise the loop.
+template <size_t kChannels, class Sample>
+Sample highest_in_row(const Sample* samples, size_t width, Sample highest) {
+  for (size_t x = 0; x < width; ++x) {
+    const Sample alpha = samples[x * kChannels + kChannels - 1];
+    highest = alpha > highest ? alpha : highest;
+  }
+  return highest;
+}
+
 template <class Sample>
 float highest_alpha_of(const LazyImage& image, Sample full) {
-  const int channels = image.channels();
+  const auto in_row = image.is_grey() ? highest_in_row<2, Sample> : highest_in_row<4, Sample>;
   Sample highest = 0;
   RowReader reader(image);
   // From the middle, where a sprite is soonest found to be opaque.
   for (int i = 0; i < image.height() && highest < full; ++i) {
     const RowReader::Place place = reader.find((i + image.height() / 2) % image.height());
-    const Sample* alphas = place.rows.row<Sample>(place.y) + channels - 1;
-    for (int x = 0, width = image.width(); x < width; ++x) highest = std::max(highest, alphas[x * channels]);
+    highest = in_row(place.rows.row<Sample>(place.y), image.width(), highest);
   }
   return static_cast<float>(highest) / full;
 }

@@ -118,38 +118,34 @@ void encode_listed(const Tile& run, std::span<const int16_t> blocks, bool ignore
   }
 }
 
-/// Counts, in each column of a row of blocks, the texels that are clear. Alpha is a pixel's top byte.
-template <class Pixel>
-void count_clear_texels(const Image& image, int top, int end, std::span<Pixel> counts) {
-  std::ranges::fill(counts, 0);
-  for (int y = top; y < end; ++y) {
-    const uint8_t* const row = image.row(y);
-    for (int x = 0, width = image.width(); x < width; ++x) {
-      Pixel pixel;
-      std::memcpy(&pixel, row + x * sizeof(Pixel), sizeof(Pixel));
-      counts[x] += pixel >> (8 * sizeof(Pixel) - 8) == 0 ? 1 : 0;
-    }
+/// A quick test for the usual kind of block, 4x4 RGBA. Passes those that are all clear, or in which some bit of alpha
+/// is set throughout.
+bool is_plainly_no_edge(const uint8_t* pixels, size_t pitch) {
+  uint64_t common = ~uint64_t{0};
+  uint64_t any = 0;
+  for (size_t i = 0; i < 8; ++i) {
+    uint64_t pair;
+    std::memcpy(&pair, pixels + i / 2 * pitch + i % 2 * sizeof(pair), sizeof(pair));
+    common &= pair;
+    any |= pair;
   }
+  return (common & common << 32) >> 56 != 0 || (any | any << 32) >> 56 == 0;
 }
 
-/// Only blocks on the edge of the visible part are copied and looked at closely.
-template <class Pixel>
 std::vector<int16_t> blocks_with_filler(const Tile& run, uint32_t filler_color) {
+  const Image& image = run.image;
+  const bool is_usual = run.block == Extent{4, 4} && image.channels() == 4;
   std::vector<int16_t> found;
-  std::vector<Pixel> counts(run.image.width());
   std::vector<uint8_t> pixels(pixel_bytes_of_block(run));
   for (int index = 0; index < run.count;) {
     const int top = (run.first + index) / run.columns * run.block.height;
-    const int rows = std::min(run.block.height, run.image.height() - top);
-    count_clear_texels<Pixel>(run.image, top, top + rows, counts);
-    for (int left = (run.first + index) % run.columns * run.block.width; left < run.image.width() && index < run.count;
-         left += run.block.width, ++index) {
-      const int columns = std::min(run.block.width, run.image.width() - left);
-      int clear = 0;
-      for (int x = 0; x < columns; ++x) clear += counts[left + x];
-      if (clear == 0 || clear == columns * rows) continue;
-      run.copy_block(index, pixels.data(), run.block.width * sizeof(Pixel));
-      if (has_filler(pixels, run.image.channels(), filler_color)) found.push_back(static_cast<int16_t>(index));
+    const uint8_t* const row = image.row(top);
+    const size_t pitch = image.pitch();
+    const int whole_columns = is_usual && top + 4 <= image.height() ? image.width() / 4 : 0;
+    for (int column = (run.first + index) % run.columns; column < run.columns && index < run.count; ++column, ++index) {
+      if (column < whole_columns && is_plainly_no_edge(row + size_t{16} * column, pitch)) continue;
+      run.copy_block(index, pixels.data(), pixels.size() / run.block.height);
+      if (has_filler(pixels, image.channels(), filler_color)) found.push_back(static_cast<int16_t>(index));
     }
   }
   return found;
@@ -159,8 +155,7 @@ std::vector<int16_t> blocks_with_filler(const Tile& run, uint32_t filler_color) 
 
 void redo_blocks_with_filler(const Tile& run, uint32_t filler_color,
                              const std::function<void(const Tile&)>& encode_tile) {
-  const auto find = run.image.is_grey() ? blocks_with_filler<uint16_t> : blocks_with_filler<uint32_t>;
-  encode_listed(run, find(run, filler_color), true, encode_tile);
+  encode_listed(run, blocks_with_filler(run, filler_color), true, encode_tile);
 }
 
 bool has_repeats(const Tile& run) {

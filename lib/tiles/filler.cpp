@@ -1,7 +1,6 @@
 #include "tiles/filler.h"
 
 #include <algorithm>
-#include <iterator>
 #include <vector>
 
 #include "tiles/tiles.h"
@@ -67,15 +66,17 @@ bool has_mostly_filler_as(const Image& image, uint32_t filler_color) {
 
 uint32_t find_filler_color(const LazyImage& image) {
   constexpr uint32_t kWhite = 0xFFFFFF;
-  constexpr int kRowsSampled = 24;
+  constexpr int kRowsSampled = 24, kColumnsSampled = 64;
   if (!image.has_alpha_channel() || image.type() == SampleType::F32) return 0;
   std::vector<uint32_t> colors;
   const int rows = std::min(image.height(), kRowsSampled);
   for (int i = 0; i < rows; ++i) {
     const int y = (2 * i + 1) * image.height() / (2 * rows);
     const Image row = convert(image.rows(y, y + 1), 4, SampleType::U8);
-    std::copy_if(row.row<uint32_t>(0), row.row<uint32_t>(0) + row.width(), std::back_inserter(colors),
-                 [](uint32_t pixel) { return pixel <= kWhite; });
+    // An odd step does not fall in with a grid of sprites.
+    for (int x = 0, step = row.width() / kColumnsSampled | 1; x < row.width(); x += step) {
+      if (const uint32_t pixel = row.row<uint32_t>(0)[x]; pixel <= kWhite) colors.push_back(pixel);
+    }
   }
   // Boyer and Moore's vote finds any colour that has a majority.
   uint32_t leader = 0;

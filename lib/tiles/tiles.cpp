@@ -89,8 +89,8 @@ void encode_tiles(const Image& image, Extent block, int block_bytes, const Encod
     const int first = static_cast<int>(i) * run_blocks;
     const int end = static_cast<int>(i) + 1 == run_count ? total : first + run_blocks;
     const Tile run = blocks_from(first, end - first);
-    // At the fastest level, looking for repeats takes as long as encoding them.
-    const bool sorts_filler_first = filler_yields && settings.quality > kMinQuality;
+    // At the fastest levels, looking for repeats takes as long as encoding them.
+    const bool sorts_filler_first = filler_yields && settings.quality > kMinQuality + 1;
     if (sorts_filler_first || (settings.quality >= kLeastQualityForRepeats && has_repeats(run))) {
       encode_distinct_blocks(run, filler_yields ? std::optional(settings.filler_color) : std::nullopt, encode_tile);
     } else {
