@@ -110,7 +110,7 @@ std::optional<Plan> Baker::guess_plan(const Recipe& recipe) try {
 }
 
 /// A plan needs facts about all the pixels. So the bake begins on a guess at them, and stands if they lead to the same
-/// plan. That costs a second encoding only for a cut-out that gets a one-bit codec, or where alpha first shows late.
+/// plan. That costs a second encoding where the first rows mislead: about the kind of alpha, or about its filler.
 Baked Baker::bake(const Recipe& recipe, const BakeOptions& options) {
   const bool is_alone = inputs_.images.size() == 1 && named_inputs(recipe).empty() && !recipe.cube;
   RowFeed* const feed = is_alone && !source_ ? inputs_.images.front().feed() : nullptr;

@@ -106,12 +106,13 @@ PixelFacts find_pixel_facts(const Source& source) {
 PixelFacts guess_pixel_facts(const Source& source) {
   const LazyImage& image = source.images.front();
   PixelFacts facts = {.type = image.type(), .is_grey = image.is_grey()};
-  // Any hole at all is most often the margin around something with soft edges.
+  if (source.assembly.alpha == AlphaMode::Ignore || !image.has_alpha_channel()) return facts;
   constexpr int kRowsSeen = 16;
-  if (source.assembly.alpha != AlphaMode::Ignore && image.has_alpha_channel() &&
-      find_transparency(image.rows(0, std::min(kRowsSeen, image.height()))) != Transparency::Opaque) {
+  const Image top = image.rows(0, std::min(kRowsSeen, image.height()));
+  // Any hole at all is most often the margin around something with soft edges.
+  if (find_transparency(top) != Transparency::Opaque) {
     facts.transparency = Transparency::Smooth;
-    facts.filler_color = find_filler_color(image.rows(0, std::min(kRowsSeen, image.height())));
+    facts.filler_color = find_filler_color(top);
   }
   return facts;
 }

@@ -12,11 +12,12 @@ namespace {
 
 uint64_t image_bytes(uint64_t pixels, SampleType type) { return pixels * 4 * sample_bytes(type); }
 
-uint64_t pixels_of(const InputFacts& input) {
-  if (!input.texture) return input.extent.area();
-  const Codec& codec = input.texture->codec();
-  return input.texture->byte_size() / codec.block_bytes * codec.block.area();
+/// In all surfaces, with those that only fill a block.
+uint64_t pixels_of(const TextureInfo& texture) {
+  return texture.byte_size() / texture.codec().block_bytes * texture.codec().block.area();
 }
+
+uint64_t pixels_of(const InputFacts& input) { return input.texture ? pixels_of(*input.texture) : input.extent.area(); }
 
 /// An encoder's own tables for a surface that it takes whole.
 uint64_t encoder_bytes_per_pixel(const Output& output) {
@@ -44,13 +45,12 @@ uint64_t memory_to_prepare(const Output& output, uint64_t pixels, uint64_t sourc
 }
 
 uint64_t memory_for_output(const Output& output, uint64_t source_bytes) {
-  const Codec& codec = output.texture.codec();
   const uint64_t blocks = output.texture.byte_size();
   // The file, and an earlier one that it is compared with or a copy for the cache.
   uint64_t total = blocks + 2 * output.file_bytes;
   if (output.zstd_level > 0) total += memory_to_compress(blocks, output.zstd_level);
   if (output.copies_blocks) return total;
-  const uint64_t pixels = blocks / codec.block_bytes * codec.block.area();
+  const uint64_t pixels = pixels_of(output.texture);
   return total + memory_to_prepare(output, pixels, source_bytes) + pixels * encoder_bytes_per_pixel(output);
 }
 
