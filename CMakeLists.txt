@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(texbake VERSION 0.1.1 DESCRIPTION "Texture converter and block compressor" LANGUAGES CXX)
+project(texbake VERSION 0.2.0 DESCRIPTION "Texture converter and block compressor" LANGUAGES CXX)
 
 option(TEXBAKE_BUILD_TESTS "Build the tests and samples" OFF)
 option(TEXBAKE_FUZZ "Link the fuzzers with libFuzzer; needs Clang" OFF)

@@ -6,6 +6,7 @@ target_include_directories(texbake PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 target_include_directories(texbake SYSTEM PRIVATE ${ASTCENC_INCLUDE_DIR})
 target_link_libraries(texbake PRIVATE fmt::fmt TBB::tbb texbake::astcenc)
-target_compile_definitions(texbake PRIVATE TEXBAKE_VERSION="${PROJECT_VERSION}" ASTCENC_DYNAMIC_LIBRARY)
+target_compile_definitions(texbake PRIVATE ASTCENC_DYNAMIC_LIBRARY)
+set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS TEXBAKE_VERSION="${PROJECT_VERSION}")
 
 texbake_use_highway(texbake)
