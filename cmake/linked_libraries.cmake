@@ -1,7 +1,7 @@
 # What texbake's static libraries link. The installed CMake package includes this file too.
 find_package(PkgConfig REQUIRED)
 find_package(fmt REQUIRED)
-find_package(TBB REQUIRED)
+find_package(Threads REQUIRED)
 find_package(OpenEXR CONFIG REQUIRED)
 pkg_check_modules(libisal REQUIRED IMPORTED_TARGET libisal)
 pkg_check_modules(libzstd REQUIRED IMPORTED_TARGET libzstd)

@@ -11,12 +11,12 @@ set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # What find_package(texbake) needs for the libraries.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
-  "pkgconf, libfmt-dev, libtbb-dev, libisal-dev, libzstd-dev, libastcenc-dev, libopenexr-dev, libjpeg-dev, libtiff-dev, libwebp-dev")
+  "pkgconf, libfmt-dev, libisal-dev, libzstd-dev, libastcenc-dev, libopenexr-dev, libjpeg-dev, libtiff-dev, libwebp-dev")
 
 # The script sees only variables whose names start with CPACK_.
 set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/finish_package.cmake)
 set(CPACK_TEXBAKE_CARRIED_FOLDER ${carried_folder})
 # One file of each library that is compiled into the program.
 set(CPACK_TEXBAKE_COMPILED_IN ${HWY_INCLUDE_DIR}/hwy/highway.h ${STB_INCLUDE_DIR}/stb_image.h
-  ${TOML_INCLUDE_DIR}/toml++/toml.h ${CLI11_CONFIG} ${nlohmann_json_CONFIG} ${fmt_CONFIG} ${TBB_CONFIG})
+  ${TOML_INCLUDE_DIR}/toml++/toml.h ${CLI11_CONFIG} ${nlohmann_json_CONFIG} ${fmt_CONFIG})
 include(CPack)

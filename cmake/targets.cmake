@@ -14,6 +14,12 @@ function(texbake_configure target)
   endif()
 endfunction()
 
+# Lets a static library be linked into a shared one. Nobody replaces its functions there, so they may still be inlined.
+function(texbake_allow_in_plugins target)
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(${target} PRIVATE $<$<PLATFORM_ID:Linux>:-fno-semantic-interposition>)
+endfunction()
+
 # Lets a target hold Highway kernels.
 function(texbake_use_highway target)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/lib)

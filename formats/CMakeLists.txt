@@ -3,8 +3,10 @@ add_library(texbake::formats ALIAS texbake_formats)
 set_target_properties(texbake_formats PROPERTIES EXPORT_NAME formats)
 texbake_configure(texbake_formats)
 texbake_use_highway(texbake_formats)
+texbake_allow_in_plugins(texbake_formats)
 target_include_directories(texbake_formats PUBLIC
-  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/internal>)
 target_include_directories(texbake_formats SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 target_link_libraries(texbake_formats PUBLIC texbake::texbake
   PRIVATE fmt::fmt PkgConfig::libisal PkgConfig::libzstd PkgConfig::libjpeg OpenEXR::OpenEXRCore)

@@ -1,4 +1,5 @@
 #include "texbake/formats/bake_files.h"
+#include "texbake/streaming.h"
 
 #include "images/readers.h"
 

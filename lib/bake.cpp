@@ -10,6 +10,7 @@
 #include "image/bleed.h"
 #include "image/pixel_facts.h"
 #include "texbake/metrics.h"
+#include "texbake/streaming.h"
 #include "tiles/filler.h"
 
 namespace texbake {

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "surfaces.h"
+#include "texbake/streaming.h"
 #include "texbake/threads.h"
 
 namespace texbake {

@@ -4,6 +4,8 @@
 #include <cstdlib>
 #include <new>
 
+#include "texbake/pages.h"
+
 #ifdef __linux__
 #include <sys/mman.h>
 #endif

@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "texbake/error.h"
+#include "texbake/streaming.h"
 
 namespace texbake {
 namespace {

@@ -9,6 +9,7 @@
 #include <stdexcept>
 
 #include "images/readers.h"
+#include "texbake/streaming.h"
 #include "texbake/threads.h"
 
 namespace texbake {

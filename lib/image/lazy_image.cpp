@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "image/geometry.h"
+#include "texbake/streaming.h"
 #include "texbake/threads.h"
 
 namespace texbake {

@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "image/geometry.h"
+#include "texbake/streaming.h"
 #include "texbake/threads.h"
 
 namespace texbake {
@@ -87,19 +88,16 @@ void Pass::make_band(size_t band) {
   Band& state = bands_[band];
   // Another thread may be reading the unrounded rows of a band that is being made again.
   auto* const unrounded = state.was_made ? nullptr : reinterpret_cast<float*>(unrounded_.data());
-  // A thread that holds the band must not take on a task that waits for it.
-  run_isolated([&] {
-    // The last stage draws nearly every row of the others through them.
-    for (auto stage = stages.rbegin(); stage != stages.rend(); ++stage) {
-      const size_t row_floats = form_.channels * padded_width(stage->piece.width());
-      FloatArray scratch(row_floats);
-      for (int y = stage->first; y - stage->first < std::ssize(stage->stored); ++y) {
-        if (stage->stored[y - stage->first]) continue;
-        const bool keep = unrounded != nullptr && stage == stages.rbegin();
-        stage->make_row(y, keep ? unrounded + y * row_floats : scratch.data(), form_.meaning);
-      }
+  // The last stage draws nearly every row of the others through them.
+  for (auto stage = stages.rbegin(); stage != stages.rend(); ++stage) {
+    const size_t row_floats = form_.channels * padded_width(stage->piece.width());
+    FloatArray scratch(row_floats);
+    for (int y = stage->first; y - stage->first < std::ssize(stage->stored); ++y) {
+      if (stage->stored[y - stage->first]) continue;
+      const bool keep = unrounded != nullptr && stage == stages.rbegin();
+      stage->make_row(y, keep ? unrounded + y * row_floats : scratch.data(), form_.meaning);
     }
-  });
+  }
   state.pieces.resize(stages.size());
   state.rows_taken.assign(stages.size(), 0);
   for (size_t step = 0; step < stages.size(); ++step) state.pieces[step] = stages[step].piece;

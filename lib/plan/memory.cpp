@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "texbake/lazy_image.h"
+#include "texbake/streaming.h"
 
 namespace texbake {
 namespace {

@@ -105,7 +105,7 @@ HWY_INLINE void split_channels(const std::array<I16, 2 * kChannels * kSampleByte
 template <ChannelMask kWanted, int kSampleBytes, bool kMeasures, int kChannels>
 HWY_INLINE void transpose_blocks(const uint8_t* rows, size_t pitch, Texels& texels, Box* box) {
   RangeFinder<kChannels> finder;
-  const auto take_row = [&](int y) HWY_ATTR __attribute__((always_inline)) {
+  const auto take_row = [&](int y) HWY_ATTR TEXBAKE_INLINE_LAMBDA {
     const auto words = transpose_words<2 * kChannels * kSampleBytes>(rows + y * pitch);
     if constexpr (kMeasures) finder.add_row(words);
     split_channels<kWanted, kSampleBytes, kChannels>(words, y, texels);

@@ -27,6 +27,13 @@ Function* choose(const std::array<Function*, 5>& copies) {
 
 }  // namespace texbake::simd
 
+/// Goes after a lambda's parameters.
+#ifdef __GNUC__
+#define TEXBAKE_INLINE_LAMBDA __attribute__((always_inline))
+#else
+#define TEXBAKE_INLINE_LAMBDA [[msvc::forceinline]]
+#endif
+
 /// The copy of `function` to call. Use it under HWY_ONCE, in the namespace that encloses HWY_NAMESPACE.
 #define TEXBAKE_DISPATCH(function)                                                                                    \
   (*::texbake::simd::choose<decltype(HWY_NAMESPACE::function)>({HWY_CHOOSE_AVX3(function), HWY_CHOOSE_AVX2(function), \

@@ -26,6 +26,7 @@ class BlockQueue {
 
   int group_count() const { return (size_ + kLanes - 1) / kLanes; }
   Group group(const Tile& tile, int number) const {
+    stop_if_cancelled();
     return {tile, &indices_[number * kLanes], std::min(kLanes, size_ - number * kLanes)};
   }
 

@@ -51,7 +51,7 @@ def test_the_archive_carries_its_libraries_and_their_licences():
     assert "astcenc" in loaded and from_system <= {"c", "m", "gcc_s", "stdc++"}
     notices = prefix / "share/doc/texbake/third-party"
     names = " ".join(os.listdir(notices))
-    assert all(name in names for name in ("astcenc", "tbb", "zstd", "hwy", "stb", "cli11", "json", "toml"))
+    assert all(name in names for name in ("astcenc", "zstd", "hwy", "stb", "cli11", "json", "toml"))
     assert "Apache License" in (notices / "common-licenses/Apache-2.0").read_text()
 
 

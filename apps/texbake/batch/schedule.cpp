@@ -32,7 +32,7 @@ InputFacts facts_of(const std::string& path) try {
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
   InputFacts facts;
-  run_isolated([&] { facts = InputFiles().input(path).facts(); });
+  facts = InputFiles().input(path).facts();
   return facts;
 } catch (const Error&) {
   return {path};
@@ -172,7 +172,7 @@ void run_within_budget(std::vector<WorkItem> items, uint64_t budget, const std::
     const auto end =
         std::find_if(first, items.end(), [&](const WorkItem& item) { return at_once(item) != at_once(*first); });
     parallel_in_order(
-        end - first, [&](size_t i) { run_isolated([&] { work(first[i]); }); }, at_once(*first));
+        end - first, [&](size_t i) { work(first[i]); }, at_once(*first));
     first = end;
   }
 }

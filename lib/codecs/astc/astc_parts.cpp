@@ -6,6 +6,7 @@
 
 #include "codecs/astc/quantization.h"
 #include "codecs/astc/symbolic.h"
+#include "codecs/bits128.h"
 #include "codecs/families.h"
 #include "rdo/part.h"
 
@@ -24,9 +25,8 @@ std::optional<BlockMode> single_plane_mode(const Bits& bits) {
 
 /// Weights fill a block from its end. What lies just below them belongs to the header.
 Bits splice(const Bits& endpoints, const Bits& weights, const BlockMode& mode) {
-  using Number = unsigned __int128;
-  const Number kept = ~Number{0} >> mode.weight_bits();
-  return std::bit_cast<Bits>((std::bit_cast<Number>(endpoints) & kept) | (std::bit_cast<Number>(weights) & ~kept));
+  const Bits128 kept = ~Bits128() >> mode.weight_bits();
+  return std::bit_cast<Bits>((std::bit_cast<Bits128>(endpoints) & kept) | (std::bit_cast<Bits128>(weights) & ~kept));
 }
 
 /// `weights` run from 0 to 1.

@@ -6,12 +6,13 @@
 #include <utility>
 
 #include "codecs/astc/quantization.h"
+#include "codecs/bits128.h"
 
 namespace texbake::astc {
 namespace {
 
 static_assert(std::endian::native == std::endian::little);
-using Bits = unsigned __int128;
+using Bits = Bits128;
 
 constexpr int bits_at(int value, int first, int count) { return value >> first & ((1 << count) - 1); }
 
@@ -113,7 +114,7 @@ void read_sequence(Bits bits, int count, const uint8_t* value_of_code, uint8_t* 
   constexpr IntegerRange kForm = kRanges[kRange];
   constexpr IntegerRange kDigits = {0, kForm.radix};
   constexpr int kGroup = group_size(kForm);
-  bits &= (Bits{1} << kForm.sequence_bits(count)) - 1;
+  bits &= Bits::mask(kForm.sequence_bits(count));
   for (const uint8_t* end = values + count; values < end; values += kGroup, bits >>= kForm.sequence_bits(kGroup)) {
     const auto group = static_cast<uint64_t>(bits);
     uint64_t digits = 0;
@@ -140,11 +141,15 @@ constexpr auto sequence_readers(std::index_sequence<kRange...> /*ranges*/) {
 constexpr auto kSequenceReaders = sequence_readers(std::make_index_sequence<kRanges.size()>());
 
 uint64_t reversed(uint64_t bits) {
-  bits = __builtin_bswap64(bits);
+  bits = std::rotl(bits, 32);
+  bits = (bits & 0x0000FFFF0000FFFF) << 16 | (bits >> 16 & 0x0000FFFF0000FFFF);
+  bits = (bits & 0x00FF00FF00FF00FF) << 8 | (bits >> 8 & 0x00FF00FF00FF00FF);
   bits = (bits & 0x0F0F0F0F0F0F0F0F) << 4 | (bits >> 4 & 0x0F0F0F0F0F0F0F0F);
   bits = (bits & 0x3333333333333333) << 2 | (bits >> 2 & 0x3333333333333333);
   return (bits & 0x5555555555555555) << 1 | (bits >> 1 & 0x5555555555555555);
 }
+
+Bits reversed(Bits bits) { return {reversed(bits.high()), reversed(bits.low())}; }
 
 /// Puts a zero byte after each byte.
 uint64_t spaced(uint64_t color) {
@@ -226,11 +231,11 @@ void pack(const Block& block, uint8_t* bytes) {
   const Quantization& tables = quantization();
   const Bits weights = kSequenceWriters[block.weight_range](block.weights.data(), block.weight_count,
                                                             tables.weight_codes[block.weight_range].data());
-  Bits bits = Bits{reversed(weights)} << 64 | reversed(weights >> 64) | block.mode | (block.partitions - 1) << 11;
+  Bits bits = reversed(weights) | block.mode | (block.partitions - 1) << 11;
   const int below_weights = 128 - kRanges[block.weight_range].sequence_bits(block.weight_count);
   if (block.partitions == 1) {
     bits |= block.endpoint_modes[0] << 13 | endpoint_sequence(block, tables) << header_bits(1);
-    if (block.second_plane >= 0) bits |= static_cast<Bits>(block.second_plane) << (below_weights - 2);
+    if (block.second_plane >= 0) bits |= Bits(static_cast<unsigned>(block.second_plane)) << (below_weights - 2);
   } else {
     const unsigned modes = block.mixes_modes ? mixed_modes(block) : block.endpoint_modes[0] << 2;
     bits |= block.pattern_seed << 13 | (modes & 63) << 23 |
@@ -242,12 +247,11 @@ void pack(const Block& block, uint8_t* bytes) {
 
 Block unpack(const uint8_t* bytes, const BlockMode& mode) {
   const Quantization& tables = quantization();
-  Bits bits = 0;
-  std::memcpy(&bits, bytes, kBlockBytes);
+  const Bits bits = Bits::load(bytes);
   const int below_weights = 128 - mode.weight_bits();
   Block block;
   block.mode = static_cast<uint16_t>(bits & 0x7FF);
-  block.partitions = static_cast<uint8_t>((bits >> 11 & 3) + 1);
+  block.partitions = static_cast<uint8_t>((bits.low() >> 11 & 3) + 1);
   block.pattern_seed = static_cast<uint16_t>(block.partitions > 1 ? bits >> 13 & 0x3FF : 0);
   block.weight_count = static_cast<uint8_t>(mode.weight_count());
   block.weight_range = static_cast<uint8_t>(mode.weight_range);
@@ -258,7 +262,7 @@ Block unpack(const uint8_t* bytes, const BlockMode& mode) {
   for (int p = 0; p < block.partitions; ++p) pairs += pairs_of(block.endpoint_modes[p]);
   block.endpoint_range = static_cast<uint8_t>(endpoint_range_of(mode, block.partitions, pairs, block.mixes_modes));
   read_endpoints(bits >> header_bits(block.partitions), pairs, tables, block);
-  kSequenceReaders[block.weight_range](Bits{reversed(bits)} << 64 | reversed(bits >> 64), block.weight_count,
+  kSequenceReaders[block.weight_range](reversed(bits), block.weight_count,
                                        tables.weight_values[block.weight_range].data(), block.weights.data());
   return block;
 }

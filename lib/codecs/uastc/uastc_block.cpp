@@ -3,10 +3,12 @@
 #include <cstring>
 #include <utility>
 
+#include "codecs/bits128.h"
+
 namespace texbake::uastc {
 namespace {
 
-using Bits = unsigned __int128;
+using Bits = Bits128;
 using PackedBlock = std::array<uint8_t, kBlockBytes>;
 
 constexpr Block kErrorBlock = {.endpoints = {{{{{255, 0, 255, 255}}}}}};
@@ -39,7 +41,7 @@ constexpr CodeTables kCodes = [] {
 
 class FieldReader {
  public:
-  explicit FieldReader(const uint8_t* bytes) { std::memcpy(&bits_, bytes, sizeof bits_); }
+  explicit FieldReader(const uint8_t* bytes) : bits_(Bits::load(bytes)) {}
 
   int take(int count) {
     const int value = static_cast<int>(bits_ & ((1U << count) - 1));
@@ -48,10 +50,10 @@ class FieldReader {
   }
 
   /// Makes room for an anchor's top bit, which is 0.
-  void insert_zero(int position) { bits_ += bits_ >> position << position; }
+  void insert_zero(int position) { bits_ = (bits_ & Bits::mask(position)) | bits_ >> position << (position + 1); }
 
  private:
-  Bits bits_ = 0;
+  Bits bits_;
 };
 
 class FieldWriter {
@@ -63,7 +65,7 @@ class FieldWriter {
   PackedBlock bytes() const { return std::bit_cast<PackedBlock>(bits_); }
 
  private:
-  Bits bits_ = 0;
+  Bits bits_;
   int size_ = 0;
 };
 

@@ -10,9 +10,6 @@ namespace texbake {
 using Bytes = std::span<const uint8_t>;
 using MutableBytes = std::span<uint8_t>;
 
-/// Like std::malloc, and freed with std::free, but large blocks are set up for fewer page faults.
-void* allocate_pages(size_t size) noexcept;
-
 /// A block of memory that starts uninitialised. Copies share it.
 class Buffer {
  public:

@@ -63,9 +63,6 @@ class LazyImage {
   std::shared_ptr<const RowMaker> make_;
 };
 
-/// About how many pixels a band has. With its intermediate forms, it should fit a core's own cache.
-inline constexpr size_t kBandPixels = size_t{1} << 17;
-
 /// Applies a step in which each row depends only on itself, and the result's kind only on the source's.
 LazyImage mapped(const LazyImage& image, std::function<Image(const Image& rows)> step);
 
@@ -74,8 +71,5 @@ LazyImage mapped(const LazyImage& image, std::function<Image(const Image& rows)>
 LazyImage convert(const LazyImage& image, int channels, SampleType type);
 LazyImage for_display(const LazyImage& image, float stops = 0);
 Transparency find_transparency(const LazyImage& image);
-
-/// Runs `work`, with one thread running the feed ahead of it if there are several.
-void while_feeding(RowFeed& feed, const std::function<void()>& work);
 
 }  // namespace texbake
