@@ -2,6 +2,7 @@
 
 // Cube faces are in the order +X, -X, +Y, -Y, +Z, -Z, and oriented as OpenGL, Vulkan, Direct3D and Metal all define.
 
+#include <array>
 #include <optional>
 #include <span>
 #include <vector>
@@ -9,6 +10,27 @@
 #include "image/rows.h"
 
 namespace texbake {
+
+using Direction = std::array<double, 3>;
+
+/// The directions of a face's centre, of its rows and of its columns.
+struct FaceAxes {
+  Direction out;
+  Direction right;
+  Direction down;
+};
+
+inline constexpr std::array<FaceAxes, 6> kCubeFaces = {{
+    {{1, 0, 0}, {0, 0, -1}, {0, -1, 0}},
+    {{-1, 0, 0}, {0, 0, 1}, {0, -1, 0}},
+    {{0, 1, 0}, {1, 0, 0}, {0, 0, 1}},
+    {{0, -1, 0}, {1, 0, 0}, {0, 0, -1}},
+    {{0, 0, 1}, {1, 0, 0}, {0, -1, 0}},
+    {{0, 0, -1}, {-1, 0, 0}, {0, -1, 0}},
+}};
+
+/// Through the centre of a pixel, which may lie outside the face or between others. Its length is not 1.
+Direction direction_of(int face, double x, double y, int size);
 
 /// The size of the faces in a cross (4:3 or 3:4), a strip (6:1 or 1:6) or an equirectangular panorama (2:1). Empty for
 /// any other proportions.
