@@ -9,6 +9,7 @@
 #include "image/assemble.h"
 #include "image/bleed.h"
 #include "image/pixel_facts.h"
+#include "lighting/harmonics.h"
 #include "texbake/metrics.h"
 #include "texbake/streaming.h"
 #include "tiles/filler.h"
@@ -141,7 +142,7 @@ Baked Baker::bake(const Recipe& recipe, const BakeOptions& options) {
   return bake(certain, options);
 }
 
-Plan Baker::plan(const Recipe& recipe) {
+const Source& Baker::source_for(const Recipe& recipe) {
   const Facts facts = header_facts(inputs_, recipe);
   const bool source_will_do = source_ && source_->facts.pixels && named_ == named_inputs(recipe) &&
                               source_->assembly == plan_assembly(recipe, facts, headers_);
@@ -151,7 +152,15 @@ Plan Baker::plan(const Recipe& recipe) {
     named_ = named_inputs(recipe);
     source_ = assemble(inputs_, recipe, headers_);
   }
-  return make_plan(*source_, recipe, headers_);
+  return *source_;
+}
+
+Plan Baker::plan(const Recipe& recipe) { return make_plan(source_for(recipe), recipe, headers_); }
+
+IrradianceHarmonics Baker::irradiance(Recipe recipe) {
+  // A texture whose blocks the recipe would copy is not decoded unless something asks for its light.
+  if (source_for(recipe).images.empty()) recipe.prefilter = Prefilter::Lambert;
+  return lighting::irradiance_of(source_for(recipe), recipe.exposure.value_or(0));
 }
 
 Baked Baker::bake(const Plan& plan, const BakeOptions& options) {

@@ -58,6 +58,11 @@ Baked JobBaker::bake(const Job& job, const Plan& plan, const BakeOptions& option
   return about(job.subject(), [&] { return baker_.value().bake(plan, options); });
 }
 
+IrradianceHarmonics JobBaker::irradiance(const Job& job) {
+  Baker& baker = baker_for(job);
+  return about(job.subject(), [&] { return baker.irradiance(job.recipe); });
+}
+
 std::optional<Diagnostic> remove_stale_alpha_file(const Job& job, const std::function<bool(Bytes)>& is_ours) {
   if (!may_have_alpha_file(job.recipe)) return std::nullopt;
   const std::string path = job.possible_outputs().back();

@@ -42,6 +42,8 @@ class JobBaker {
   /// Takes the plan that was made last, or one of its candidates.
   Baked bake(const Job& job, const Plan& plan, const BakeOptions& options);
 
+  IrradianceHarmonics irradiance(const Job& job);
+
  private:
   Baker& baker_for(const Job& job);
 

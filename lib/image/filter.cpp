@@ -31,7 +31,7 @@ double bessel_i0(double squared) {
 double radius_of(Filter filter) {
   if (filter == Filter::Box) return 0.5;
   if (filter == Filter::Triangle) return 1;
-  return filter == Filter::Mitchell ? 2 : 3;
+  return filter == Filter::Mitchell || filter == Filter::CatmullRom ? 2 : 3;
 }
 
 double kernel_at(Filter filter, double x) {
@@ -40,6 +40,7 @@ double kernel_at(Filter filter, double x) {
   switch (filter) {
     // Mitchell and Netravali's cubic with B = C = 1/3.
     case Filter::Mitchell: return x < 1 ? (21 * x - 36) * x * x + 16 : ((-7 * x + 36) * x - 60) * x + 32;
+    case Filter::CatmullRom: return x < 1 ? (3 * x - 5) * x * x + 2 : ((5 - x) * x - 8) * x + 4;
     case Filter::Kaiser: return sinc(x) * bessel_i0(kKaiserShape * kKaiserShape * (1 - x * x / 9));
     case Filter::Lanczos: return sinc(x) * sinc(x / 3);
     default: return 1 - x;

@@ -12,6 +12,7 @@
 #include "image/levels.h"
 #include "image/normals.h"
 #include "image/roughness.h"
+#include "lighting/prefilter.h"
 #include "texbake/bake.h"
 #include "texbake/threads.h"
 
@@ -31,6 +32,7 @@ class Preparer {
   /// One layer: a picture, a cube or a volume.
   Levels layer(std::span<const LazyImage> inputs) const {
     const Conversion conversion = conversion_for(inputs.front(), steps_);
+    if (steps_.prefilter) return prefiltered(inputs, conversion);
     const bool filters_across = makes_levels() && steps_.supplied_levels == 1 &&
                                 (steps_.shape.depth > 1 || (is_cube() && steps_.mipmap_filter != Filter::Box));
     std::vector<LazyImage> images;
@@ -73,9 +75,38 @@ class Preparer {
     return placed(image, meaning_of(image.type(), steps_.role, steps_.alpha), steps_.resize_filter, resize_now);
   }
 
+  /// Light is gathered from the source's own texels, unless they are coarser than the top level's and would show.
+  Levels prefiltered(std::span<const LazyImage> inputs, const Conversion& conversion) const {
+    const bool enlarges = inputs.front().width() < steps_.picture.width;
+    std::vector<LazyImage> faces;
+    for (const LazyImage& input : inputs) faces.push_back(placed(input, enlarges));
+    Levels levels =
+        while_upright(faces, [&](auto upright) { return lighting::prefiltered_levels(upright, conversion, steps_); });
+    if (steps_.prefilter == Prefilter::Ggx) {
+      for (const LazyImage& face : faces)
+        levels[0].push_back(flat_levels({&face, 1}, std::span(sizes_).first(1), conversion, steps_).front());
+    }
+    return levels;
+  }
+
   Levels filtered_across(std::span<const LazyImage> images, const DeepConversion& conversion) const {
-    return is_cube() ? cube_levels(images, steps_.shape, conversion, steps_.mipmap_filter)
-                     : volume_levels(images, steps_.shape, conversion, steps_);
+    if (!is_cube()) return volume_levels(images, steps_.shape, conversion, steps_);
+    return while_upright(
+        images, [&](auto upright) { return cube_levels(upright, steps_.shape, conversion, steps_.mipmap_filter); });
+  }
+
+  /// A cube's faces meet at the right edges only with their top rows first. Takes and returns the stored row order.
+  Levels while_upright(std::span<const LazyImage> faces,
+                       const std::function<Levels(std::span<const LazyImage>)>& make_levels) const {
+    const bool is_bottom_up = source_.assembly.bottom_up != steps_.flips_rows;
+    if (!is_bottom_up) return make_levels(faces);
+    std::vector<LazyImage> upright;
+    for (const LazyImage& face : faces) upright.push_back(flip_rows(face));
+    Levels levels = make_levels(upright);
+    for (std::vector<LazyImage>& level : levels) {
+      for (LazyImage& face : level) face = flip_rows(face);
+    }
+    return levels;
   }
 
   Levels filtered_apart(std::span<const LazyImage> images, const Conversion& conversion) const {

@@ -234,6 +234,10 @@ constexpr auto kOptions = std::to_array<Row>({
       "box (default for mipmaps), triangle (for resizing HDR), mitchell (for other resizing), kaiser or lanczos",
       kSize},
      [](Recipe& r, Text v) { r.filter = parse_filter(v); }},
+    {{"prefilter", 0, "ggx|lambert", "For lighting from a cube: a level for each roughness, or irradiance", kSize},
+     [](Recipe& r, Text v) {
+       r.prefilter = parse_choice<Prefilter>(v, {{"ggx", Prefilter::Ggx}, {"lambert", Prefilter::Lambert}});
+     }},
     {{"wrap", 0, "X[,Y[,Z]]", "What filters see past an edge: clamp (default), repeat or mirror", kSize},
      [](Recipe& r, Text v) { r.wrap = parse_wraps(v); }},
     {{"resize", 0, "SIZE", "Scale to WxH, or to the nearest pot, square-pot or block multiple", kSize},

@@ -191,7 +191,7 @@ void plan_surfaces(int count, const Recipe& recipe, Arrangement arrangement, Sha
 
 /// Whether the steps that the recipe asks for can be taken on each of a texture's levels by itself.
 bool keeps_own_levels(const Recipe& recipe, const TextureInfo& texture, Arrangement arrangement) {
-  return arrangement == arrangement_of(texture.shape()) && !arrangement.volume && !recipe.filter &&
+  return arrangement == arrangement_of(texture.shape()) && !arrangement.volume && !recipe.filter && !recipe.prefilter &&
          recipe.split_alpha != AlphaSplit::Below && !recipe.height_scale && !recipe.roughness_from &&
          !fills_channels(recipe) && recipe.normal != NormalLayout::Pair;
 }

@@ -82,6 +82,15 @@ void check_normals(const Recipe& recipe) {
   }
 }
 
+void check_prefilter(const Recipe& recipe) {
+  if (recipe.prefilter && recipe.supplied_levels) {
+    throw UsageError(Code::OptionsConflict, phrase("{} makes every level itself", Option{"prefilter"}),
+                     phrase("give only the largest level, and leave out {}", Option{"mip-chain"}));
+  }
+  forbid(given(recipe.prefilter.has_value(), "prefilter"), {{implied_role(recipe) == Role::Normal, "a normal map"},
+                                                            given(recipe.split_alpha.has_value(), "split-alpha")});
+}
+
 }  // namespace
 
 std::optional<Role> implied_role(const Recipe& recipe) {
@@ -159,6 +168,7 @@ void check_recipe(const Recipe& recipe, Headers headers) {
                      phrase("keep only {}", Option{"alpha", "premultiplied"}));
   }
   check_normals(recipe);
+  check_prefilter(recipe);
   check_arrangement(recipe, recipe.cube, recipe.array, recipe.volume);
   const HeaderChoice choice(recipe, headers);
   if (const Codec* codec = named_codec(recipe)) {

@@ -78,13 +78,14 @@ class Fingerprint {
             roughness_normals, is_pair, filter, wrap, shape, bottom_up);
   }
   void add(const Preparation& steps) {
-    const auto& [shape, picture, first_level, supplied_levels, flips_rows, resize_filter, mipmap_filter, wrap, role,
-                 samples, hdr, exposure, float_range, alpha, is_known_opaque, premultiplied, multiplies_in_linear_light,
-                 bleeds, coverage_cutoff, hole_cutoff, alpha_part, normal, packs_normals, normal_z, flip_green,
-                 roughness_channel] = steps;
-    add_all(shape, picture, first_level, supplied_levels, flips_rows, resize_filter, mipmap_filter, wrap, role, samples,
-            hdr, exposure, float_range, alpha, is_known_opaque, premultiplied, multiplies_in_linear_light, bleeds,
-            coverage_cutoff, hole_cutoff, alpha_part, normal, packs_normals, normal_z, flip_green, roughness_channel);
+    const auto& [shape, picture, first_level, supplied_levels, flips_rows, resize_filter, mipmap_filter, prefilter,
+                 wrap, role, samples, hdr, exposure, float_range, alpha, is_known_opaque, premultiplied,
+                 multiplies_in_linear_light, bleeds, coverage_cutoff, hole_cutoff, alpha_part, normal, packs_normals,
+                 normal_z, flip_green, roughness_channel] = steps;
+    add_all(shape, picture, first_level, supplied_levels, flips_rows, resize_filter, mipmap_filter, prefilter, wrap,
+            role, samples, hdr, exposure, float_range, alpha, is_known_opaque, premultiplied,
+            multiplies_in_linear_light, bleeds, coverage_cutoff, hole_cutoff, alpha_part, normal, packs_normals,
+            normal_z, flip_green, roughness_channel);
   }
   void add(const EncodeSettings& settings) {
     const auto& [quality, weights, srgb, alpha_is_opacity, filler_yields, filler_color, punchthrough, dither, rdo,

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "lighting/prefilter.h"
 #include "texbake/lazy_image.h"
 #include "texbake/streaming.h"
 
@@ -35,7 +36,7 @@ uint64_t memory_to_prepare(const Output& output, uint64_t pixels, uint64_t sourc
   // The source, its pyramid of averages, and the filled copy of each.
   uint64_t total = steps.bleeds ? 2 * source_bytes : 0;
   const bool makes_levels = steps.shape.levels > steps.supplied_levels;
-  const bool filters_across = makes_levels && (steps.shape.faces > 1 || steps.shape.depth > 1);
+  const bool filters_across = makes_levels && !steps.prefilter && (steps.shape.faces > 1 || steps.shape.depth > 1);
   if (filters_across) total += 2 * image_bytes(pixels, SampleType::F32);
   if (steps.coverage_cutoff || steps.roughness_channel) total += image_bytes(pixels, SampleType::F32) / 2;
   // Small levels are kept, unrounded too, and the surfaces of many layers add up.
@@ -83,6 +84,10 @@ uint64_t peak_memory_of(const Plan& plan, const Facts& facts) {
   uint64_t total = memory_to_read(facts) + 4 * image_bytes(std::min(source_pixels, kBandPixels), SampleType::F32);
   if (assembly.cuts_cubes) total += 2 * source_bytes;
   for (const Output& output : plan.outputs) total += memory_for_output(output, source_bytes);
+  if (const Preparation& steps = plan.outputs.front().preparation; steps.prefilter) {
+    const int face_size = std::max(assembly.shape.extent.width, steps.picture.width);
+    total += steps.shape.layers * lighting::memory_to_prefilter(face_size, steps);
+  }
   return total;
 }
 

@@ -7,6 +7,7 @@
 #include "plan/codec_choice.h"
 #include "plan/input_labels.h"
 #include "plan/labels.h"
+#include "plan/lighting.h"
 #include "plan/memory.h"
 #include "plan/sizes.h"
 #include "plan/unused_options.h"
@@ -117,6 +118,7 @@ class Planner {
 
   Plan plan_with(const Codec& codec) const {
     check_codec(codec, recipe_);
+    if (recipe_.prefilter) check_is_sky(assembly_, content_.pixels.transparency, Option{"prefilter"});
     Plan plan = {.assembly = assembly_, .min_psnr = recipe_.min_psnr, .max_angle = recipe_.max_angle};
     plan.warnings = warnings_of_readers(facts_);
     const bool target_splits = recipe_.target != nullptr && recipe_.target->splits_alpha && !recipe_.split_alpha &&
@@ -198,7 +200,7 @@ class Planner {
   }
 
   void plan_geometry(const Codec& codec, Preparation& steps) const {
-    const Sizes sizes = sizes_for(assembly_.shape.extent, recipe_, codec);
+    const Sizes sizes = sizes_for(assembly_.shape.extent, with_lighting_size(recipe_), codec);
     const std::optional<int> level = level_of_size(sizes);
     steps.picture = sizes.picture;
     steps.first_level = level.value_or(0);
@@ -206,12 +208,13 @@ class Planner {
     steps.shape.extent = sizes.padded;
     if (steps.alpha_part == AlphaPart::Below) steps.shape.extent.height *= 2;
     steps.shape.levels = std::min(wanted_levels(steps.first_level), steps.shape.full_chain());
+    if (recipe_.prefilter) plan_prefilter(recipe_, steps);
     if (level) steps.supplied_levels = std::min(assembly_.shape.levels - *level, steps.shape.levels);
 
     const bool resizes = !level && sizes.picture != assembly_.shape.extent;
     const bool is_float = content_.pixels.type == SampleType::F32;
     if (resizes) steps.resize_filter = recipe_.filter.value_or(is_float ? kHdrResizeFilter : kResizeFilter);
-    if (makes_levels(steps)) steps.mipmap_filter = recipe_.filter.value_or(kMipmapFilter);
+    if (makes_levels(steps) && !steps.prefilter) steps.mipmap_filter = recipe_.filter.value_or(kMipmapFilter);
     if (!level || makes_levels(steps) || assembly_.alpha == AlphaMode::Opacity)
       steps.wrap = recipe_.wrap.value_or(Wraps());
   }
@@ -306,8 +309,8 @@ class Planner {
     const bool changes_encoding =
         recipe_.rdo > 0 || (recipe_.punchthrough && heeds_punchthrough(original_->texture->codec()));
     return !changes_alpha && !changes_encoding && !recipe_.swizzle && !fills_channels(recipe_) &&
-           !recipe_.roughness_from && !recipe_.split_alpha && !recipe_.flip_y && assembly_.role != Role::Normal &&
-           !(recipe_.exposure && original_->type == SampleType::F32);
+           !recipe_.roughness_from && !recipe_.prefilter && !recipe_.split_alpha && !recipe_.flip_y &&
+           assembly_.role != Role::Normal && !(recipe_.exposure && original_->type == SampleType::F32);
   }
 
   bool can_copy(const Codec& codec, const Header& header, const Preparation& steps) const {

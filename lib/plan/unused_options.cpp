@@ -45,8 +45,12 @@ std::vector<Diagnostic> unused_options(const Recipe& recipe, const Output& outpu
   warn_if(recipe.exposure && steps.role != Role::Normal && pixels.type != SampleType::F32, "exposure",
           "on a source that is not HDR");
 
+  const bool is_irradiance = recipe.prefilter == Prefilter::Lambert;
+  warn_if(is_irradiance && recipe.levels > 1, "levels", "on irradiance, which has one level");
+  warn_if(is_irradiance && recipe.mipmaps == true, "mipmaps", "on irradiance, which has one level");
+
   const bool wants_levels = recipe.levels ? recipe.levels > 1 : recipe.mipmaps == true || steps.shape.levels > 1;
-  const bool may_filter = wants_levels || recipe.resize || recipe.max_size;
+  const bool may_filter = (wants_levels && !recipe.prefilter) || recipe.resize || recipe.max_size;
   const auto warn_without_levels = [&](bool is_given, const char* option) {
     warn_if(is_given && !wants_levels, option, "without {}", Option{"mipmaps"});
   };

@@ -11,7 +11,7 @@ from pictures import as_normal_map, bumps, scene
 from program import ROOT, run, save
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-COMMANDS = ["encode", "decode", "info", "compare", "bench", "batch", "init", "formats", "shader"]
+COMMANDS = ["encode", "decode", "info", "compare", "bench", "batch", "init", "formats", "shader", "brdf"]
 
 
 @pytest.fixture(autouse=True)

@@ -62,6 +62,7 @@ PIXEL_CASES = [
     "light.hdr resize=40x40 encoder=rgba32f",
     "light.hdr exposure=-1.5 encoder=rgba8",
     "light.hdr cube encoder=rgba32f",
+    *(f"light.hdr cube encoder=rgba32f prefilter={lobe}" for lobe in ("ggx", "lambert", "ggx resize=160x160")),
 ]
 KINDS = ("rgb.png", "cutout.png", "rgba.png", "grey.png role=data", "normal.png role=normal")
 CHOICE_CASES = [

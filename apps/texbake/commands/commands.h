@@ -13,6 +13,7 @@ Command batch_command();
 Command init_command();
 Command formats_command();
 Command shader_command();
+Command brdf_command();
 Command generate_command();
 Command texturetool_command();
 

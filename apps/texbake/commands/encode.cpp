@@ -9,6 +9,7 @@
 #include "depfile.h"
 #include "describe.h"
 #include "files.h"
+#include "harmonics_file.h"
 #include "progress_bar.h"
 #include "stopwatch.h"
 #include "texbake/formats/bake_files.h"
@@ -31,7 +32,7 @@ Job job_for(const Arguments& arguments) {
   check_run_options(arguments, false);
   if (job.dependencies().empty()) throw UsageError("there is no input; name an image, or see 'texbake --help'");
   std::vector<std::string> outputs = job.possible_outputs();
-  for (const char* option : {"preview", "depfile"}) {
+  for (const char* option : {"preview", "sh", "depfile"}) {
     if (const std::optional<std::string> file = arguments.value(option)) outputs.push_back(*file);
   }
   if (arguments.flag("json")) outputs.emplace_back(kStandardStream);
@@ -84,8 +85,11 @@ ExitStatus encode_one(const Arguments& arguments) {
   Outcome outcome;
   try {
     JobBaker baker;
+    const std::optional<std::string> harmonics_file = arguments.value("sh");
+    const std::string harmonics = harmonics_file ? harmonics_json(baker.irradiance(job)) : "";
     const Baked baked = baker.bake(job, {arguments.flag("stats"), encode_with_progress});
     outcome = outcome_of(job, baked, measurements_of(job, baked));
+    if (!outcome.failure && harmonics_file) write_file(*harmonics_file, as_bytes(harmonics));
     if (!outcome.failure) write_outputs(job, baked, arguments, outcome);
     if (arguments.flag(kErrorReportFlag)) print_apple_report(baker, job, baked);
   } catch (const std::exception& error) {
@@ -98,10 +102,13 @@ ExitStatus encode_one(const Arguments& arguments) {
 }
 
 ExitStatus run(const Arguments& given) {
+  if (given.value("sh") && !given.value("output")) return write_harmonics_alone(given);
   const Arguments arguments = with_implied_format(given);
   if (!is_folder_bake(arguments)) return encode_one(arguments);
   if (arguments.value("preview"))
     throw UsageError("--preview is not for folders, caches, shards, reports or dry runs; use --html");
+  if (arguments.value("sh"))
+    throw UsageError("--sh is not for folders, caches, shards, reports or dry runs; give it a command of its own");
   return run_batch(folder_batch(arguments), arguments);
 }
 
@@ -114,7 +121,8 @@ Command encode_command() {
       .inputs = "INPUT...",
       .max_inputs = kAnyNumber,
       .options = joined(joined({{"output", 'o', "FILE", "The texture to write, - for standard output, or a folder"},
-                                {"preview", 'p', "FILE", "Also write the decoded top level as PNG"}},
+                                {"preview", 'p', "FILE", "Also write the decoded top level as PNG"},
+                                {"sh", 0, "FILE", "Write a cube's irradiance as nine spherical harmonics, in JSON"}},
                                run_specs()),
                         recipe_options()),
       .examples = {"texbake photo.png -e dxt1 -m -o photo.dds",

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "texbake/error.h"
+#include "texbake/lighting.h"
 #include "texbake/normals.h"
 #include "texbake/source.h"
 #include "texbake/targets.h"
@@ -71,7 +72,11 @@ class Baker {
   /// Takes the plan that was made last, or one of its candidates. Tries the fallbacks until one passes the gates.
   Baked bake(const Plan& plan, const BakeOptions& options = {});
 
+  /// Of the sky that the recipe makes of the inputs, at its full size. Throws Error unless that is one opaque cube.
+  IrradianceHarmonics irradiance(Recipe recipe);
+
  private:
+  const Source& source_for(const Recipe& recipe);
   std::optional<Plan> guess_plan(const Recipe& recipe);
   Baked bake_alone(const Plan& plan, const BakeOptions& options);
   Prepared prepare_once(const Plan& plan, size_t output);

@@ -86,6 +86,8 @@ struct Preparation {
   bool flips_rows = false;
   Filter resize_filter = kResizeFilter;
   Filter mipmap_filter = kMipmapFilter;
+  /// Makes the levels instead of that filter.
+  std::optional<Prefilter> prefilter;
   Wraps wrap = {};
 
   Role role = Role::Color;

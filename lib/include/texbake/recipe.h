@@ -27,12 +27,21 @@ enum class AlphaMode : uint8_t {
   Ignore,
 };
 
-enum class Filter : uint8_t { Box, Triangle, Mitchell, Kaiser, Lanczos };
+/// CatmullRom is for enlarging what is smooth already, and no option names it.
+enum class Filter : uint8_t { Box, Triangle, Mitchell, Kaiser, Lanczos, CatmullRom };
 
 /// A box never rings, keeps the mean, and needs no wrap mode. It is blocky when it enlarges, though.
 inline constexpr Filter kMipmapFilter = Filter::Box, kResizeFilter = Filter::Mitchell;
 /// Beside a very bright light, even a small negative lobe draws a black rim.
 inline constexpr Filter kHdrResizeFilter = Filter::Triangle;
+
+/// What a cube's levels hold for image-based lighting.
+enum class Prefilter : uint8_t {
+  /// Level i of n is the sky as reflected at a perceptual roughness of i / (n - 1).
+  Ggx,
+  /// One level of irradiance over pi.
+  Lambert,
+};
 
 /// What a filter sees beyond an edge.
 enum class Wrap : uint8_t { Clamp, Repeat, Mirror };
@@ -134,6 +143,8 @@ struct Recipe {
   /// By default kMipmapFilter, and kResizeFilter or kHdrResizeFilter.
   std::optional<Filter> filter;
   std::optional<Wraps> wrap;
+  /// Takes the place of ordinary mipmaps, and has its own default for `levels`.
+  std::optional<Prefilter> prefilter;
 
   std::optional<SizeRule> resize;
   std::optional<SizeRule> pad;
