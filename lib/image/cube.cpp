@@ -11,6 +11,16 @@ namespace {
 
 double dot(const Direction& a, const Direction& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
 
+/// Through the centre of a pixel, which may lie outside the face. Its length is not 1.
+Direction direction_of(int face, int x, int y, int size) {
+  const FaceAxes& axes = kCubeFaces[face];
+  const double right = (2 * x + 1.0) / size - 1;
+  const double down = (2 * y + 1.0) / size - 1;
+  Direction direction;
+  for (size_t i = 0; i < 3; ++i) direction[i] = axes.out[i] + right * axes.right[i] + down * axes.down[i];
+  return direction;
+}
+
 const uint8_t* pixel_towards(std::span<const Image> faces, const Direction& direction) {
   const auto* axes = std::max_element(kCubeFaces.begin(), kCubeFaces.end(), [&](const FaceAxes& a, const FaceAxes& b) {
     return dot(a.out, direction) < dot(b.out, direction);
@@ -48,15 +58,6 @@ const Sheet* sheet_of(Extent extent) {
 }
 
 }  // namespace
-
-Direction direction_of(int face, double x, double y, int size) {
-  const FaceAxes& axes = kCubeFaces[face];
-  const double right = (2 * x + 1.0) / size - 1;
-  const double down = (2 * y + 1.0) / size - 1;
-  Direction direction;
-  for (size_t i = 0; i < 3; ++i) direction[i] = axes.out[i] + right * axes.right[i] + down * axes.down[i];
-  return direction;
-}
 
 std::optional<Extent> cube_face_size(Extent extent) {
   const Sheet* sheet = sheet_of(extent);

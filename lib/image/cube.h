@@ -29,9 +29,6 @@ inline constexpr std::array<FaceAxes, 6> kCubeFaces = {{
     {{0, 0, -1}, {-1, 0, 0}, {0, -1, 0}},
 }};
 
-/// Through the centre of a pixel, which may lie outside the face or between others. Its length is not 1.
-Direction direction_of(int face, double x, double y, int size);
-
 /// The size of the faces in a cross (4:3 or 3:4), a strip (6:1 or 1:6) or an equirectangular panorama (2:1). Empty for
 /// any other proportions.
 std::optional<Extent> cube_face_size(Extent extent);

@@ -15,7 +15,7 @@ struct Grade {
   uint8_t samples;
 };
 /// Chosen so that the light of Blender's eight studio HDRIs, and of a sun of one pixel, is kept to within 1%.
-constexpr Grade kLamp = {1.0 / 50000, 3}, kSun = {1.0 / 1000, 12};
+constexpr Grade kLamp = {1.0 / 50000, 3}, kSun = {1.0 / 1000, Highlights::kMostSamples};
 /// In a small panorama every pixel has a large share. A highlight also stands out by this many times the mean.
 constexpr double kLeastContrast = 2;
 

@@ -7,19 +7,23 @@
 #include <cstdint>
 #include <vector>
 
+#include "image/panorama_places.h"
 #include "texbake/image.h"
 
 namespace texbake {
 
 class Highlights {
  public:
+  static constexpr uint8_t kMostSamples = 12;
+
   /// Only a panorama of floats has any.
   explicit Highlights(const Image& panorama);
 
-  /// How many samples each way a pixel needs whose centre lies so many widths across, and so many heights down.
-  int samples_at(double across, double down) const {
-    const std::vector<uint8_t>& row = rows_[std::min(static_cast<size_t>(down * height_), rows_.size() - 1)];
-    return row.empty() ? 1 : row[static_cast<size_t>(across * 2 * height_) % row.size()];
+  /// How many samples each way a pixel needs whose centre lies there.
+  int samples_at(PanoramaPlace place) const {
+    const int y = std::min(static_cast<int>(place.down * static_cast<float>(height_)), height_ - 1);
+    const std::vector<uint8_t>& row = rows_[y];
+    return row.empty() ? 1 : row[static_cast<size_t>(place.across * static_cast<float>(row.size())) % row.size()];
   }
 
  private:

@@ -33,14 +33,19 @@ struct Sums {
 Sums sum_of_row(std::span<const Image> faces, int row) {
   const int size = faces.front().width();
   Sums sums;
+  std::vector<FaceTexel> texels(size);
   for (int column = 0; column < size; ++column) {
-    const FaceTexel texel = face_texel(column, row, size);
-    sums.solid_angle += 6.0 * texel.solid_angle;
-    for (int face = 0; face < 6; ++face) {
-      const auto [x, y, z] = FaceFrame(face)(texel.direction);
+    texels[column] = face_texel(column, row, size);
+    sums.solid_angle += 6.0 * texels[column].solid_angle;
+  }
+  for (int face = 0; face < 6; ++face) {
+    const FaceFrame to_cube(face);
+    const Rgb* radiance = faces[face].row<Rgb>(row);
+    for (int column = 0; column < size; ++column) {
+      const auto [x, y, z] = to_cube(texels[column].direction);
       const std::array<double, kCount> polynomials = {1, y, z, x, x * y, y * z, 3 * z * z - 1, x * z, x * x - y * y};
       for (size_t c = 0; c < 3; ++c) {
-        const double power = double{bounded(faces[face].row<Rgb>(row)[column][c])} * texel.solid_angle;
+        const double power = bounded(radiance[column][c]) * texels[column].solid_angle;
         for (size_t i = 0; i < kCount; ++i) sums.moments[c][i] += power * polynomials[i];
       }
     }

@@ -17,7 +17,8 @@ struct Moments {
 
 /// Where a leaf's texels lie, which is the same on every face.
 struct LeafShape {
-  LeafShape(int left, int top, Extent extent, int face_size) {
+  LeafShape(int first_column, int first_row, int side, int face_size)
+      : left(first_column), top(first_row), extent{std::min(side, face_size - left), std::min(side, face_size - top)} {
     Vector3 sum;
     for (int y = 0; y < extent.height; ++y) {
       for (int x = 0; x < extent.width; ++x) {
@@ -38,6 +39,9 @@ struct LeafShape {
     spread = std::sqrt(squares / solid_angle);
   }
 
+  int left;
+  int top;
+  Extent extent;
   /// The offset from the middle times the solid angle, and then the solid angle.
   using Texel = std::array<float, 4>;
   std::array<Texel, size_t{LightTree::kLargestLeaf} * LightTree::kLargestLeaf> texels;
@@ -45,6 +49,28 @@ struct LeafShape {
   float solid_angle = 0;
   float spread = 0;
 };
+
+Cell leaf_of(const Image& face, const FaceFrame& to_cube, const LeafShape& shape) {
+  std::array<LeafShape::Texel, 3> sums = {};
+  const LeafShape::Texel* texel = shape.texels.data();
+  for (int row = 0; row < shape.extent.height; ++row) {
+    const Rgb* radiance = face.row<Rgb>(shape.top + row) + shape.left;
+    for (int column = 0; column < shape.extent.width; ++column, ++texel) {
+      for (size_t c = 0; c < 3; ++c) {
+        const float value = bounded(radiance[column][c]);
+        for (size_t i = 0; i < 4; ++i) sums[c][i] += value * (*texel)[i];
+      }
+    }
+  }
+  Moments moments;
+  for (size_t c = 0; c < 3; ++c) moments.of_channel[c] = {sums[c][0], sums[c][1], sums[c][2]};
+  const Rgb power = {sums[0][3], sums[1][3], sums[2][3]};
+  return {.light = {to_cube(shape.middle), shape.solid_angle, power},
+          .spread = shape.spread,
+          .imbalance = moments.imbalance(),
+          .brightness = brightness_of(power),
+          .is_leaf = true};
+}
 
 Cell merged(std::span<const Cell, 4> children) {
   Cell cell;
@@ -101,9 +127,7 @@ LightTree::LightTree(std::span<const Image> faces, int leaf_side)
   for (const Tier& tier : tiers) clear_overhang(tier);
   const Tier& leaves = tiers.back();
   parallel_rows(6 * size_ * leaf_side, leaves.side, [&](int first, int end) {
-    for (int y = first; y < end; ++y) {
-      for (int x = 0; x < leaves.side; ++x) make_leaves(leaves, x, y);
-    }
+    for (int y = first; y < end; ++y) make_leaves(leaves, y);
   });
   for (size_t i = tiers.size() - 1; i-- > 0;) {
     parallel_rows(6 * 4 * tiers[i].side, tiers[i].side, [&](int first, int end) {
@@ -120,32 +144,16 @@ void LightTree::clear_overhang(const Tier& tier) {
   }
 }
 
-void LightTree::make_leaves(const Tier& tier, int x, int y) {
-  const int left = x * leaf_side_;
-  const int top = y * leaf_side_;
-  const Extent extent = {std::min(leaf_side_, size_ - left), std::min(leaf_side_, size_ - top)};
-  const LeafShape shape(left, top, extent, size_);
+void LightTree::make_leaves(const Tier& tier, int y) {
+  std::vector<LeafShape> shapes;
+  shapes.reserve(tier.side);
+  for (int x = 0; x < tier.side; ++x) shapes.emplace_back(x * leaf_side_, y * leaf_side_, leaf_side_, size_);
+  // One face at a time, since the processor cannot prefetch the rows of all six at once.
   for (int face = 0; face < 6; ++face) {
-    std::array<LeafShape::Texel, 3> sums = {};
-    const LeafShape::Texel* texel = shape.texels.data();
-    for (int row = 0; row < extent.height; ++row) {
-      const Rgb* radiance = faces_[face].row<Rgb>(top + row) + left;
-      for (int column = 0; column < extent.width; ++column, ++texel) {
-        for (size_t c = 0; c < 3; ++c) {
-          const float value = bounded(radiance[column][c]);
-          for (size_t i = 0; i < 4; ++i) sums[c][i] += value * (*texel)[i];
-        }
-      }
+    for (int x = 0; x < tier.side; ++x) {
+      Cell& leaf = cells_[tier.index(face, x, y)] = leaf_of(faces_[face], FaceFrame(face), shapes[x]);
+      leaf.children = (static_cast<uint32_t>(face) * tier.side + y) * tier.side + x;
     }
-    Moments moments;
-    for (size_t c = 0; c < 3; ++c) moments.of_channel[c] = {sums[c][0], sums[c][1], sums[c][2]};
-    const Rgb power = {sums[0][3], sums[1][3], sums[2][3]};
-    cells_[tier.index(face, x, y)] = {.light = {FaceFrame(face)(shape.middle), shape.solid_angle, power},
-                                      .spread = shape.spread,
-                                      .imbalance = moments.imbalance(),
-                                      .brightness = brightness_of(power),
-                                      .children = (static_cast<uint32_t>(face) * tier.side + y) * tier.side + x,
-                                      .is_leaf = true};
   }
 }
 

@@ -64,7 +64,7 @@ class LightTree {
   /// From the roots to the leaves.
   static std::vector<Tier> tiers_for(int face_size, int leaf_side);
   void clear_overhang(const Tier& tier);
-  void make_leaves(const Tier& tier, int x, int y);
+  void make_leaves(const Tier& tier, int y);
   void make_parents(const Tier& tier, const Tier& finer, int y);
 
   std::span<const Image> faces_;

@@ -95,6 +95,11 @@ def test_a_sun_in_a_black_sky_gives_nothing_negative_and_loses_nothing():
         assert Sky(level).power.sum() == pytest.approx(Sky(top).power.sum(), rel=0.01)
 
 
+def test_a_sun_too_bright_for_the_codec_still_lights_the_rough_levels():
+    faces = daylight(unit(cube_points(64)), sun=500000)
+    check_level(levels_of(save_strip(faces), "--prefilter", "ggx", codec="rgba16f")[-1], Sky(faces), 1, 0.02, 0.1)
+
+
 def test_values_that_are_no_numbers_do_not_spread():
     faces = np.ones((6, 16, 16, 3))
     faces[0, 3, 3], faces[1, 5, 5], faces[2, 7, 7] = np.nan, np.inf, 3e38
