@@ -14,7 +14,7 @@ namespace texbake::lighting {
 namespace {
 
 // The next five were chosen with tools/lighting_bench, on Blender's sunrise and forest, for the least time at an RMS
-// error under 0.5%.
+// error of about 0.5%.
 
 /// In the first cut, a cell's spread is at most this share of the distance over which the weight changes.
 constexpr float kCoarseSpread = 0.7f;
@@ -68,8 +68,8 @@ void LightCut::cut_by_size() {
   texel_count_ = 0;
   add_if_above_horizon(tree_.roots(), pending_);
   const float width = std::min(lobe_.width(), 1.0f);
-  for (size_t i = 0; i < pending_.size(); ++i) {
-    const auto [cell, gap] = pending_[i];
+  for (size_t next = 0; next < pending_.size();) {
+    const auto [cell, gap] = pending_[next++];
     if (!cell->is_leaf && cell->spread > kCoarseSpread * (width + gap)) {
       add_if_above_horizon(tree_.children_of(*cell), pending_);
     } else {
@@ -111,8 +111,8 @@ void LightCut::refine(Receivers& probes, float tolerance) {
   std::swap(pending_, cut_);
   cut_.clear();
   lights_.resize(texel_count_);
-  for (size_t i = 0; i < pending_.size(); ++i) {
-    const Seen seen = pending_[i];
+  for (size_t next = 0; next < pending_.size();) {
+    const Seen seen = pending_[next++];
     if (error_of(seen, sharpness, result) <= allowed) {
       cut_.push_back(seen);
     } else if (seen.cell->is_leaf) {

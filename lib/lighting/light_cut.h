@@ -34,6 +34,7 @@ class LightCut {
   float tolerance_;
   Vector3 middle_;
   float radius_ = 0;
+  /// A queue, which grows as it is walked.
   std::vector<Seen> pending_;
   std::vector<Seen> cut_;
   /// The texels of opened leaves, and then the cut's cells.

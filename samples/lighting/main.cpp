@@ -91,7 +91,8 @@ void write_image(const std::vector<float>& radiance, const std::string& path) {
   } else {
     output << "P6\n" << kWidth << ' ' << kHeight << "\n255\n";
     for (size_t row = kHeight; row-- > 0;) {
-      for (size_t i = 0; i < kRowSamples; ++i) output << for_display(radiance[row * kRowSamples + i]);
+      for (size_t i = 0; i < kRowSamples; ++i)
+        output.put(static_cast<char>(for_display(radiance[row * kRowSamples + i])));
     }
   }
   if (!output.flush()) throw std::runtime_error("cannot write " + path);

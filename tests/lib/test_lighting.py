@@ -155,7 +155,9 @@ def test_the_bytes_depend_on_neither_threads_nor_vectors():
     source = save_exr(daylight(panorama_directions(96)))
     results = set()
     for threads, simd in ((1, {}), (3, {}), (2, {"TEXBAKE_SIMD": "portable"})):
-        run(source, "--cube", "--prefilter", "ggx", "-e", "rgba32f", "-j", threads, "-o", "a.dds", "--sh", "a", env=simd)
+        run(
+            source, "--cube", "--prefilter", "ggx", "-e", "rgba32f", "-j", threads, "-o", "a.dds", "--sh", "a", env=simd
+        )
         run("brdf", "--size", 19, "-e", "rg32f", "-j", threads, "-o", "b.dds", env=simd)
         results.add(tuple(Path(name).read_bytes() for name in ("a.dds", "a", "b.dds")))
     assert len(results) == 1

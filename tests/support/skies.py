@@ -8,7 +8,7 @@ def unit(vectors):
 
 
 def cube_points(size):
-    """Texel centres on a cube whose faces lie at 1, by face, row and column, as OpenGL's specification lays them out."""
+    """Texel centres on a cube whose faces lie at 1, by face, row and column, as OpenGL lays them out."""
     t, s = (np.mgrid[:size, :size] + 0.5) * 2 / size - 1
     one = np.ones_like(s)
     faces = [(one, -t, -s), (-one, -t, s), (s, one, t), (s, -one, -t), (s, -t, one), (-s, -t, -one)]

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cmath>
+#include <numbers>
 #include <vector>
 
 #include "texbake/image.h"
@@ -29,7 +30,7 @@ inline Vector unit(const Vector& v) {
 /// GGX's distribution, given the square of the half vector's cosine.
 inline float ggx(float cosine_squared, float alpha) {
   const float denominator = cosine_squared * (alpha * alpha - 1) + 1;
-  return alpha * alpha / (3.14159265f * denominator * denominator);
+  return alpha * alpha / (std::numbers::pi_v<float> * denominator * denominator);
 }
 
 inline float alpha_of_level(int level, int levels) {

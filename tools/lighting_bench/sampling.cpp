@@ -23,7 +23,8 @@ struct Place {
 };
 
 inline Place place_of(float x, float y, float z) {
-  const float largest = std::max(std::max(std::abs(x), std::abs(y)), std::abs(z));
+  const float larger = std::max(std::abs(x), std::abs(y));
+  const float largest = std::max(larger, std::abs(z));
   const float scale = 1 / largest;
   // Flags as numbers, since the compiler gives up on choices here.
   const auto is_largest = [largest](float v) { return (1 + std::copysign(1.0f, std::abs(v) - largest)) / 2; };
