@@ -6,7 +6,11 @@ option(TEXBAKE_FUZZ "Link the fuzzers with libFuzzer; needs Clang" OFF)
 option(TEXBAKE_WERROR "Treat compiler warnings as errors" OFF)
 option(TEXBAKE_WITH_TIFF "Read TIFF, with libtiff" ON)
 option(TEXBAKE_WITH_WEBP "Read WebP, with libwebp" ON)
-option(TEXBAKE_WITH_OPENEXR_CXX "Read EXR files with DWA, B44 or chroma channels, with OpenEXR's C++ library" ON)
+option(TEXBAKE_WITH_ISAL "Read and write PNG with ISA-L, and otherwise with zlib-ng" ON)
+option(TEXBAKE_WITH_OPENEXR "Read and write EXR, with OpenEXR" ON)
+include(CMakeDependentOption)
+cmake_dependent_option(TEXBAKE_WITH_OPENEXR_CXX
+  "Read EXR files with DWA, B44 or chroma channels, with OpenEXR's C++ library" ON TEXBAKE_WITH_OPENEXR OFF)
 set(TEXBAKE_SIMD_TARGETS all CACHE STRING "Instruction sets to compile for: all, or avx2 or neon for quick builds")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -18,6 +22,10 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+if(MINGW)
+  enable_language(RC)
+endif()
 
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)

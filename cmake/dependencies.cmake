@@ -4,13 +4,6 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 pkg_check_modules(libxxhash REQUIRED IMPORTED_TARGET libxxhash)
 
-find_path(ASTCENC_INCLUDE_DIR astcenc.h REQUIRED)
-# libastcenc cannot say its version at run time.
-find_package(astcenc CONFIG QUIET)
-if(NOT astcenc_VERSION)
-  file(SHA1 ${ASTCENC_LIBRARY} astcenc_VERSION)
-endif()
-
 # Highway is used for its headers alone: see lib/simd/dispatch.h.
 find_path(HWY_INCLUDE_DIR hwy/highway.h REQUIRED)
 find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)

@@ -8,18 +8,30 @@ function(texbake_install_link folder link file)
   install(FILES ${PROJECT_BINARY_DIR}/links/${folder}/${link} DESTINATION ${folder})
 endfunction()
 
-# The modules, and the shared libraries that the archive carries, are in this folder.
-# RPATH, unlike RUNPATH, also finds those that they need in turn.
 set(carried_folder ${CMAKE_INSTALL_LIBDIR}/texbake)
-file(RELATIVE_PATH carried_from_program ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/texbake)
-set_property(TARGET texbake_cli APPEND PROPERTY INSTALL_RPATH $ORIGIN/${carried_from_program})
-set_target_properties(texbake_cli PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-target_link_options(texbake_cli PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--disable-new-dtags>)
-
 install(TARGETS texbake_cli EXPORT texbake-cli)
-set_target_properties(texbake_exr_module texbake_tiff_module PROPERTIES INSTALL_RPATH $ORIGIN INSTALL_RPATH_USE_LINK_PATH ON)
-install(TARGETS texbake_exr_module texbake_tiff_module DESTINATION ${carried_folder})
-texbake_install_link(${CMAKE_INSTALL_BINDIR} texturetool texbake)
+if(WIN32)
+  install(PROGRAMS $<TARGET_FILE:texbake_cli> TYPE BIN RENAME texturetool.exe)
+else()
+  texbake_install_link(${CMAKE_INSTALL_BINDIR} texturetool texbake)
+endif()
+
+if(TEXBAKE_LOADS_MODULES)
+  # The modules, and the shared libraries that the archive carries, are in that folder.
+  # RPATH, unlike RUNPATH, also finds those that they need in turn.
+  file(RELATIVE_PATH carried_from_program ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/texbake)
+  set_property(TARGET texbake_cli APPEND PROPERTY INSTALL_RPATH $ORIGIN/${carried_from_program})
+  set_property(TARGET texbake_exr_module texbake_tiff_module PROPERTY INSTALL_RPATH $ORIGIN)
+  target_link_options(texbake_cli PRIVATE LINKER:--disable-new-dtags)
+  # The build folder is laid out like an installed tree, so these paths hold there too. Otherwise CMake would make
+  # room for them with an empty entry, which stands for the working folder.
+  set_target_properties(texbake_exr_module texbake_tiff_module PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${carried_from_program})
+  set_target_properties(texbake_cli texbake_exr_module texbake_tiff_module PROPERTIES
+    BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS texbake_exr_module texbake_tiff_module DESTINATION ${carried_folder})
+endif()
+
 install(TARGETS texbake texbake_formats EXPORT texbake-libraries)
 install(DIRECTORY lib/include/ formats/include/ DESTINATION include)
 
@@ -27,13 +39,16 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/texbake)
 install(EXPORT texbake-cli NAMESPACE texbake:: DESTINATION ${package_folder})
 install(EXPORT texbake-libraries NAMESPACE texbake:: DESTINATION ${package_folder})
 write_basic_package_version_file(texbake-config-version.cmake COMPATIBILITY SameMinorVersion)
-file(WRITE ${PROJECT_BINARY_DIR}/texbake-features.cmake
-  "set(TEXBAKE_WITH_TIFF ${TEXBAKE_WITH_TIFF})\nset(TEXBAKE_WITH_WEBP ${TEXBAKE_WITH_WEBP})\n")
+set(features)
+foreach(feature IN ITEMS TIFF WEBP ISAL OPENEXR)
+  string(APPEND features "set(TEXBAKE_WITH_${feature} ${TEXBAKE_WITH_${feature}})\n")
+endforeach()
+file(WRITE ${PROJECT_BINARY_DIR}/texbake-features.cmake "${features}")
 install(FILES ${PROJECT_BINARY_DIR}/texbake-features.cmake DESTINATION ${package_folder})
 install(FILES cmake/texbake-config.cmake cmake/linked_libraries.cmake cmake/texbake_add_textures.cmake
   ${PROJECT_BINARY_DIR}/texbake-config-version.cmake DESTINATION ${package_folder})
 
-if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
+if(TEXBAKE_HAS_MANUAL)
   set(manual ${PROJECT_BINARY_DIR}/manual)
   set(bash_folder ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
   set(fish_folder ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d)

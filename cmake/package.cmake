@@ -11,7 +11,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # What find_package(texbake) needs for the libraries.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
-  "pkgconf, libfmt-dev, libisal-dev, libzstd-dev, libastcenc-dev, libopenexr-dev, libjpeg-dev, libtiff-dev, libwebp-dev")
+  "pkgconf, libfmt-dev, libisal-dev, libzstd-dev, libopenexr-dev, libjpeg-dev, libtiff-dev, libwebp-dev")
 
 # The script sees only variables whose names start with CPACK_.
 set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/finish_package.cmake)

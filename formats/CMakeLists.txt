@@ -9,11 +9,22 @@ target_include_directories(texbake_formats PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/internal>)
 target_include_directories(texbake_formats SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 target_link_libraries(texbake_formats PUBLIC texbake::texbake
-  PRIVATE fmt::fmt PkgConfig::libisal PkgConfig::libzstd PkgConfig::libjpeg OpenEXR::OpenEXRCore)
+  PRIVATE fmt::fmt PkgConfig::libzstd PkgConfig::libjpeg)
 
-foreach(feature IN ITEMS TIFF WEBP OPENEXR_CXX)
-  set_property(SOURCE images/tiff_module.cpp images/webp.cpp images/exr_module.cpp APPEND
-    PROPERTY COMPILE_DEFINITIONS $<$<BOOL:${TEXBAKE_WITH_${feature}}>:TEXBAKE_WITH_${feature}>)
+if(TEXBAKE_WITH_ISAL)
+  target_link_libraries(texbake_formats PRIVATE PkgConfig::libisal)
+else()
+  target_link_libraries(texbake_formats PRIVATE zlib-ng::zlib)
+endif()
+if(TEXBAKE_WITH_OPENEXR)
+  target_link_libraries(texbake_formats PRIVATE OpenEXR::OpenEXRCore)
+else()
+  texbake_leave_out(images/exr.cpp images/exr_context.cpp images/exr_layers.cpp images/exr_writer.cpp)
+endif()
+
+foreach(feature IN ITEMS TIFF WEBP OPENEXR OPENEXR_CXX ISAL)
+  set_property(SOURCE images/tiff_module.cpp images/webp.cpp images/exr_module.cpp images/exr_absent.cpp versions.cpp
+    deflate_isal.cpp deflate_zlib_ng.cpp APPEND PROPERTY COMPILE_DEFINITIONS $<$<BOOL:${TEXBAKE_WITH_${feature}}>:TEXBAKE_WITH_${feature}>)
 endforeach()
 if(TEXBAKE_WITH_WEBP)
   target_link_libraries(texbake_formats PRIVATE PkgConfig::libwebp)
@@ -21,6 +32,12 @@ endif()
 
 # Links a library that is slow to load, and builds the one file that uses it as a module too: see images/modules.h.
 function(texbake_add_module name is_wanted library)
+  if(is_wanted)
+    target_link_libraries(texbake_formats PRIVATE ${library})
+  endif()
+  if(NOT TEXBAKE_LOADS_MODULES)
+    return()
+  endif()
   set(module texbake_${name}_module)
   add_library(${module} MODULE images/${name}_module.cpp)
   set_target_properties(${module} PROPERTIES PREFIX "" OUTPUT_NAME texbake-${name}
@@ -28,11 +45,8 @@ function(texbake_add_module name is_wanted library)
   foreach(property IN ITEMS INCLUDE_DIRECTORIES COMPILE_DEFINITIONS COMPILE_OPTIONS)
     set_property(TARGET ${module} PROPERTY ${property} $<TARGET_PROPERTY:texbake_formats,${property}>)
   endforeach()
-  # The rest of texbake comes from the program.
-  target_link_options(${module} PRIVATE $<$<PLATFORM_ID:Darwin>:LINKER:-undefined,dynamic_lookup>)
   if(is_wanted)
     target_link_libraries(${module} PRIVATE ${library})
-    target_link_libraries(texbake_formats PRIVATE ${library})
   endif()
 endfunction()
 texbake_add_module(exr ${TEXBAKE_WITH_OPENEXR_CXX} OpenEXR::OpenEXR)
@@ -46,5 +60,6 @@ add_dependencies(texbake_formats texbake_source_hash)
 # stb_image states its version only in a comment.
 file(SHA1 ${STB_INCLUDE_DIR}/stb_image.h stb_image_hash)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${STB_INCLUDE_DIR}/stb_image.h)
-set_source_files_properties(versions.cpp PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/generated
-  COMPILE_DEFINITIONS "TEXBAKE_ASTCENC_VERSION=\"${astcenc_VERSION}\";TEXBAKE_STB_IMAGE_HASH=\"${stb_image_hash}\";TEXBAKE_JPEG_VERSION=\"${libjpeg_VERSION}\";TEXBAKE_TIFF_VERSION=\"${libtiff_VERSION}\";TEXBAKE_WEBP_VERSION=\"${libwebp_libwebp_VERSION}\"")
+set_source_files_properties(versions.cpp PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/generated)
+set_property(SOURCE versions.cpp APPEND PROPERTY
+  COMPILE_DEFINITIONS "TEXBAKE_STB_IMAGE_HASH=\"${stb_image_hash}\";TEXBAKE_JPEG_VERSION=\"${libjpeg_VERSION}\";TEXBAKE_TIFF_VERSION=\"${libtiff_VERSION}\";TEXBAKE_WEBP_VERSION=\"${libwebp_libwebp_VERSION}\"")

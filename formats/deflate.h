@@ -1,14 +1,35 @@
 #pragma once
 
-// Deflate streams, through ISA-L.
+// Deflate streams, through ISA-L or, where that is not to be had, zlib-ng.
 
 #include <memory>
 
 #include "texbake/buffer.h"
 
-struct inflate_state;  // NOLINT(readability-identifier-naming): ISA-L's name.
-
 namespace texbake {
+
+/// What deflate_isal.cpp and deflate_zlib_ng.cpp each supply.
+namespace deflate_library {
+
+class Decoder {
+ public:
+  enum class Status : uint8_t { Going, Ended, Corrupt };
+
+  virtual ~Decoder() = default;
+  /// Drops from the front of each span what it has read or filled. Both are shorter than 4 GiB.
+  virtual Status step(Bytes& input, MutableBytes& output) = 0;
+};
+
+std::unique_ptr<Decoder> make_decoder(bool has_zlib_header);
+
+/// Compresses quickly, to whole bytes that refer to no earlier ones, so that the results can be joined. Returns the
+/// size. `output` must have room for an eighth more than `input`, and 1 KiB.
+size_t deflate_alone(Bytes input, bool is_last, MutableBytes output);
+
+uint32_t crc32(Bytes bytes, uint32_t before = 0);
+uint32_t adler32(Bytes bytes);
+
+}  // namespace deflate_library
 
 /// The most bytes that one compressed byte can stand for.
 inline constexpr size_t kBestDeflateRatio = 1032;
@@ -32,11 +53,12 @@ class Inflater {
  private:
   size_t inflate_into(MutableBytes output);
 
-  std::unique_ptr<inflate_state> state_;
+  std::unique_ptr<deflate_library::Decoder> decoder_;
   std::span<const Bytes> pieces_;
   Bytes unread_;
   size_t total_ = 0;
   bool has_failed_ = false;
+  bool has_ended_ = false;
 };
 
 /// Returns false unless the zlib stream is sound and fills `output` exactly.

@@ -1,8 +1,7 @@
-#include <isa-l/crc.h>
-
 #include <vector>
 
 #include "byte_io.h"
+#include "deflate.h"
 #include "fuzz.h"
 #include "texbake/formats/image_file.h"
 
@@ -15,7 +14,7 @@ void repair_png_checksums(std::vector<uint8_t>& file) {
   reader.seek(8);
   while (reader.remaining() > 0) {
     const Bytes chunk = reader.take(uint64_t{reader.u32()} + 4);
-    const uint32_t checksum = crc32_gzip_refl(0, chunk.data(), chunk.size());
+    const uint32_t checksum = deflate_library::crc32(chunk);
     reader.u32();
     for (size_t i = 0; i < 4; ++i) file[reader.position() - 1 - i] = static_cast<uint8_t>(checksum >> 8 * i);
   }

@@ -6,9 +6,7 @@ target_include_directories(texbake PUBLIC
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
 # Headers that the project's own parts share, and that are not installed.
 target_include_directories(texbake PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/internal>)
-target_include_directories(texbake SYSTEM PRIVATE ${ASTCENC_INCLUDE_DIR})
-target_link_libraries(texbake PRIVATE fmt::fmt Threads::Threads texbake::astcenc)
-target_compile_definitions(texbake PRIVATE ASTCENC_DYNAMIC_LIBRARY)
+target_link_libraries(texbake PRIVATE fmt::fmt Threads::Threads)
 set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS TEXBAKE_VERSION="${PROJECT_VERSION}")
 
 texbake_use_highway(texbake)

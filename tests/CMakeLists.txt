@@ -8,7 +8,7 @@ target_compile_options(texbake_tests PRIVATE -O0)
 add_test(NAME library COMMAND texbake_tests)
 
 # The program, with faults that tests can turn on.
-set_source_files_properties(failing/faults.cpp PROPERTIES HEADER_FILE_ONLY ON)
+texbake_leave_out(failing/faults.cpp)
 add_subdirectory(failing)
 
 # Debian's Python packages belong to Debian's interpreter, which need not be the first on the PATH.

@@ -14,10 +14,12 @@
 #include "container_limits.h"
 #include "files.h"
 #include "help.h"
+#include "platform.h"
 #include "texbake/parse.h"
 #include "texbake/text.h"
 #include "texbake/threads.h"
 #include "texbake/version.h"
+#include "wildcards.h"
 
 namespace texbake::cli {
 namespace {
@@ -70,6 +72,13 @@ void check_names_are_not_empty(const Arguments& arguments) {
     throw UsageError("the name of an input is empty; fill it in or remove it");
 }
 
+void check_paths_are_supported(const Arguments& arguments) {
+  std::error_code was_removed;
+  check_path_is_supported(std::filesystem::current_path(was_removed).string());
+  for (const std::string& input : arguments.inputs) check_path_is_supported(input);
+  for (const Option& option : arguments.options) check_path_is_supported(option.value);
+}
+
 }  // namespace
 
 std::optional<Arguments> parse_arguments(const Command& command, const std::vector<std::string>& words) {
@@ -91,7 +100,7 @@ std::optional<Arguments> parse_arguments(const Command& command, const std::vect
   for (const std::string& word : app.remaining()) {
     if (word != "--") throw_unknown_option(command, word);
   }
-  Arguments arguments = {inputs->results()};
+  Arguments arguments = {kIsWindows ? expand_wildcards(inputs->results()) : inputs->results()};
   std::map<const CLI::Option*, size_t> uses;
   for (const CLI::Option* option : app.parse_order()) {
     if (option == inputs) continue;
@@ -99,6 +108,7 @@ std::optional<Arguments> parse_arguments(const Command& command, const std::vect
   }
   check_input_count(command, arguments);
   check_names_are_not_empty(arguments);
+  check_paths_are_supported(arguments);
   return arguments;
 }
 

@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
-#include <memory>
+#include <mutex>
+#include <random>
 #include <system_error>
 
 #include "platform.h"
@@ -19,8 +20,6 @@ namespace fs = std::filesystem;
 
 /// A little more than the largest texture that the library allows.
 constexpr size_t kMaxFileBytes = (size_t{1} << 33) + (1 << 20);
-
-using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
 [[noreturn]] void throw_errno() { throw std::system_error(errno, std::generic_category()); }
 
@@ -56,7 +55,7 @@ Buffer read_in_pieces(std::FILE* file, size_t size) {
 Buffer read_path(const std::string& path) {
   constexpr size_t kGuessForPipes = 1 << 16;
   if (path == kStandardStream) return read_stream(stdin, kGuessForPipes);
-  const File file(std::fopen(path.c_str(), "rb"), std::fclose);
+  const File file = open_file(path, "rb");
   if (file == nullptr) throw_errno();
   std::error_code has_no_size;
   const uintmax_t size = fs::file_size(path, has_no_size);
@@ -79,8 +78,10 @@ bool is_standard_output(const std::string& path) { return path == kStandardStrea
 bool is_same_file(const std::string& a, const std::string& b) {
   if (a == kStandardStream || b == kStandardStream) return false;
   std::error_code ignored;
-  return fs::equivalent(a, b, ignored) ||
-         fs::absolute(a, ignored).lexically_normal() == fs::absolute(b, ignored).lexically_normal();
+  const auto full_name = [&](const std::string& path) {
+    return comparable_name(fs::absolute(path, ignored).lexically_normal());
+  };
+  return fs::equivalent(a, b, ignored) || full_name(a) == full_name(b);
 }
 
 }  // namespace
@@ -98,7 +99,8 @@ Buffer read_file(const std::string& path) {
 std::optional<Buffer> try_read_file(const std::string& path, size_t size) {
   std::error_code error;
   size = std::min<uintmax_t>(size, fs::file_size(path, error));
-  const File file(error || size > kMaxFileBytes ? nullptr : std::fopen(path.c_str(), "rb"), std::fclose);
+  if (error || size > kMaxFileBytes) return std::nullopt;
+  const File file = open_file(path, "rb");
   if (file == nullptr) return std::nullopt;
   const Buffer buffer(size);
   const size_t count = std::fread(buffer.data(), 1, size, file.get());
@@ -110,7 +112,7 @@ void create_parent_folders(const std::string& path) {
   std::error_code error;
   if (!folder.empty()) fs::create_directories(folder, error);
   if (error)
-    throw Error(Code::CannotWrite, phrase("{}: cannot create the folder: {}", folder.string(), error.message()),
+    throw Error(Code::CannotWrite, phrase("{}: cannot create the folder: {}", folder.generic_string(), error.message()),
                 remedy_for_writing(error));
 }
 
@@ -145,6 +147,13 @@ void remove_file(const std::string& path) {
 }
 
 void print(std::string_view text) { write_file(std::string(kStandardStream), as_bytes(text)); }
+
+std::string random_name() {
+  static std::mutex mutex;
+  static std::random_device random;
+  const std::scoped_lock lock(mutex);
+  return fmt::format("{:08x}{:08x}", random(), random());
+}
 
 std::string extension_of(const std::string& path) {
   const std::string extension = fs::path(path).extension().string();

@@ -33,6 +33,9 @@ void remove_file(const std::string& path);
 /// Writes to standard output, and throws if that fails.
 void print(std::string_view text);
 
+/// Sixteen hexadecimal digits that no other run will choose.
+std::string random_name();
+
 /// Lower case, without the dot.
 std::string extension_of(const std::string& path);
 

@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -8,9 +7,7 @@
 
 int main(int argc, char** argv) {
   using namespace texbake::cli;
-  set_up_signals();
-  set_up_allocator();
-  const std::string program = argc > 0 ? argv[0] : "";
-  const std::vector<std::string> words(argv + std::min(argc, 1), argv + argc);
-  return static_cast<int>(run_command_line(in_our_spelling(program, words)));
+  set_up_process();
+  const std::vector<std::string> words = command_words(argc, argv);
+  return static_cast<int>(run_command_line(in_our_spelling(words.front(), {words.begin() + 1, words.end()})));
 }

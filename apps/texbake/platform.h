@@ -1,32 +1,53 @@
 #pragma once
 
-// All that the program needs beyond standard C++. Porting it means writing platform.cpp again.
+// All that the program needs beyond standard C++. platform_posix.cpp and platform_windows.cpp each supply it.
+// Text is UTF-8 on Windows too, in std::filesystem::path::string as well.
 
 #include <cstdio>
 #include <filesystem>
+#include <memory>
 #include <string>
+#include <vector>
 
 #include "texbake/buffer.h"
 
 namespace texbake::cli {
 
-/// Makes an interrupt wait for temporary files to go, and a file size limit fail a write instead of ending the run.
-void set_up_signals();
+#ifdef _WIN32
+inline constexpr bool kIsWindows = true;
+#else
+inline constexpr bool kIsWindows = false;
+#endif
 
-/// Has the allocator keep freed memory for the next band or file, since fresh pages cost more than filling them.
-void set_up_allocator();
+/// Readies signals, the allocator and the standard streams for a program that writes files.
+void set_up_process();
 
-/// Reads from a position without moving the file's own, so that several threads can at once. Returns how many bytes
-/// there were. Throws std::system_error.
+/// The program's name, which may be empty, and its arguments.
+std::vector<std::string> command_words(int argc, char** argv);
+
+using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+/// As std::fopen and std::tmpfile.
+File open_file(const std::filesystem::path& path, const char* mode);
+File open_temporary_file();
+
+/// Reads from a position, whatever the file's own, so that several threads can at once. Returns how many bytes there
+/// were. Throws std::system_error.
 size_t read_at(std::FILE* file, size_t position, MutableBytes bytes);
 
+/// The same for any two paths that differ only in ways which this system's usual file system ignores: letter case on
+/// Windows and macOS, and the kind of slash on Windows.
+std::string comparable_name(const std::filesystem::path& path);
+
+/// Throws UsageError if the text is a path that this build's std::filesystem would take for another.
+void check_path_is_supported(const std::string& text);
+
+/// And obeys escape sequences.
 bool stderr_is_terminal();
 
-/// Loads one of the program's modules for good, and finds a function in it. Throws Error if either is missing.
+/// Only on Linux. Loads one of the program's modules for good, and finds a function in it. Throws Error if either is
+/// missing.
 void* module_function(const std::string& module, const char* name);
-
-/// Sixteen hexadecimal digits that no other run will choose.
-std::string random_name();
 
 /// Whether the path is a name for a stream that the program has open, as /dev/stdout is.
 bool names_open_stream(const std::filesystem::path& path);
@@ -51,12 +72,16 @@ class PendingFile {
   void commit();
 
  private:
-  void claim_temporary_name();
-
   std::filesystem::path path_;
   std::filesystem::path temporary_;
+#ifdef _WIN32
+  void* handle_ = nullptr;
+#else
+  void claim_temporary_name();
+
   int descriptor_ = -1;
   bool is_nameless_ = false;
+#endif
 };
 
 }  // namespace texbake::cli

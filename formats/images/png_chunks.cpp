@@ -1,10 +1,10 @@
 #include "images/png_chunks.h"
 
 #include <fmt/core.h>
-#include <isa-l/crc.h>
 
 #include <array>
 
+#include "deflate.h"
 #include "images/readers.h"
 
 namespace texbake {
@@ -55,7 +55,7 @@ constexpr size_t kTypeBytes = 4, kChecksumBytes = 4;
 /// `chunk` begins with its type, and its checksum follows it.
 bool has_right_checksum(Bytes chunk) {
   ByteReader stated({chunk.data() + chunk.size(), kChecksumBytes}, "PNG", Endian::Big);
-  return stated.u32() == crc32_gzip_refl(0, chunk.data(), chunk.size());
+  return stated.u32() == deflate_library::crc32(chunk);
 }
 
 }  // namespace

@@ -1,13 +1,9 @@
 // Bands of rows are deflated side by side. Each is a run of whole blocks that refers to no other, so together they are
 // one stream, and the same on any number of threads.
 
-#include <isa-l/crc.h>
-#include <isa-l/igzip_lib.h>
-
 #include <algorithm>
-#include <memory>
-#include <stdexcept>
 
+#include "deflate.h"
 #include "images/readers.h"
 #include "texbake/streaming.h"
 #include "texbake/threads.h"
@@ -16,8 +12,7 @@ namespace texbake {
 namespace {
 
 void add_chunk(ByteWriter& file, std::string_view type, Bytes content) {
-  const uint32_t checksum =
-      crc32_gzip_refl(crc32_gzip_refl(0, as_bytes(type).data(), type.size()), content.data(), content.size());
+  const uint32_t checksum = deflate_library::crc32(content, deflate_library::crc32(as_bytes(type)));
   file.u32(content.size()).text(type).append(content).u32(checksum);
 }
 
@@ -40,20 +35,7 @@ Buffer filtered(const Image& rows) {
 Buffer deflated(const Buffer& rows, bool is_last) {
   constexpr size_t kRoomForHeaders = 1024;
   const Buffer output(rows.size() + rows.size() / 8 + kRoomForHeaders);
-  const Buffer tables(ISAL_DEF_LVL1_DEFAULT);
-  const auto stream = std::make_unique<isal_zstream>();
-  isal_deflate_stateless_init(stream.get());
-  stream->level = 1;
-  stream->level_buf = tables.data();
-  stream->level_buf_size = tables.size();
-  stream->flush = is_last ? NO_FLUSH : FULL_FLUSH;
-  stream->end_of_stream = is_last ? 1 : 0;
-  stream->next_in = rows.data();
-  stream->avail_in = rows.size();
-  stream->next_out = output.data();
-  stream->avail_out = output.size();
-  if (isal_deflate_stateless(stream.get()) != COMP_OK) throw std::logic_error("deflate needed more room than it can");
-  return output.first(stream->total_out);
+  return output.first(deflate_library::deflate_alone(rows.bytes(), is_last, output.bytes()));
 }
 
 struct Band {
@@ -98,7 +80,7 @@ void write_png(const LazyImage& image, const ByteSink& sink) {
       const int first = top + static_cast<int>(i) * band_rows;
       const int end = std::min(image.height(), first + band_rows);
       const Buffer rows = filtered(bytes.rows(first, end));
-      bands[i].adler = isal_adler32(1, rows.data(), rows.size());
+      bands[i].adler = deflate_library::adler32(rows.bytes());
       bands[i].size = rows.size();
       add_chunk(bands[i].chunk, "IDAT", deflated(rows, end == image.height()).bytes());
     });

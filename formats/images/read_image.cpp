@@ -65,9 +65,9 @@ Diagnostic only_first_read(std::string_view kind, std::string_view unit) {
           "export each that you need by itself"};
 }
 
-void throw_missing_library(std::string_view kind, std::string_view library) {
+void throw_missing_library(std::string_view kind, std::string_view library, std::string_view other_kind) {
   throw Error(Code::UnsupportedFile, phrase("this texbake was built without {}, which {} files need", library, kind),
-              "build it with that library, or export the image as PNG");
+              phrase("build it with that library, or export the image as {}", other_kind));
 }
 
 Image without_padding_for_alpha(const Image& image) {

@@ -45,7 +45,8 @@ ImageSize peek_tga_size(Bytes start);
 
 /// `unit` is such as "frame".
 Diagnostic only_first_read(std::string_view kind, std::string_view unit);
-[[noreturn]] void throw_missing_library(std::string_view kind, std::string_view library);
+[[noreturn]] void throw_missing_library(std::string_view kind, std::string_view library,
+                                        std::string_view other_kind = "PNG");
 
 /// For files that do not declare alpha. Many programs save it there all the same, but a fourth byte that is 0 in every
 /// pixel is only padding.

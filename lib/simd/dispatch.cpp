@@ -9,27 +9,64 @@
 #include "texbake/error.h"
 #include "texbake/version.h"
 
+#ifdef _MSC_VER
+#include <intrin.h>
+#elif defined(__x86_64__)
+#include <cpuid.h>
+#include <immintrin.h>
+#endif
+
 namespace texbake::simd {
 namespace {
 
 constexpr std::array<std::string_view, 5> kNames = {"avx512", "avx2", "sse4", "neon", "portable"};
 
-/// Each test covers the features that Highway compiles that target with.
-bool cpu_has(Target target) {
-#ifdef __x86_64__
-  const bool sse4 = __builtin_cpu_supports("sse4.1") && __builtin_cpu_supports("sse4.2");
-  const bool avx2 = sse4 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
-                    __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("fma");
-  const bool avx512 = avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
-                      __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw");
-  if (target == Target::Avx512) return avx512;
-  if (target == Target::Avx2) return avx2;
-  if (target == Target::Sse4) return sse4;
-#elif defined(__aarch64__)
-  if (target == Target::Neon) return true;
+#if defined(__x86_64__) || defined(_M_X64)
+/// EAX, EBX, ECX and EDX.
+std::array<uint32_t, 4> cpuid(int leaf) {
+  std::array<uint32_t, 4> registers = {};
+#ifdef _MSC_VER
+  __cpuidex(reinterpret_cast<int*>(registers.data()), leaf, 0);
+#else
+  __cpuid_count(leaf, 0, registers[0], registers[1], registers[2], registers[3]);
 #endif
-  return target == Target::Portable;
+  return registers;
 }
+
+/// The register XCR0: a bit for each kind of register that the system saves for its threads.
+#ifdef __GNUC__
+[[gnu::target("xsave")]]
+#endif
+uint64_t
+saved_registers() {
+  return _xgetbv(0);
+}
+
+bool has_bits(uint64_t word, std::initializer_list<int> bits) {
+  return std::all_of(bits.begin(), bits.end(), [&](int bit) { return (word >> bit & 1) != 0; });
+}
+
+/// Each test covers the features that Highway compiles that target with.
+Target best_target() {
+  constexpr int kFma = 12, kSse41 = 19, kSse42 = 20, kOsSaves = 27, kAvx = 28, kF16c = 29;
+  constexpr int kBmi = 3, kAvx2 = 5, kBmi2 = 8, kAvx512F = 16, kAvx512Dq = 17, kAvx512Bw = 30, kAvx512Vl = 31;
+  constexpr int kXmm = 1, kYmm = 2, kMasks = 5, kZmm = 6, kMoreZmm = 7;
+  const uint32_t basic = cpuid(1)[2];
+  if (!has_bits(basic, {kSse41, kSse42})) return Target::Portable;
+  // A processor with XSAVE has leaves up to 13.
+  if (!has_bits(basic, {kOsSaves, kAvx, kFma, kF16c})) return Target::Sse4;
+  const uint32_t extended = cpuid(7)[1];
+  const uint64_t saved = saved_registers();
+  if (!has_bits(extended, {kAvx2, kBmi, kBmi2}) || !has_bits(saved, {kXmm, kYmm})) return Target::Sse4;
+  const bool has_avx512 =
+      has_bits(extended, {kAvx512F, kAvx512Dq, kAvx512Bw, kAvx512Vl}) && has_bits(saved, {kMasks, kZmm, kMoreZmm});
+  return has_avx512 ? Target::Avx512 : Target::Avx2;
+}
+#elif defined(__aarch64__) || defined(_M_ARM64)
+Target best_target() { return Target::Neon; }
+#else
+Target best_target() { return Target::Portable; }
+#endif
 
 Target detect_target() {
   const char* limit = std::getenv("TEXBAKE_SIMD");
@@ -40,8 +77,9 @@ Target detect_target() {
       throw UsageError(fmt::format("TEXBAKE_SIMD is '{}'; set it to avx512, avx2, sse4, neon or portable", limit));
     }
   }
-  while (!cpu_has(static_cast<Target>(index))) ++index;
-  return static_cast<Target>(index);
+  const Target best = best_target();
+  const Target allowed = std::max(best, static_cast<Target>(index));
+  return allowed == Target::Neon && best != Target::Neon ? Target::Portable : allowed;
 }
 
 }  // namespace

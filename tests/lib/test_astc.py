@@ -1,4 +1,4 @@
-"""Our LDR ASTC encoder, judged by Mesa, libastcenc and Arm's astcenc program."""
+"""Our LDR ASTC encoder, judged by Mesa, our decoder and Arm's astcenc program."""
 
 import subprocess
 
@@ -46,7 +46,7 @@ def medley():
 
 
 @pytest.mark.parametrize("footprint", FOOTPRINTS)
-def test_mesa_and_libastcenc_agree_on_our_blocks(footprint):
+def test_mesa_and_our_decoder_agree_on_our_blocks(footprint):
     picture, scores = medley(), []
     for quality, label in ((1, "--linear"), (3, "--srgb"), (6, "--linear")):
         decoded = through_mesa(picture, footprint, "-q", quality, label, "--role", "data")

@@ -48,16 +48,16 @@ def test_the_archive_carries_its_libraries_and_their_licences():
     check_programs(prefix)
     loaded = dict(re.findall(r"lib([\w+]+)\.so\S* => (\S+)", run(prefix / "bin/texbake", program="ldd").stdout))
     from_system = {name for name, path in loaded.items() if not path.startswith(str(prefix))}
-    assert "astcenc" in loaded and from_system <= {"c", "m", "gcc_s", "stdc++"}
+    assert "zstd" in loaded and from_system <= {"c", "m", "gcc_s", "stdc++"}
     notices = prefix / "share/doc/texbake/third-party"
     names = " ".join(os.listdir(notices))
-    assert all(name in names for name in ("astcenc", "zstd", "hwy", "stb", "cli11", "json", "toml"))
+    assert all(name in names for name in ("isal", "zstd", "hwy", "stb", "cli11", "json", "toml"))
     assert "Apache License" in (notices / "common-licenses/Apache-2.0").read_text()
 
 
 def test_the_debian_package_depends_on_its_libraries():
     package = pack("DEB", "*.deb")
-    assert "libastcenc" in run("--field", package, "Depends", program="dpkg-deb").stdout
+    assert "libisal" in run("--field", package, "Depends", program="dpkg-deb").stdout
     run("--extract", package, "root", program="dpkg-deb")
     check_programs(Path("root/usr"))
     assert {path.name for path in Path("root").rglob("*.so*")} == {"texbake-exr.so", "texbake-tiff.so"}

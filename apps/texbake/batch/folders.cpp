@@ -95,7 +95,7 @@ Batch folder_batch(const Arguments& arguments) {
         is_tree ? list_images(input, {output}, &batch.dependencies) : std::vector{fs::path(input).filename().string()};
     if (names.empty()) complain(input + ": there are no images in this folder");
     for (const std::string& name : names) {
-      batch.sources.push_back(is_tree ? (fs::path(input) / name).string() : input);
+      batch.sources.push_back(is_tree ? (fs::path(input) / name).generic_string() : input);
       mirrored.push_back(name);
     }
   }
@@ -103,8 +103,9 @@ Batch folder_batch(const Arguments& arguments) {
     std::vector jobs = {model};
     Job& job = jobs.front().job;
     job.inputs = {sources[source]};
-    job.output =
-        (fs::path(job.output) / mirrored[source]).replace_extension(extension_for(job.recipe, all_headers())).string();
+    job.output = (fs::path(job.output) / mirrored[source])
+                     .replace_extension(extension_for(job.recipe, all_headers()))
+                     .generic_string();
     return jobs;
   };
   return batch;

@@ -32,7 +32,7 @@ struct Search {
   }
 
   void enter(const fs::path& folder, const std::string& prefix) {
-    folders.push_back(folder.string());
+    folders.push_back(folder.generic_string());
     excluded.push_back(folder.string());
     std::error_code error;
     for (fs::directory_iterator entry(folder, error); entry != fs::end(entry); entry.increment(error)) {

@@ -56,14 +56,16 @@ std::string Ledger::relative(const std::string& path) const {
   return fs::path(path).lexically_proximate(home_.lexically_normal()).generic_string();
 }
 
-std::string Ledger::resolved(const std::string& path) const { return (home_ / path).lexically_normal().string(); }
+std::string Ledger::resolved(const std::string& path) const {
+  return (home_ / path).lexically_normal().generic_string();
+}
 
 /// A failure here goes unsaid. It matters only if the run is killed too, and `save` reports the same trouble.
 void Ledger::add_to_journal(const std::string& output, const Entry& entry) {
   if (journal_ == nullptr) {
     std::error_code ignored;
     fs::create_directories(folder_, ignored);
-    journal_.reset(std::fopen(fs::path(own_list_).concat(kJournalExtension).string().c_str(), "wb"));
+    journal_ = open_file(fs::path(own_list_).concat(kJournalExtension), "wb");
     if (journal_ == nullptr) return;
   }
   const std::string text = entry_text(output, entry.source, entry.content_hash);
@@ -94,11 +96,17 @@ bool Ledger::has(const std::string& output, const std::string& content_hash) con
 }
 
 void Ledger::prune(const std::function<bool(const std::string&, const std::string&)>& is_wanted, bool dry_run) {
-  const size_t dropped = std::erase_if(entries_, [&](const auto& item) {
-    const std::string output = resolved(item.first);
-    for (const Entry& entry : item.second) {
-      if (fs::exists(resolved(entry.source)) || is_wanted(output, resolved(entry.source))) return false;
+  // Where letter case does not count, one file may have entries under several names.
+  std::set<std::string> kept;
+  for (const auto& [name, entries] : entries_) {
+    for (const Entry& entry : entries) {
+      if (fs::exists(resolved(entry.source)) || is_wanted(resolved(name), resolved(entry.source)))
+        kept.insert(comparable_name(name));
     }
+  }
+  const size_t dropped = std::erase_if(entries_, [&](const auto& item) {
+    if (kept.contains(comparable_name(item.first))) return false;
+    const std::string output = resolved(item.first);
     const std::optional<Buffer> content = try_read_file(output);
     if (!content || !has(output, hash_of(content->bytes()))) return true;
     if (!dry_run) remove_file(output);

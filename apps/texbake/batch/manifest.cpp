@@ -8,6 +8,7 @@
 
 #include "batch/toml.h"
 #include "files.h"
+#include "platform.h"
 #include "texbake/targets.h"
 #include "texbake/text.h"
 
@@ -66,6 +67,7 @@ class Reader {
     if (std::any_of(text.begin(), text.end(), [](unsigned char c) { return c < ' '; })) {
       fail(node, key + " holds a control character; a backslash in double quotes is an escape, so use forward slashes");
     }
+    check_path_is_supported(text);
     return with_forward_slashes(text);
   }
 

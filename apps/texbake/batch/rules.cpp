@@ -62,10 +62,10 @@ class Tree {
         source_((home_ / manifest_.source).lexically_normal()) {
     std::vector<std::string> outputs;
     for (const auto* list : {&manifest_.targets, &targets_}) {
-      for (const ManifestTarget& target : *list) outputs.push_back(output_folder(target.name).string());
+      for (const ManifestTarget& target : *list) outputs.push_back(output_folder(target.name).generic_string());
     }
-    outputs.push_back(output_folder("").string());
-    names_ = list_images(source_.string(), outputs, &folders);
+    outputs.push_back(output_folder("").generic_string());
+    names_ = list_images(source_.generic_string(), outputs, &folders);
     for (const std::string& name : names_) by_lower_case_.emplace(to_lower(name), &name);
     find_consumed_files();
   }
@@ -122,9 +122,10 @@ class Tree {
                       [&](const std::string& name) { return stem_for(rule, name).has_value(); }))
         continue;
       complain(fmt::format("{}: the rule for \"{}\" matches nothing in {}", rule.place, rule.patterns.front(),
-                           source_.string()));
+                           source_.generic_string()));
     }
-    if (names_.empty()) complain(fmt::format("{}: there are no images in {}", manifest_.path, source_.string()));
+    if (names_.empty())
+      complain(fmt::format("{}: there are no images in {}", manifest_.path, source_.generic_string()));
   }
 
  private:
@@ -152,7 +153,7 @@ class Tree {
     return (home_ / replaced(manifest_.output.option.value, "{target}", target)).lexically_normal();
   }
 
-  std::string path_of(const std::string& name) const { return (source_ / name).lexically_normal().string(); }
+  std::string path_of(const std::string& name) const { return (source_ / name).lexically_normal().generic_string(); }
 
   /// A file that a rule names. Letter case may differ, as it may in patterns.
   std::string path_beside(const std::string& matched, const std::string& pattern, const std::string& stem) const {
@@ -221,7 +222,7 @@ class Tree {
     if (draft.output.is_absolute() || draft.output.empty() || *draft.output.begin() == ".." ||
         !draft.output.has_filename()) {
       throw UsageError(fmt::format("{}: the output {} lies outside the output folder; give a name inside it",
-                                   draft.output_place, draft.output.string()));
+                                   draft.output_place, draft.output.generic_string()));
     }
     const std::string place = draft.options.empty() ? manifest_.path : draft.options.back().place;
     if (!draft.recipe.format && draft.recipe.target == nullptr) {
@@ -230,7 +231,7 @@ class Tree {
                       place, draft.inputs.front()));
     }
     about(fmt::format("{}: for {}", place, draft.inputs.front()), [&] { check_recipe(draft.recipe, all_headers()); });
-    const std::string output = (output_folder(target) / draft.output).lexically_normal().string();
+    const std::string output = (output_folder(target) / draft.output).lexically_normal().generic_string();
     const std::string extension = fmt::format(".{}", extension_for(draft.recipe, all_headers()));
     const bool has_extension = draft.output_place != manifest_.output.place && output.ends_with(extension);
     return {{draft.inputs, has_extension ? output : output + extension, draft.recipe, as_key},
@@ -256,8 +257,8 @@ class Tree {
 Batch manifest_batch(Manifest manifest, const std::vector<std::string>& target_names,
                      const std::vector<Option>& overrides) {
   const fs::path path = manifest.path;
-  Batch batch = {.dependencies = {path.string()},
-                 .state_folder = (path.parent_path() / ".texbake-cache").string(),
+  Batch batch = {.dependencies = {path.generic_string()},
+                 .state_folder = (path.parent_path() / ".texbake-cache").generic_string(),
                  .name = path.filename().string()};
   const auto tree = std::make_shared<const Tree>(std::move(manifest), target_names, overrides, batch.dependencies);
   tree->report_idle_rules();

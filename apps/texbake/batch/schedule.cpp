@@ -11,6 +11,7 @@
 #include "files.h"
 #include "inputs.h"
 #include "outcome.h"
+#include "platform.h"
 #include "texbake/formats/image_file.h"
 #include "texbake/threads.h"
 
@@ -107,7 +108,7 @@ class Claims {
 
  private:
   std::string normal_form(const std::string& path) const {
-    return (working_folder_ / path).lexically_normal().string();
+    return comparable_name((working_folder_ / path).lexically_normal());
   }
 
   const Batch& batch_;

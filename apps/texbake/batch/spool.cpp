@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 
+#include "platform.h"
 #include "texbake/error.h"
 
 namespace texbake::cli {
@@ -14,11 +15,12 @@ void check(bool succeeded) {
 
 }  // namespace
 
-Spool::Spool() : file_(std::tmpfile(), std::fclose) { check(file_ != nullptr); }
+Spool::Spool() : file_(open_temporary_file()) { check(file_ != nullptr); }
 
 void Spool::add(Order order, std::string_view text) {
   const std::scoped_lock lock(mutex_);
-  pieces_.push_back({order, std::ftell(file_.get()), text.size()});
+  pieces_.push_back({order, {}, text.size()});
+  check(std::fgetpos(file_.get(), &pieces_.back().offset) == 0);
   check(std::fwrite(text.data(), 1, text.size(), file_.get()) == text.size());
 }
 
@@ -27,7 +29,7 @@ void Spool::read(const std::function<void(Order, std::string_view)>& visit) {
   std::string text;
   for (const Piece& piece : pieces_) {
     text.resize(piece.size);
-    check(std::fseek(file_.get(), piece.offset, SEEK_SET) == 0 &&
+    check(std::fsetpos(file_.get(), &piece.offset) == 0 &&
           std::fread(text.data(), 1, text.size(), file_.get()) == text.size());
     visit(piece.order, text);
   }

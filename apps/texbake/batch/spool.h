@@ -26,7 +26,7 @@ class Spool {
  private:
   struct Piece {
     Order order;
-    long offset;
+    std::fpos_t offset;
     size_t size;
   };
 

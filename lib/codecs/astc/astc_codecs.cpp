@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
+#include "codecs/astc/astc_decoder.h"
 #include "codecs/astc/astc_encoder.h"
 #include "codecs/astc/block_mode.h"
 #include "codecs/astc/footprint.h"
-#include "codecs/astc/libastcenc.h"
 #include "codecs/families.h"
 
 namespace texbake {

@@ -245,6 +245,11 @@ void pack(const Block& block, uint8_t* bytes) {
   store(bits, bytes);
 }
 
+bool is_legal(const Block& block) {
+  return block.endpoint_range >= kCoarsestEndpointRange &&
+         (block.partitions < kMaxPartitions || block.second_plane < 0);
+}
+
 Block unpack(const uint8_t* bytes, const BlockMode& mode) {
   const Quantization& tables = quantization();
   const Bits bits = Bits::load(bytes);
@@ -260,7 +265,9 @@ Block unpack(const uint8_t* bytes, const BlockMode& mode) {
   block.second_plane = static_cast<int8_t>(mode.dual_plane ? static_cast<int>(bits >> (below_modes - 2) & 3) : -1);
   int pairs = 0;
   for (int p = 0; p < block.partitions; ++p) pairs += pairs_of(block.endpoint_modes[p]);
-  block.endpoint_range = static_cast<uint8_t>(endpoint_range_of(mode, block.partitions, pairs, block.mixes_modes));
+  block.endpoint_range = static_cast<uint8_t>(
+      pairs <= kMaxPairs ? endpoint_range_of(mode, block.partitions, pairs, block.mixes_modes) : 0);
+  if (!is_legal(block)) return block;
   read_endpoints(bits >> header_bits(block.partitions), pairs, tables, block);
   kSequenceReaders[block.weight_range](reversed(bits), block.weight_count,
                                        tables.weight_values[block.weight_range].data(), block.weights.data());

@@ -30,6 +30,12 @@ enum EndpointMode : uint8_t {
   kHdrColorAlpha = 14,
 };
 
+/// A bit for each mode whose colour is HDR.
+inline constexpr unsigned kHdrModes = 1 << 2 | 1 << 3 | 1 << 7 | 1 << 11 | 1 << 14 | 1 << 15;
+
+/// The lowest nine bits of a void-extent block, which has one colour.
+inline constexpr int kConstantBlock = 0x1FC;
+
 /// How many pairs of values a mode stores.
 constexpr int pairs_of(int mode) { return mode / 4 + 1; }
 /// Where a block's endpoint values start.
@@ -63,8 +69,10 @@ struct Block {
 };
 
 void pack(const Block& block, uint8_t* bytes);
-/// The reverse, for a legal LDR block that is not constant.
+/// The reverse, for a block that is not constant. If the block is illegal, its weights and endpoints are left unread.
 Block unpack(const uint8_t* bytes, const BlockMode& mode);
+/// Whether an unpacked block's fields fit together. Its grid may still be too large for a footprint.
+bool is_legal(const Block& block);
 void pack_constant(PackedColor color, uint8_t* bytes);
 void pack_hdr_constant(WideColor halves, uint8_t* bytes);
 

@@ -48,8 +48,6 @@ constexpr auto kEndpointRanges = [] {
   return ranges;
 }();
 
-constexpr int kConstantBlock = 0x1FC;
-
 /// A bit for each colour endpoint mode that the block's partitions use.
 unsigned endpoint_modes(Bytes block) {
   const std::optional<BlockMode> mode = parse_block_mode(field(block, 0, 11));
@@ -69,7 +67,6 @@ unsigned endpoint_modes(Bytes block) {
 }
 
 bool is_hdr_block(Bytes block) {
-  constexpr unsigned kHdrModes = 1 << 2 | 1 << 3 | 1 << 7 | 1 << 11 | 1 << 14 | 1 << 15;
   return field(block, 0, 9) == kConstantBlock ? field(block, 9, 1) != 0 : (endpoint_modes(block) & kHdrModes) != 0;
 }
 

@@ -140,6 +140,10 @@ const Pattern& Footprint::pattern(int partitions, int seed) {
   return all[numbers[seed]];
 }
 
+const uint8_t* Footprint::owners(int partitions, int seed) {
+  return &owners_[partitions].get([&] { return owners_by_seed(size(), partitions); })[seed * size().area()];
+}
+
 const WeightGrid& Footprint::grid(Extent weights) {
   return grids_[weights.width][weights.height].get([&] { return make_weight_grid(size(), weights); });
 }

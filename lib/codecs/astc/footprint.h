@@ -80,6 +80,8 @@ class Footprint {
   const std::vector<Pattern>& patterns(int partitions);
   /// One of those.
   const Pattern& pattern(int partitions, int seed);
+  /// The partition of each texel, for any seed.
+  const uint8_t* owners(int partitions, int seed);
   const WeightGrid& grid(Extent weights);
 
   explicit Footprint(size_t number) : number_(number) {}
@@ -94,6 +96,7 @@ class Footprint {
   std::array<Lazy<std::vector<Pattern>>, kMaxPartitions + 1> patterns_;
   /// By partitions and seed.
   std::array<Lazy<std::vector<uint16_t>>, kMaxPartitions + 1> pattern_numbers_;
+  std::array<Lazy<std::vector<uint8_t>>, kMaxPartitions + 1> owners_;
   BySides<WeightGrid> grids_;
 };
 

@@ -166,4 +166,16 @@ std::vector<Pattern> distinct_patterns(Extent footprint, int partitions) {
   return patterns;
 }
 
+std::vector<uint8_t> owners_by_seed(Extent footprint, int partitions) {
+  const size_t texels = footprint.area();
+  std::vector<uint8_t> table(kSeeds * texels);
+  Sawteeth sawteeth(footprint, partitions);
+  for (size_t texel = 0; texel < texels; ++texel) {
+    if (texel % footprint.width == 0) sawteeth.start_row();
+    const BySeed<uint8_t> owners = sawteeth.next_owners();
+    for (size_t seed = 0; seed < kSeeds; ++seed) table[seed * texels + texel] = owners[seed];
+  }
+  return table;
+}
+
 }  // namespace texbake::astc

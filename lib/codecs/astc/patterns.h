@@ -23,4 +23,7 @@ struct Pattern {
 /// often, come first.
 std::vector<Pattern> distinct_patterns(Extent footprint, int partitions);
 
+/// For each of the 1,024 seeds in turn, the partition of each texel.
+std::vector<uint8_t> owners_by_seed(Extent footprint, int partitions);
+
 }  // namespace texbake::astc

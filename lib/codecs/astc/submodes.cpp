@@ -33,6 +33,7 @@ constexpr Submodes tabulate(std::string_view letters, std::initializer_list<Subm
         const size_t digit = std::string_view("0123456789AB").find(text[at + 1]);
         if (text[at] == '=') {
           table.marks[place / 8][number] |= digit << place % 8;
+          table.mark_places[number] |= 1U << place;
           continue;
         }
         SubmodeField& field = text[at] == 'm' ? table.major : table.fields[letters.find(text[at])];

@@ -36,6 +36,8 @@ struct Submodes {
   SubmodeField major;
   /// The bits that name the submode, as bytes of the word of top bits.
   std::array<BySubmode, 3> marks;
+  /// Where those lie in that word.
+  std::array<uint32_t, 8> mark_places;
   /// A coarser endpoint range cannot set each value's top bits at will.
   BySubmode coarsest_range;
 };

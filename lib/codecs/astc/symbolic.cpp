@@ -6,9 +6,6 @@
 namespace texbake::astc {
 namespace {
 
-using Rgba = std::array<int, 4>;
-using Ends = std::array<Rgba, 2>;
-
 Rgba rgba_of(PackedColor color) {
   return {static_cast<uint8_t>(color), static_cast<uint8_t>(color >> 8), static_cast<uint8_t>(color >> 16),
           static_cast<uint8_t>(color >> 24)};
@@ -29,9 +26,17 @@ void contract_if_falling(Ends& ends) {
   for (Rgba& end : ends) end = {(end[0] + end[2]) >> 1, (end[1] + end[2]) >> 1, end[2], end[3]};
 }
 
-Ends ends_of(int mode, const std::array<PackedColor, 2>& stored) {
+}  // namespace
+
+Ends ldr_ends_of(int mode, const std::array<PackedColor, 2>& stored) {
   Ends ends = {rgba_of(stored[0]), rgba_of(stored[1])};
-  if (mode % 2 == 1) apply_offsets(ends);
+  if (mode == kLuma + 1) {
+    // Here the second value holds the base's top two bits, and an offset without a sign.
+    ends[0][0] = ends[0][0] >> 2 | (ends[1][0] & 0xC0);
+    ends[1][0] = ends[0][0] + (ends[1][0] & 0x3F);
+  } else if (mode % 2 == 1) {
+    apply_offsets(ends);
+  }
   if (mode < kScaled) {
     for (Rgba& end : ends) end[1] = end[2] = end[0];
   } else if (mode == kScaled || mode == kScaledAlpha) {
@@ -51,10 +56,8 @@ Ends ends_of(int mode, const std::array<PackedColor, 2>& stored) {
   return ends;
 }
 
-}  // namespace
-
 void find_lines(const Block& block, Footprint& footprint, TexelLines& lines) {
-  const Ends first = ends_of(block.endpoint_modes[0], block.endpoints[0]);
+  const Ends first = ldr_ends_of(block.endpoint_modes[0], block.endpoints[0]);
   // Whole vectors.
   const size_t count = (footprint.size().area() + 7) / 8 * 8;
   for (size_t c = 0; c < 4; ++c) {
@@ -62,7 +65,7 @@ void find_lines(const Block& block, Footprint& footprint, TexelLines& lines) {
     std::fill_n(lines.rises[c].begin(), count, static_cast<int16_t>(first[1][c] - first[0][c]));
   }
   for (int p = 1; p < block.partitions; ++p) {
-    const Ends ends = ends_of(block.endpoint_modes[p], block.endpoints[p]);
+    const Ends ends = ldr_ends_of(block.endpoint_modes[p], block.endpoints[p]);
     const TexelSet& members = footprint.pattern(block.partitions, block.pattern_seed).members[p];
     for (size_t word = 0; 32 * word < count; ++word) {
       for (uint32_t rest = members[word]; rest != 0; rest &= rest - 1) {

@@ -1,7 +1,6 @@
 #pragma once
 
-// What the fields of an LDR block mean for its texels. Rate-distortion optimisation decodes a dozen candidates for each
-// block, and a call to libastcenc costs ten times as much. Only blocks that our encoder could have made are understood.
+// What the fields of an LDR block mean for its texels, for the decoder and for rate-distortion optimisation.
 
 #include "codecs/astc/footprint.h"
 
@@ -16,6 +15,13 @@ struct TexelLines {
   std::array<TexelValues, 4> rises;
 };
 
+using Rgba = std::array<int, 4>;
+/// A partition's colours at weight 0 and at weight 64.
+using Ends = std::array<Rgba, 2>;
+
+Ends ldr_ends_of(int mode, const std::array<PackedColor, 2>& stored);
+
+/// Knows only the partition patterns that our encoder uses.
 void find_lines(const Block& block, Footprint& footprint, TexelLines& lines);
 
 /// Each texel's weight in one plane, from 0 to 64.

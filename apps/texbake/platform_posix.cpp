@@ -1,7 +1,4 @@
-#include "platform.h"
-
-#include "texbake/error.h"
-
+#ifndef _WIN32
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -14,9 +11,13 @@
 #include <charconv>
 #include <csignal>
 #include <optional>
-#include <random>
 #include <system_error>
 #include <utility>
+
+#include "files.h"
+#include "platform.h"
+#include "texbake/error.h"
+#include "texbake/text.h"
 
 #ifdef __GLIBC__
 #include <malloc.h>
@@ -84,8 +85,7 @@ Destination follow_links(const fs::path& path) {
   return {at};
 }
 
-}  // namespace
-
+/// Makes an interrupt wait for temporary files to go, and a file size limit fail a write instead of ending the run.
 void set_up_signals() {
   std::signal(SIGXFSZ, SIG_IGN);
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE}) {
@@ -93,6 +93,7 @@ void set_up_signals() {
   }
 }
 
+/// Has the allocator keep freed memory for the next band or file, since fresh pages cost more than filling them.
 void set_up_allocator() {
 #ifdef __GLIBC__
   // Each thread may keep this much, so it is no more than a few bands.
@@ -101,6 +102,31 @@ void set_up_allocator() {
   mallopt(M_TRIM_THRESHOLD, kMostKept);
 #endif
 }
+
+}  // namespace
+
+void set_up_process() {
+  set_up_signals();
+  set_up_allocator();
+}
+
+std::vector<std::string> command_words(int argc, char** argv) {
+  return argc > 0 ? std::vector<std::string>(argv, argv + argc) : std::vector<std::string>(1);
+}
+
+File open_file(const fs::path& path, const char* mode) { return {std::fopen(path.c_str(), mode), std::fclose}; }
+
+File open_temporary_file() { return {std::tmpfile(), std::fclose}; }
+
+std::string comparable_name(const fs::path& path) {
+#ifdef __APPLE__
+  return to_lower(path.string());
+#else
+  return path.string();
+#endif
+}
+
+void check_path_is_supported(const std::string& /*text*/) {}
 
 size_t read_at(std::FILE* file, size_t position, MutableBytes bytes) {
   size_t done = 0;
@@ -123,11 +149,6 @@ void* module_function(const std::string& module, const char* name) {
 }
 
 bool stderr_is_terminal() { return isatty(STDERR_FILENO) != 0; }
-
-std::string random_name() {
-  thread_local std::random_device random;
-  return fmt::format("{:08x}{:08x}", random(), random());
-}
 
 bool names_open_stream(const fs::path& path) { return follow_links(path).descriptor.has_value(); }
 
@@ -198,3 +219,4 @@ void PendingFile::commit() {
 }
 
 }  // namespace texbake::cli
+#endif
