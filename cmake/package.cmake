@@ -19,4 +19,12 @@ set(CPACK_TEXBAKE_CARRIED_FOLDER ${carried_folder})
 # One file of each library that is compiled into the program.
 set(CPACK_TEXBAKE_COMPILED_IN ${HWY_INCLUDE_DIR}/hwy/highway.h ${STB_INCLUDE_DIR}/stb_image.h
   ${TOML_INCLUDE_DIR}/toml++/toml.h ${CLI11_CONFIG} ${nlohmann_json_CONFIG} ${fmt_CONFIG})
+if(TEXBAKE_MINGW_LIBRARIES)
+  set(CPACK_GENERATOR ZIP)
+  set(CPACK_TEXBAKE_MINGW_LIBRARIES ${TEXBAKE_MINGW_LIBRARIES})
+  # The headers are copies of Debian's. So is the compiler's runtime, which is linked in.
+  set(CPACK_TEXBAKE_COMPILED_IN hwy/highway.h stb/stb_image.h toml++/toml.h CLI/CLI.hpp nlohmann/json.hpp fmt/core.h xxhash.h)
+  list(TRANSFORM CPACK_TEXBAKE_COMPILED_IN PREPEND /usr/include/)
+  list(APPEND CPACK_TEXBAKE_COMPILED_IN /usr/x86_64-w64-mingw32/lib/libwinpthread.a /usr/bin/x86_64-w64-mingw32-g++-posix)
+endif()
 include(CPack)

@@ -86,8 +86,17 @@ Texture encode(const Prepared& prepared, const ProgressCallback& progress) {
   if (prepared.copy) return *prepared.copy;
   if (prepared.output.texture.codec().whole_texture) return encode_whole_texture(prepared, progress);
   Texture texture(prepared.output.texture);
-  encode_in_bands(prepared, texture, progress);
+  encode_in_bands(prepared, texture.bytes(), progress);
   return texture;
+}
+
+void encode_into(const Prepared& prepared, MutableBytes blocks, const ProgressCallback& progress) {
+  const TextureInfo& info = prepared.output.texture;
+  if (blocks.size() != info.byte_size())
+    throw UsageError(fmt::format("the texture takes {} bytes, not {}", info.byte_size(), blocks.size()));
+  if (!prepared.copy && !info.codec().whole_texture) return encode_in_bands(prepared, blocks, progress);
+  const Texture texture = encode(prepared, progress);
+  std::copy_n(texture.bytes().data(), blocks.size(), blocks.data());
 }
 
 Texture bake(const Inputs& inputs, const Recipe& recipe) {

@@ -35,9 +35,15 @@ void add_bands(const LazyImage& pixels, size_t surface, int level, Extent block,
 
 }  // namespace
 
-void encode_in_bands(const Prepared& prepared, const Texture& texture, const ProgressCallback& progress) {
+void encode_in_bands(const Prepared& prepared, MutableBytes blocks, const ProgressCallback& progress) {
+  const TextureInfo& texture = prepared.output.texture;
   const Codec& codec = texture.codec();
   const std::vector<SurfaceIndex> indices = surfaces_of(texture.shape());
+  std::vector<MutableBytes> surfaces;
+  for (const SurfaceIndex& index : indices) {
+    surfaces.push_back(blocks.first(codec.surface_bytes(texture.shape().level_extent(index.level))));
+    blocks = blocks.subspan(surfaces.back().size());
+  }
   // With rate-distortion optimisation, each block leans on those before it.
   const bool takes_bands = has_local_blocks(codec) && prepared.output.encoding.rdo == 0;
   std::vector<Band> bands;
@@ -53,15 +59,14 @@ void encode_in_bands(const Prepared& prepared, const Texture& texture, const Pro
     const Image rows = prepared.surfaces[band.surface].rows(band.first, band.end);
     const size_t offset = band.first == 0 ? 0 : codec.surface_bytes({rows.width(), band.first});
     const SurfaceIndex& index = indices[band.surface];
-    const SurfaceJob job = {rows, texture.surface(index).subspan(offset, codec.surface_bytes(rows.extent())),
+    const SurfaceJob job = {rows, surfaces[band.surface].subspan(offset, codec.surface_bytes(rows.extent())),
                             index.level};
     encode_surfaces(prepared.output, {&job, 1}, progress);
   };
   const auto encode_the_rest = [&] {
     std::vector<SurfaceJob> jobs;
     jobs.reserve(unbanded.size());
-    for (const size_t i : unbanded)
-      jobs.push_back({prepared.surfaces.at(i).whole(), texture.surface(indices[i]), indices[i].level});
+    for (const size_t i : unbanded) jobs.push_back({prepared.surfaces.at(i).whole(), surfaces[i], indices[i].level});
     encode_surfaces(prepared.output, jobs, progress);
   };
   parallel_in_order(bands.size() + 1, [&](size_t i) { i < bands.size() ? encode_band(bands[i]) : encode_the_rest(); });

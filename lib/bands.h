@@ -5,6 +5,6 @@
 namespace texbake {
 
 /// Pulls the surfaces' rows through to the codec in bands, in the order in which their source arrives.
-void encode_in_bands(const Prepared& prepared, const Texture& texture, const ProgressCallback& progress);
+void encode_in_bands(const Prepared& prepared, MutableBytes blocks, const ProgressCallback& progress);
 
 }  // namespace texbake

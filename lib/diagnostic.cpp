@@ -4,6 +4,7 @@
 
 #include "texbake/error.h"
 #include "texbake/text.h"
+#include "texbake/threads.h"
 
 namespace texbake {
 
@@ -99,6 +100,8 @@ void rethrow_about(const Phrase& subject) {
     return diagnostic;
   };
   try {
+    throw;
+  } catch (const Cancelled&) {
     throw;
   } catch (const UsageError& error) {
     throw UsageError(named(error));

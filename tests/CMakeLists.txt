@@ -2,7 +2,7 @@ find_package(Catch2 REQUIRED)
 
 add_executable(texbake_tests)
 texbake_configure(texbake_tests)
-target_link_libraries(texbake_tests PRIVATE texbake::formats Catch2::Catch2WithMain)
+target_link_libraries(texbake_tests PRIVATE texbake::formats texbake::c Catch2::Catch2WithMain)
 # The tests spend their time in the library, and optimising Catch2's macros is slow.
 target_compile_options(texbake_tests PRIVATE -O0)
 add_test(NAME library COMMAND texbake_tests)

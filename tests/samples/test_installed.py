@@ -8,7 +8,7 @@ import mesa
 import numpy as np
 from installed import BUILD, SAMPLES, configure, install
 from pictures import largest_difference, scene
-from program import bake, load, run, save
+from program import TEXBAKE, bake, load, run, save
 
 
 def check_programs(prefix):
@@ -55,11 +55,19 @@ def test_the_archive_carries_its_libraries_and_their_licences():
     assert "Apache License" in (notices / "common-licenses/Apache-2.0").read_text()
 
 
+def test_no_installed_file_looks_for_libraries_in_the_working_folder():
+    prefix = install("prefix")
+    for file in (TEXBAKE, prefix / "bin/texbake", *prefix.rglob("*.so")):
+        (paths,) = re.findall(r"Library r\w+: \[(.*)\]", run("--dynamic", file, program="readelf").stdout)
+        assert all(path.startswith(("$ORIGIN", "/")) for path in paths.split(":"))
+
+
 def test_the_debian_package_depends_on_its_libraries():
     package = pack("DEB", "*.deb")
     assert "libisal" in run("--field", package, "Depends", program="dpkg-deb").stdout
     run("--extract", package, "root", program="dpkg-deb")
     check_programs(Path("root/usr"))
-    assert {path.name for path in Path("root").rglob("*.so*")} == {"texbake-exr.so", "texbake-tiff.so"}
+    shared = {path.name.partition(".")[0] for path in Path("root").rglob("*.so*")}
+    assert shared == {"libtexbake", "texbake-exr", "texbake-tiff"}
     for name in ("doc/texbake/copyright", "doc/texbake/third-party/libstb-dev.txt", "zsh/vendor-completions/_texbake"):
         assert Path("root/usr/share", name).is_file()

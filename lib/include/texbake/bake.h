@@ -30,6 +30,8 @@ Prepared prepare(const Source& source, const Plan& plan, size_t output = 0);
 
 /// Encodes every surface on the thread pool.
 Texture encode(const Prepared& prepared, const ProgressCallback& progress = {});
+/// The same into the caller's memory. Throws UsageError unless that is of the texture's byte_size.
+void encode_into(const Prepared& prepared, MutableBytes blocks, const ProgressCallback& progress = {});
 
 /// All the steps, from assemble on, for a recipe that gives one texture. Throws Error if that misses a gate.
 Texture bake(const Inputs& inputs, const Recipe& recipe);
