@@ -39,6 +39,12 @@ std::optional<Diagnostic> gate_failure(const Baked& baked) {
   }
   if (plan.max_angle && baked.angles->mean > *plan.max_angle)
     return failure("the mean error is {} degrees, above {}", baked.angles->mean, "max-angle", *plan.max_angle);
+  if (plan.max_miscolored) {
+    const Prepared& prepared = baked.prepared.front();
+    const double share = miscolored_share(prepared.references.front(), baked.textures.front().decode_lazily(),
+                                          prepared.output.is_scored_as_seen);
+    if (share > *plan.max_miscolored) return Diagnostic{Code::GateFailed, "hues are visibly wrong"};
+  }
   return std::nullopt;
 }
 
@@ -176,7 +182,9 @@ Baked Baker::bake(const Plan& plan, const BakeOptions& options) {
   for (size_t index = 0;; ++index) {
     const Plan candidate = plan.candidate(index);
     const bool is_last = index == plan.fallbacks.size();
-    const bool needs_trial = !is_last && candidate.outputs.front().texture.shape().levels > 1;
+    // A trial pays where most candidates fail, and not before a single fallback.
+    const bool is_search = plan.fallbacks.size() > 1;
+    const bool needs_trial = is_search && !is_last && candidate.outputs.front().texture.shape().levels > 1;
     if (needs_trial && bake_alone(top_level_of(candidate), options).gate_failure) continue;
     Baked baked = bake_alone(candidate, options);
     baked.candidate = index;

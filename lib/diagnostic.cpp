@@ -70,6 +70,12 @@ std::string_view name_of(Code code) {
     case Code::StaleFile: return "stale-file";
     case Code::FlawedFile: return "flawed-file";
     case Code::PartUnread: return "part-unread";
+    case Code::LooksLikeNormalMap: return "looks-like-normal-map";
+    case Code::LeftAlone: return "left-alone";
+    case Code::UsesConflict: return "uses-conflict";
+    case Code::OutsideFolder: return "outside-folder";
+    case Code::NothingFound: return "nothing-found";
+    case Code::OverBudget: return "over-budget";
   }
   return {};
 }

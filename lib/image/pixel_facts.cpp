@@ -6,6 +6,7 @@
 #include "image/float_range.h"
 #include "image/normals.h"
 #include "image/row_reader.h"
+#include "texbake/survey.h"
 #include "texbake/threads.h"
 #include "tiles/filler.h"
 
@@ -83,6 +84,12 @@ void add_alpha_facts(const Source& source, PixelFacts& facts) {
   if (source.companion) facts.transparency = std::max(facts.transparency, find_transparency(*source.companion));
 }
 
+/// An icon may be that shade of blue by chance.
+bool looks_like_normal_map(const LazyImage& image) {
+  constexpr size_t kLeastArea = size_t{64} * 64;
+  return image.extent().area() >= kLeastArea && normal_evidence(image) == NormalEvidence::Plain;
+}
+
 void add_normal_facts(const LazyImage& image, StrayNormals& worst) {
   const StrayNormals found = find_stray_normals(image);
   worst = {std::max(worst.facing_away, found.facing_away), std::max(worst.far_from_unit, found.far_from_unit)};
@@ -99,6 +106,7 @@ PixelFacts find_pixel_facts(const Source& source) {
     facts.float_range.has_excessive |= found.has_excessive;
     if (source.assembly.role == Role::Normal) add_normal_facts(image, facts.stray_normals);
   }
+  facts.looks_like_normal_map = source.assembly.role == Role::Color && looks_like_normal_map(source.images.front());
   if (source.assembly.is_pair) add_normal_facts(*source.companion, facts.stray_normals);
   return facts;
 }

@@ -99,24 +99,22 @@ double multi_exposure_error(const LazyImage& reference, const LazyImage& other) 
          (3.0 * kExposures * static_cast<double>(reference.extent().area()));
 }
 
+double scored_error(const LazyImage& reference, const LazyImage& other, const Output& output) {
+  const Preparation& steps = output.preparation;
+  const LazyImage a = as_scored(reference, steps);
+  const LazyImage b = as_scored(other, steps);
+  if (output.is_scored_as_seen) return seen_error(a, b);
+  const bool is_hdr_color = steps.hdr && !steps.normal && (output.scored_channels & kRgb) == kRgb;
+  return is_hdr_color ? multi_exposure_error(a, b) : measure_error(a, b).mean_squared(output.scored_channels);
+}
+
 double texture_psnr(const Prepared& prepared, const Texture& texture) {
   if (prepared.copy) return kMaxPsnr;
   const std::vector<SurfaceIndex> indices = surfaces_of(texture.shape());
-  const Preparation& steps = prepared.output.preparation;
-  const ChannelMask channels = prepared.output.scored_channels;
-  const bool is_hdr_color = steps.hdr && !steps.normal && (channels & kRgb) == kRgb;
   const int count = texture.shape().surfaces_in_level(0);
   double total = 0;
-  for (int i = 0; i < count; ++i) {
-    const LazyImage reference = as_scored(prepared.references.at(i), steps);
-    const LazyImage decoded = as_scored(texture.decode_lazily(indices[i]), steps);
-    if (prepared.output.is_scored_as_seen) {
-      total += seen_error(reference, decoded);
-    } else {
-      total += is_hdr_color ? multi_exposure_error(reference, decoded)
-                            : measure_error(reference, decoded).mean_squared(channels);
-    }
-  }
+  for (int i = 0; i < count; ++i)
+    total += scored_error(prepared.references.at(i), texture.decode_lazily(indices[i]), prepared.output);
   return to_psnr(total / count);
 }
 

@@ -68,6 +68,7 @@ Wraps parse_wraps(Text text) {
 
 SizeRule parse_size_rule(Text text) {
   using enum SizeRule::Kind;
+  if (text.ends_with('%')) return {.kind = Percent, .percent = parse_number(text.substr(0, text.size() - 1))};
   if (!text.empty() && text[0] <= '9') return {Exact, parse_extent(text)};
   return {
       parse_choice<SizeRule::Kind>(text, {{"pot", PowerOfTwo}, {"square-pot", SquarePowerOfTwo}, {"block", Block}})};
@@ -82,8 +83,9 @@ NormalLayout parse_normal_layout(Text text) {
 Pick parse_channel(Text text) { return static_cast<Pick>(choice_index(text, {"r", "g", "b", "a"})); }
 
 Picks parse_swizzle(Text text) {
+  if (text.size() == 1) return {parse_channel(text), Pick::Keep, Pick::Keep, Pick::One};
   Picks picks = {};
-  if (text.size() != picks.size()) throw UsageError("give four letters from rgba01, such as bgr1");
+  if (text.size() != picks.size()) throw UsageError("give four letters from rgba01, such as bgr1, or one for grey");
   for (size_t c = 0; c < 4; ++c)
     picks[c] = static_cast<Pick>(choice_index(text.substr(c, 1), {"r", "g", "b", "a", "0", "1"}));
   return picks;
@@ -145,6 +147,8 @@ constexpr auto kOptions = std::to_array<Row>({
     {{"encoder", 'e', "CODEC",
       "A codec, or the family astc or pvrtc. Default: a texture's own, or by container, role and alpha", kEncoding},
      set_encoder},
+    {{"fallback", 0, "CODEC", "The codec for an image that breaks the target's size rule or misses a gate", kEncoding},
+     [](Recipe& r, Text v) { r.fallback = &codec_named(v); }},
     {{"format", 'f', "CONTAINER", "A container, or pvr. Default: the output's extension", kEncoding},
      [](Recipe& r, Text v) { r.format = unless_blank(to_lower(v)); }},
     {{"quality", 'q', "1..9", "Or fastest (1), fast (3), normal (5, the default), high (7), best (9)", kEncoding},
@@ -209,7 +213,8 @@ constexpr auto kOptions = std::to_array<Row>({
     {{"from-height", 0, "SCALE", "The input is a height map, with white SCALE pixels above black", kNormals},
      [](Recipe& r, Text v) { r.height_scale = static_cast<float>(parse_number(v)); }},
 
-    {{"swizzle", 0, "XXXX", "Rearrange the input's channels: four letters from rgba01", kPacking},
+    {{"swizzle", 0, "XXXX", "Rearrange the input's channels: four letters from rgba01, or one for a grey image",
+      kPacking},
      [](Recipe& r, Text v) { r.swizzle = parse_swizzle(v); }},
     {{"channel", 0, "C=FILE[:c][:invert]",
       "Fill channel C from a file's channel c (default r), or with a number from 0 to 1", kPacking},
@@ -240,7 +245,7 @@ constexpr auto kOptions = std::to_array<Row>({
      }},
     {{"wrap", 0, "X[,Y[,Z]]", "What filters see past an edge: clamp (default), repeat or mirror", kSize},
      [](Recipe& r, Text v) { r.wrap = parse_wraps(v); }},
-    {{"resize", 0, "SIZE", "Scale to WxH, or to the nearest pot, square-pot or block multiple", kSize},
+    {{"resize", 0, "SIZE", "Scale to WxH, by N%, or to the nearest pot, square-pot or block multiple", kSize},
      [](Recipe& r, Text v) { r.resize = parse_size_rule(v); }},
     {{"pad", 0, "SIZE", "Extend right and down to WxH, or to the next pot, square-pot or block multiple", kSize},
      [](Recipe& r, Text v) { r.pad = parse_size_rule(v); }},
@@ -248,6 +253,8 @@ constexpr auto kOptions = std::to_array<Row>({
      [](Recipe& r, Text v) { r.max_size = parse_int(v, 1, kMaxSide); }},
     {{"flip-y", 0, "", "Store the bottom row first, and say so where the header can", kSize},
      [](Recipe& r, Text v) { r.flip_y = parse_flag(v); }},
+    {{"bottom-up", 0, "", "The image already has its bottom row first: keep it so, and say so", kSize},
+     [](Recipe& r, Text v) { r.bottom_up = parse_flag(v); }},
 
     {{"max-angle", 0, "DEGREES", "Fail, and write nothing, if a normal map's mean error is higher", kGates},
      [](Recipe& r, Text v) { r.max_angle = parse_number(v); }},

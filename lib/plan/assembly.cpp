@@ -26,8 +26,6 @@ bool any_input(const InputList& inputs, Test test) {
   return std::any_of(inputs.begin(), inputs.end(), test);
 }
 
-bool is_bottom_up(const InputFacts& input) { return input.texture && input.texture->labels().bottom_up; }
-
 Role role_for(const Recipe& recipe, const InputList& inputs) {
   const bool has_color = any_input(inputs, [](const InputFacts& i) { return !i.texture || !is_data(*i.texture); });
   return implied_role(recipe).value_or(has_color ? Role::Color : Role::Data);
@@ -54,7 +52,10 @@ bool keeps_swizzle(const Recipe& recipe, const Assembly& assembly, const InputFa
 }
 
 void plan_intakes(const Recipe& recipe, const Facts& facts, const Header& header, Assembly& assembly) {
-  const auto is_top_down = [](const InputFacts& input) { return !is_bottom_up(input); };
+  const auto is_bottom_up = [&](const InputFacts& input) {
+    return input.texture ? input.texture->labels().bottom_up : recipe.bottom_up;
+  };
+  const auto is_top_down = [&](const InputFacts& input) { return !is_bottom_up(input); };
   // Slopes and the cells of a cross are defined for an upright picture.
   assembly.bottom_up = !any_input(facts.inputs, is_top_down) && !any_input(facts.named, is_top_down) &&
                        !recipe.height_scale && !assembly.cuts_cubes;

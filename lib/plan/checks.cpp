@@ -35,6 +35,9 @@ void check_ranges(const Recipe& recipe) {
   require(!recipe.bits_per_pixel || *recipe.bits_per_pixel > 0, "bits-per-pixel", "above 0");
   require(is_within(recipe.levels, 1, kAllLevels), "levels", "at least 1");
   require(is_within(recipe.max_size, 1, INT_MAX), "max-size", "at least 1");
+  require(!recipe.resize || (recipe.resize->percent > 0 && recipe.resize->percent <= 1600), "resize",
+          "above 0% and at most 1600%");
+  require(!recipe.pad || recipe.pad->kind != SizeRule::Kind::Percent, "pad", "WxH, pot, square-pot or block");
   require(is_within(recipe.zstd_level, 0, 22), "zstd", "from 1 to 22");
   require(!recipe.height_scale || std::isfinite(*recipe.height_scale), "from-height", "a finite number");
   for (const std::optional<ChannelFill>& fill : recipe.channels)
@@ -175,6 +178,7 @@ void check_recipe(const Recipe& recipe, Headers headers) {
     check_codec(*codec, recipe);
     choice.check_holds(*codec);
   }
+  if (recipe.fallback != nullptr) about(Option{"fallback"}, [&] { choice.check_holds(*recipe.fallback); });
 }
 
 }  // namespace texbake

@@ -100,8 +100,9 @@ class Fingerprint {
             file_bytes);
   }
   void add(const Plan& plan) {
-    const auto& [assembly, outputs, min_psnr, max_angle, fallbacks, peak_memory, warnings] = plan;
-    add_all(assembly, outputs, min_psnr, max_angle, fallbacks);
+    const auto& [assembly, outputs, min_psnr, max_angle, max_miscolored, is_fallback, fallbacks, peak_memory,
+                 warnings] = plan;
+    add_all(assembly, outputs, min_psnr, max_angle, max_miscolored, fallbacks);
   }
 };
 

@@ -91,4 +91,14 @@ uint64_t peak_memory_of(const Plan& plan, const Facts& facts) {
   return total;
 }
 
+uint64_t gpu_bytes_of(const Plan& plan) {
+  uint64_t total = 0;
+  for (const Output& output : plan.outputs) {
+    // ETC1S blocks have room for alpha. Without any, they become ETC1 or BC1 blocks of half the size.
+    const bool is_halved = output.texture.codec().whole_texture && output.texture.labels().opaque;
+    total += output.texture.byte_size() / (is_halved ? 2 : 1);
+  }
+  return total;
+}
+
 }  // namespace texbake

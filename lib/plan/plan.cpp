@@ -10,6 +10,7 @@
 #include "plan/lighting.h"
 #include "plan/memory.h"
 #include "plan/sizes.h"
+#include "plan/source_warnings.h"
 #include "plan/unused_options.h"
 #include "texbake/error.h"
 #include "texbake/normals.h"
@@ -40,73 +41,36 @@ Content content_of(const Recipe& recipe, const Facts& facts, const Assembly& ass
           .has_new_channels = recipe.swizzle || fills_channels(recipe) || applies_swizzle};
 }
 
-void check_tangent_space(const StrayNormals& strays) {
-  const bool faces_away = strays.facing_away > 25;
-  if (!faces_away && strays.far_from_unit <= 50) return;
-  throw Error(
-      Code::NotANormalMap,
-      phrase("this is no tangent-space normal map: {}% of its vectors {}, so X and Y alone cannot stand for them",
-             faces_away ? strays.facing_away : strays.far_from_unit,
-             faces_away ? "have a negative Z" : "have a length far from 1"),
-      phrase("use {} for object-space normals, or {}", Option{"normal", "rgb"}, Option{"role", "data"}));
-}
-
-/// Each names its file, unless there is only one.
-std::vector<Diagnostic> warnings_of_readers(const Facts& facts) {
-  const bool has_several = facts.inputs.size() + facts.named.size() > 1;
-  std::vector<Diagnostic> warnings;
-  for (const auto* inputs : {&facts.inputs, &facts.named}) {
-    for (const InputFacts& input : *inputs) {
-      for (const auto& [code, cause, remedy] : input.warnings)
-        warnings.push_back({code, has_several ? phrase("{}: {}", input.name, cause) : cause, remedy});
-    }
-  }
-  return warnings;
-}
-
-void warn_of_floats(FloatRange range, const Codec& codec, std::vector<Diagnostic>& warnings) {
-  if (range.has_negative && codec.numeric != Numeric::SignedFloat) {
-    warnings.push_back({Code::ValuesClipped, phrase("negative values become 0 in {}", codec.name),
-                        phrase("{} and rgba16f keep them", Option{"encoder", "bc6hs"})});
-  }
-  if (range.has_excessive) {
-    warnings.push_back({Code::ValuesClipped, "some values are NaN, which becomes 0, or beyond 65504, where they stop",
-                        phrase("{} keeps finite ones", Option{"encoder", "rgba32f"})});
-  }
-}
-
-void warn_of_transcoder_limits(const Codec& codec, const Shape& shape, std::vector<Diagnostic>& warnings) {
-  constexpr int kLongestSide = 16384;
-  if (codec.family != Family::Basis) return;
-  if (shape.depth > 1)
-    warnings.push_back({Code::SizeRule, "Basis Universal's transcoder refuses volumes", "use an array"});
-  if (std::max(shape.extent.width, shape.extent.height) > kLongestSide) {
-    warnings.push_back({Code::SizeRule, phrase("Basis Universal's transcoder refuses sides above {}", kLongestSide),
-                        phrase("add {}", Option{"max-size", std::to_string(kLongestSide)})});
-  }
-}
+/// Above this share of blocks with wrong hues, ETC1S gives way to a UASTC fallback. Set by eye on 43 colour textures:
+/// those above 4% showed stepped colour edges at their own size, and those below 2.2% did not.
+constexpr double kMostMiscolored = 0.03;
 
 class Planner {
  public:
   Planner(const Recipe& recipe, const Facts& facts, Headers headers)
       : recipe_(recipe),
         facts_(facts),
+        all_headers_(headers),
         assembly_(plan_assembly(recipe, facts, headers)),
         headers_(recipe, headers),
         content_(content_of(recipe, facts, assembly_)),
         original_(assembly_.unfolds_texture ? &facts.inputs.front() : nullptr) {}
 
   Plan plan() const {
-    const std::vector<const Codec*> codecs = codecs_to_try(recipe_);
-    if (codecs.empty()) return plan_with(chosen_codec());
-    Plan first = plan_with(*codecs.front());
-    for (const Codec* codec : std::span(codecs).subspan(1)) first.fallbacks.push_back(plan_with(*codec));
-    return first;
+    std::vector<const Codec*> codecs = codecs_to_try(recipe_);
+    if (codecs.empty()) codecs = {&chosen_codec()};
+    std::vector<Plan> plans;
+    for (const Codec* codec : codecs) {
+      if (std::optional<Plan> plan = plan_unless_fallback_must(*codec)) plans.push_back(std::move(*plan));
+    }
+    if (recipe_.fallback != nullptr) add_fallback(plans);
+    plans.front().fallbacks.assign(plans.begin() + 1, plans.end());
+    return std::move(plans.front());
   }
 
   bool copies_whatever_the_pixels() const {
-    const bool depends_on_pixels =
-        (recipe_.target != nullptr && !names_codec(recipe_)) || !codecs_to_try(recipe_).empty();
+    const bool depends_on_pixels = (recipe_.target != nullptr && !names_codec(recipe_)) ||
+                                   !codecs_to_try(recipe_).empty() || recipe_.fallback != nullptr;
     if (original_ == nullptr || depends_on_pixels || !leaves_pixels_alone()) return false;
     const Codec& codec = chosen_codec();
     return has_blocks_of(codec) && plan_with(codec).outputs.front().copies_blocks;
@@ -116,11 +80,38 @@ class Planner {
   bool is_opaque() const { return content_.pixels.transparency == Transparency::Opaque; }
   const Codec& chosen_codec() const { return choose_codec(recipe_, content_, facts_.inputs, headers_); }
 
+  /// Empty if the codec breaks a size rule, and there is a fallback to try.
+  std::optional<Plan> plan_unless_fallback_must(const Codec& codec) const {
+    try {
+      return plan_with(codec);
+    } catch (const Error& error) {
+      if (recipe_.fallback == nullptr || error.diagnostic().code != Code::SizeRule) throw;
+      return std::nullopt;
+    }
+  }
+
+  void add_fallback(std::vector<Plan>& plans) const {
+    if (!plans.empty()) {
+      Plan& last = plans.back();
+      const Output& output = last.outputs.front();
+      const Codec& codec = output.texture.codec();
+      if (&codec == recipe_.fallback || output.copies_blocks) return;
+      if (codec.whole_texture && recipe_.fallback->family == Family::Basis) last.max_miscolored = kMostMiscolored;
+      if (!last.min_psnr && !last.max_angle && !last.max_miscolored) return;
+    }
+    // What is asked of the chosen codec alone is no reason to refuse its stand-in.
+    Recipe recipe = recipe_;
+    if (!recipe.fallback->has_rdo) recipe.rdo.reset();
+    Plan& fallback = plans.emplace_back(Planner(recipe, facts_, all_headers_).plan_with(*recipe.fallback));
+    fallback.is_fallback = true;
+  }
+
   Plan plan_with(const Codec& codec) const {
     check_codec(codec, recipe_);
     if (recipe_.prefilter) check_is_sky(assembly_, content_.pixels.transparency, Option{"prefilter"});
     Plan plan = {.assembly = assembly_, .min_psnr = recipe_.min_psnr, .max_angle = recipe_.max_angle};
     plan.warnings = warnings_of_readers(facts_);
+    if (!recipe_.role && content_.pixels.looks_like_normal_map) plan.warnings.push_back(normal_map_as_color());
     const bool target_splits = recipe_.target != nullptr && recipe_.target->splits_alpha && !recipe_.split_alpha &&
                                !codec.has_alpha() && assembly_.role != Role::Normal && !is_opaque();
     if (target_splits || recipe_.split_alpha == AlphaSplit::File) {
@@ -405,15 +396,14 @@ class Planner {
     return settings;
   }
 
-  /// Those that the codec stores, less alpha if it is opaque, and those that a normal layout leaves unread.
+  /// Those that the codec stores, less alpha if it is opaque, and for normals and data those without weight.
   static ChannelMask scored_channels(const TextureInfo& texture, const Preparation& steps,
                                      const ChannelWeights& weights) {
     ChannelMask channels = texture.codec().channels;
     if (texture.labels().opaque && channels != kAlpha) channels &= kRgb;
-    for (size_t c = 0; c < 4; ++c) {
-      if (steps.normal && weights[c] == 0) channels &= ~(1U << c);
-    }
-    return channels;
+    ChannelMask read = 0;
+    for (size_t c = 0; c < 4; ++c) read |= weights[c] > 0 ? 1U << c : 0;
+    return steps.role != Role::Color && (channels & read) != 0 ? channels & read : channels;
   }
 
   /// Colour that a one-bit codec erases, or that is all there is, counts unless the user says that it is of no
@@ -426,6 +416,7 @@ class Planner {
 
   const Recipe& recipe_;
   const Facts& facts_;
+  Headers all_headers_;
   Assembly assembly_;
   HeaderChoice headers_;
   Content content_;
@@ -437,7 +428,7 @@ class Planner {
 
 Plan Plan::candidate(size_t index) const {
   if (index > 0) return fallbacks.at(index - 1);
-  return {assembly, outputs, min_psnr, max_angle, {}, peak_memory, warnings};
+  return {assembly, outputs, min_psnr, max_angle, max_miscolored, is_fallback, {}, peak_memory, warnings};
 }
 
 bool needs_pixels(const Recipe& recipe, const Facts& facts, Headers headers) {

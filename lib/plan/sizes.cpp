@@ -31,6 +31,12 @@ Extent apply(const SizeRule& rule, Extent extent, Extent block, Rounding roundin
           round_side(extent.height, rule.kind, block.height, rounding)};
 }
 
+/// Rounds down, as mipmaps do, so that 50% of any texture is its second level.
+Extent scaled_by(Extent extent, double percent) {
+  const auto scaled = [percent](int side) { return std::max(1, static_cast<int>(side * percent / 100)); };
+  return {scaled(extent.width), scaled(extent.height)};
+}
+
 /// Keeps the proportions.
 Extent shrink_to_fit(Extent extent, Extent limit) {
   const double scale = std::min({1.0, 1.0 * limit.width / extent.width, 1.0 * limit.height / extent.height});
@@ -42,18 +48,18 @@ Extent shrink_to_fit(Extent extent, Extent limit) {
 
 Sizes sizes_for(Extent source, const Recipe& recipe, const Codec& codec) {
   const Extent block = codec.block;
-  Extent picture = recipe.resize && recipe.resize->kind == SizeRule::Kind::Exact ? recipe.resize->exact : source;
-  const bool rounds = recipe.resize && recipe.resize->kind != SizeRule::Kind::Exact;
+  const SizeRule resize = recipe.resize.value_or(SizeRule{SizeRule::Kind::Percent});
+  Extent picture = resize.kind == SizeRule::Kind::Exact ? resize.exact : scaled_by(source, resize.percent);
   if (recipe.max_size) {
     // The limit is lowered to a size that obeys the rules, so that rounding up cannot pass it.
     const int parts = recipe.split_alpha == AlphaSplit::Below ? 2 : 1;
     Extent limit = {*recipe.max_size, std::max(1, *recipe.max_size / parts)};
     for (const auto& rule : {recipe.pad, recipe.resize}) {
-      if (rule && rule->kind != SizeRule::Kind::Exact) limit = apply(*rule, limit, block, Rounding::Down);
+      if (rule && rule->rounds()) limit = apply(*rule, limit, block, Rounding::Down);
     }
     picture = shrink_to_fit(picture, limit);
   }
-  if (rounds) picture = apply(*recipe.resize, picture, block, Rounding::Nearest);
+  if (resize.rounds()) picture = apply(resize, picture, block, Rounding::Nearest);
   const Extent padded = recipe.pad ? apply(*recipe.pad, picture, block, Rounding::Up) : picture;
   if (padded.width < picture.width || padded.height < picture.height) {
     throw Error(Code::SizeRule, phrase("padding cannot make {} into {}", picture, padded),
@@ -86,7 +92,8 @@ void check_size_rules(const Shape& shape, const Recipe& recipe, const Codec& cod
   const bool is_power_of_two = std::has_single_bit(shape.extent.area());
   require(SizeLimit::MultiplesOfFour, !codec.is_compressed() || (width % 4 == 0 && height % 4 == 0), "block");
   require(SizeLimit::PowersOfTwoWithMipmaps, shape.levels == 1 || is_power_of_two, "pot");
-  require(SizeLimit::SquarePowerOfTwo, width == height && is_power_of_two, "square-pot");
+  const bool is_free_of_rule = !codec.is_compressed() && (shape.levels == 1 || is_power_of_two);
+  require(SizeLimit::SquarePowerOfTwo, is_free_of_rule || (width == height && is_power_of_two), "square-pot");
 }
 
 }  // namespace texbake

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "plan/codec_choice.h"
+#include "texbake/targets.h"
 
 namespace texbake {
 
@@ -41,6 +42,10 @@ std::vector<Diagnostic> unused_options(const Recipe& recipe, const Output& outpu
   warn_if(recipe.dx10 && output.header->variant != kDx10, "dx10", "outside DDS");
   warn_if(recipe.budget && recipe.target == nullptr, "budget", "without {}", Option{"target"});
   warn_if(recipe.budget && recipe.target != nullptr && names_codec(recipe), "budget", "when a codec is named");
+  const bool has_size_rule = recipe.target != nullptr && recipe.target->size_limit != SizeLimit::None;
+  const bool may_fall_back = has_size_rule || recipe.min_psnr || recipe.max_angle || codec.needs_power_of_two ||
+                             codec.family == Family::Basis || &codec == recipe.fallback;
+  warn_if(recipe.fallback != nullptr && !may_fall_back, "fallback", "without a size rule or a gate");
   warn_if(recipe.exposure && steps.role == Role::Normal, "exposure", "on a normal map");
   warn_if(recipe.exposure && steps.role != Role::Normal && pixels.type != SampleType::F32, "exposure",
           "on a source that is not HDR");

@@ -38,10 +38,16 @@ bool filters_nothing(const Plan& plan) {
   return !makes_levels(plan) && steps.picture == plan.assembly.shape.level_extent(steps.first_level);
 }
 
+bool has_only_textures(const Source& source) {
+  const std::vector<InputFacts>& inputs = source.facts.inputs;
+  return std::all_of(inputs.begin(), inputs.end(), [](const InputFacts& input) { return input.texture.has_value(); });
+}
+
 bool meets(const SizeRule& rule, const Plan& plan) {
   const Extent size = first(plan).preparation.picture;
   const Extent block = codec_of(plan).block;
   if (rule.kind == SizeRule::Kind::Exact) return size == rule.exact;
+  if (rule.kind == SizeRule::Kind::Percent) return size == plan.assembly.shape.level_extent(1);
   if (rule.kind == SizeRule::Kind::Block) return size.width % block.width == 0 && size.height % block.height == 0;
   return std::has_single_bit(size.area()) && (rule.kind == SizeRule::Kind::PowerOfTwo || size.width == size.height);
 }
@@ -57,7 +63,8 @@ const std::map<std::string, OptionRow>& option_rows() {
       {"encoder",
        {"bc1 bc3 bc4 bc5 bc6h bc7 dxt2 etc1 etc2-a1 eac-r11 astc astc-5x4 pvrtc rgb8 la8 rgb565 rgba5551 rgba16 "
         "rgba16f",
-        MET_IF(r.family ? codec_of(p).family == r.family : codec_of(p).block_bytes == r.codec->block_bytes)}},
+        MET_IF(p.is_fallback ||
+               (r.family ? codec_of(p).family == r.family : codec_of(p).block_bytes == r.codec->block_bytes))}},
       {"format",
        {"dds ktx ktx2 pvr pvr2 pvr3 astc pkm raw", MET_IF(first(p).header->container.starts_with(*r.format))}},
       {"target", {"desktop android android-legacy ios ios-legacy universal", MET_IF(r.format.has_value())}},
@@ -86,7 +93,7 @@ const std::map<std::string, OptionRow>& option_rows() {
       {"normal-z", {"cheap", MET_IF(false)}},
       {"flip-green", {"true", MET_IF(false)}},
       {"from-height", {"2", MET_IF(false)}},
-      {"swizzle", {"bgra rrr1", MET_IF(false)}},
+      {"swizzle", {"bgra rrr1 g", MET_IF(false)}},
       {"channel", {"a=mask b=0.5 r=mask:g:invert", MET_IF(false)}},
       {"roughness-from", {"mask", MET_IF(false)}},
       {"roughness-channel", {"b", MET_IF(!makes_levels(p))}},
@@ -99,10 +106,13 @@ const std::map<std::string, OptionRow>& option_rows() {
       {"levels", {"1 2 3", MET_IF(!r.levels || shape_of(p).levels == std::min(*r.levels, shape_of(p).full_chain()))}},
       {"filter", {"kaiser lanczos", MET_IF(filters_nothing(p))}},
       {"wrap", {"repeat mirror,repeat", MET_IF(filters_nothing(p))}},
-      {"resize", {"8x8 20x12 pot square-pot block", MET_IF(meets(*r.resize, p) || r.max_size.has_value())}},
+      {"resize", {"8x8 20x12 50% pot square-pot block", MET_IF(meets(*r.resize, p) || r.max_size.has_value())}},
       {"pad", {"32x32 pot block", MET_IF(meets(*r.pad, p))}},
       {"max-size", {"4 8 64", MET_IF(std::max(shape_of(p).extent.width, shape_of(p).extent.height) <= r.max_size)}},
       {"flip-y", {"true", MET_IF(p.assembly.bottom_up && !first(p).header->says_row_order)}},
+      {"bottom-up", {"true", MET_IF(has_only_textures(s) || p.assembly.bottom_up)}},
+      {"fallback",
+       {"rgba8 bc3 uastc", MET_IF(!p.is_fallback || &codec_of(p) == r.fallback || codec_of(p).premultiplied)}},
       {"max-angle", {"170", MET_IF(false)}},
       {"min-psnr", {"1", MET_IF(false)}},
   };

@@ -79,6 +79,12 @@ enum class Code : uint8_t {
   StaleFile,
   FlawedFile,
   PartUnread,
+  LooksLikeNormalMap,
+  LeftAlone,
+  UsesConflict,
+  OutsideFolder,
+  NothingFound,
+  OverBudget,
 };
 
 /// Such as "size-rule".

@@ -57,6 +57,8 @@ struct PixelFacts {
   uint32_t filler_color = 0;
   FloatRange float_range;
   StrayNormals stray_normals;
+  /// Only for colour.
+  bool looks_like_normal_map = false;
 };
 
 struct Facts {

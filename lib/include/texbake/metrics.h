@@ -44,10 +44,17 @@ struct Structure {
 
 Structure measure_structure(const LazyImage& reference, const LazyImage& other, ChannelMask channels);
 
+/// The share of 4x4 blocks whose hues are visibly wrong. With `as_seen`, colour counts only as far as the reference's
+/// alpha shows it.
+double miscolored_share(const LazyImage& reference, const LazyImage& other, bool as_seen);
+
 inline constexpr int kDifferenceGain = 8;
 
 /// Each channel's absolute difference, times kDifferenceGain, in that channel's colour. Alpha's is grey.
 LazyImage difference_picture(const LazyImage& reference, const LazyImage& other, ChannelMask channels);
+
+/// The mean squared error between two pictures of an output's pixels, by the measure that its plan chooses.
+double scored_error(const LazyImage& reference, const LazyImage& other, const Output& output);
 
 /// The PSNR of a texture's top level against Prepared::references: multi-exposure for HDR, and as seen if the
 /// plan says so.

@@ -153,6 +153,10 @@ struct Plan {
   std::vector<Output> outputs;
   std::optional<double> min_psnr;
   std::optional<double> max_angle;
+  /// A gate on miscolored_share. Only a plan with a fallback has it.
+  std::optional<double> max_miscolored;
+  /// Its codec is Recipe::fallback.
+  bool is_fallback = false;
   /// Tried in turn if this plan misses a gate.
   std::vector<Plan> fallbacks;
   /// A bound, from reading the inputs to writing the files.
@@ -175,6 +179,9 @@ bool needs_pixels(const Recipe& recipe, const Facts& facts, Headers headers = {}
 /// Throws Error if the recipe cannot be applied to such a source. It touches no pixel, and a plan that it returns
 /// bakes.
 Plan make_plan(const Recipe& recipe, const Facts& facts, Headers headers = {});
+
+/// What the plan's textures take on a GPU. For Basis Universal, that is once they are transcoded.
+uint64_t gpu_bytes_of(const Plan& plan);
 
 /// The part of Plan::peak_memory that does not depend on the recipe.
 uint64_t memory_to_read(const Facts& facts);

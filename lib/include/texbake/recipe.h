@@ -50,9 +50,13 @@ using Wraps = std::array<Wrap, 3>;
 
 /// A way to choose a size from the source's.
 struct SizeRule {
-  enum class Kind : uint8_t { Exact, PowerOfTwo, SquarePowerOfTwo, Block };
+  enum class Kind : uint8_t { Exact, Percent, PowerOfTwo, SquarePowerOfTwo, Block };
   Kind kind = Kind::Exact;
   Extent exact;
+  double percent = 100;
+
+  /// Whether it only moves a side to a nearby size.
+  bool rounds() const { return kind != Kind::Exact && kind != Kind::Percent; }
 
   bool operator==(const SizeRule&) const = default;
 };
@@ -94,6 +98,9 @@ struct Recipe {
   std::optional<double> bits_per_pixel;
   std::optional<int> block_width;
   std::optional<int> block_height;
+  /// For an image that breaks a size rule or misses a gate in the chosen codec. UASTC also takes over from ETC1S where
+  /// that would visibly change hues.
+  const Codec* fallback = nullptr;
   std::optional<int> quality;
   std::optional<ChannelWeights> weights;
   std::optional<Punchthrough> punchthrough;
@@ -151,6 +158,8 @@ struct Recipe {
   /// Larger images shrink, in proportion, until no side of the texture exceeds this.
   std::optional<int> max_size;
   bool flip_y = false;
+  /// The first row of each image is the bottom of its picture. A texture says so itself.
+  bool bottom_up = false;
 
   const Target* target = nullptr;
   std::optional<Budget> budget;
