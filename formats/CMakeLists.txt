@@ -10,6 +10,9 @@ target_include_directories(texbake_formats PUBLIC
 target_include_directories(texbake_formats SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 target_link_libraries(texbake_formats PUBLIC texbake::texbake
   PRIVATE fmt::fmt PkgConfig::libzstd PkgConfig::libjpeg)
+# It is all headers, so programs that link ours need not find it.
+target_include_directories(texbake_formats SYSTEM PRIVATE
+  $<TARGET_PROPERTY:nlohmann_json::nlohmann_json,INTERFACE_INCLUDE_DIRECTORIES>)
 
 if(TEXBAKE_WITH_ISAL)
   target_link_libraries(texbake_formats PRIVATE PkgConfig::libisal)
