@@ -32,8 +32,8 @@ std::string Arguments::required(std::string_view name) const {
 
 std::vector<Command> all_commands() {
   return {
-      encode_command(), decode_command(), info_command(),     compare_command(),
-      bench_command(),  batch_command(),  init_command(),     formats_command(),
+      encode_command(), decode_command(), info_command(),     compare_command(),     bench_command(),
+      batch_command(),  init_command(),   fit_command(),      gltf_command(),        formats_command(),
       shader_command(), brdf_command(),   generate_command(), texturetool_command(),
   };
 }

@@ -11,6 +11,7 @@
 namespace texbake::cli {
 
 inline constexpr OptionSpec kJsonOption = {"json", 0, "", "Print one JSON object a line on standard output"};
+inline constexpr OptionSpec kQuietOption = {"quiet", 0, "", "Print only failures and, for many files, the summary"};
 inline constexpr OptionSpec kThreadsOption = {"threads", 'j', "N",
                                               "Threads to use. Default: one for each core, within a container's quota"};
 

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace texbake::cli {
 
 void Description::add(const Description& more) {
@@ -41,6 +43,18 @@ Description describe(const AngularError& angles) {
   return {fmt::format("angular error {:.2f} degrees mean, {:.2f} at the 99th percentile, {:.2f} worst", angles.mean,
                       angles.percentile_99, angles.worst),
           {{"angle_mean", angles.mean}, {"angle_p99", angles.percentile_99}, {"angle_max", angles.worst}}};
+}
+
+std::string printable(const std::string& text) {
+  // JSON's writer replaces what is not UTF-8.
+  std::string valid = field_of<std::string>(parse_record(json_line({{"", text}})), "").value();
+  constexpr std::string_view kReplacement = "\xEF\xBF\xBD";
+  for (size_t at = valid.find(kReplacement); at != std::string::npos; at = valid.find(kReplacement, at))
+    valid.replace(at, kReplacement.size(), "?");
+  constexpr unsigned char kDelete = 0x7F;
+  std::replace_if(
+      valid.begin(), valid.end(), [](unsigned char c) { return c < ' ' || c == kDelete; }, '?');
+  return valid;
 }
 
 std::string describe_size(size_t bytes) {

@@ -22,6 +22,9 @@ Description describe(std::string_view container, const TextureInfo& texture);
 /// Such as "angular error 0.41 degrees mean, 1.90 at the 99th percentile, 6.20 worst".
 Description describe(const AngularError& angles);
 
+/// UTF-8 with "?" for each control character and stray byte, so that a name cannot steer a terminal or end a comment.
+std::string printable(const std::string& text);
+
 /// Such as "170.8 KiB".
 std::string describe_size(size_t bytes);
 

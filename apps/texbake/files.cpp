@@ -155,6 +155,11 @@ std::string random_name() {
   return fmt::format("{:08x}{:08x}", random(), random());
 }
 
+bool is_folder(const std::string& path) {
+  std::error_code ignored;
+  return fs::is_directory(path, ignored);
+}
+
 std::string extension_of(const std::string& path) {
   const std::string extension = fs::path(path).extension().string();
   return extension.empty() ? extension : to_lower(extension.substr(1));

@@ -36,6 +36,8 @@ void print(std::string_view text);
 /// Sixteen hexadecimal digits that no other run will choose.
 std::string random_name();
 
+bool is_folder(const std::string& path);
+
 /// Lower case, without the dot.
 std::string extension_of(const std::string& path);
 

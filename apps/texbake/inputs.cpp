@@ -8,16 +8,17 @@
 namespace texbake::cli {
 
 Bytes InputFiles::bytes(const std::string& path) {
-  std::optional<Buffer>& bytes = files_[path].bytes;
-  if (!bytes) bytes = read_file(path);
-  return bytes->bytes();
+  File& file = files_[path];
+  if (file.provided) return *file.provided;
+  if (!file.bytes) file.bytes = read_file(path);
+  return file.bytes->bytes();
 }
 
 Input& InputFiles::opened(const std::string& path, const ReadOptions& options) {
   File& file = files_[path];
   if (file.input && serves({path}, options)) return *file.input;
   const Bytes content = bytes(path);
-  file.input = about(path, [&] { return open_input(content, *file.bytes, path, options); });
+  file.input = about(path, [&] { return open_input(content, file.bytes.value_or(Buffer()), path, options); });
   file.options = options;
   file.bytes.reset();
   return *file.input;

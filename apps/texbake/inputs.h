@@ -17,6 +17,8 @@ class InputFiles {
  public:
   /// The file's bytes, which are kept only until it is decoded.
   Bytes bytes(const std::string& path);
+  /// Has a name stand for these bytes, which must last as long as this object, and not for a file.
+  void provide(const std::string& name, Bytes content) { files_[name].provided = content; }
   const Input& input(const std::string& path, const ReadOptions& options = {});
 
   /// Whether what was decoded of these files is what the options would give.
@@ -27,6 +29,7 @@ class InputFiles {
 
  private:
   struct File {
+    std::optional<Bytes> provided;
     std::optional<Buffer> bytes;
     std::optional<Input> input;
     ReadOptions options;

@@ -22,6 +22,8 @@ struct Job {
   bool measure = false;
   /// With --rdo, find what zstd makes of the blocks, which can take longer than encoding them.
   bool wants_zstd_size = false;
+  /// The model that holds the input, if that is no file of its own.
+  std::string model;
 
   /// The inputs, and the files that the recipe names.
   std::vector<std::string> dependencies() const;

@@ -10,8 +10,6 @@
 namespace texbake::cli {
 namespace {
 
-constexpr int kDownloadZstdLevel = 19;
-
 /// That level is slow, so large textures are compressed in pieces, side by side.
 uint64_t zstd_size(const std::vector<Texture>& textures) {
   constexpr size_t kPieceBytes = size_t{2} << 20;
@@ -30,6 +28,10 @@ Description describe(const Plan& plan) {
   const Output& first = plan.outputs.front();
   Description description = cli::describe(first.header->container, first.texture);
   if (first.copies_blocks) description.text += ", blocks copied";
+  if (plan.is_fallback) description.text += ", as the fallback";
+  const Extent source = plan.assembly.shape.extent;
+  const bool is_resized = first.preparation.picture != source;
+  if (is_resized) description.text += fmt::format(", resized from {}x{}", source.width, source.height);
   description.record.emplace_back("normal", nullptr);
   if (first.preparation.normal) {
     const std::string layout(info_of(*first.preparation.normal).name);
@@ -37,10 +39,11 @@ Description describe(const Plan& plan) {
     description.text += ", normals as " + layout;
   }
   if (plan.outputs.size() > 1) description.text += ", with an alpha file";
-  description.record.insert(description.record.end(),
-                            {{"copied", first.copies_blocks},
-                             {"alpha_file", plan.outputs.size() > 1},
-                             {"gpu_bytes", uint64_t{first.texture.byte_size() * plan.outputs.size()}}});
+  description.record.insert(description.record.end(), {{"copied", first.copies_blocks},
+                                                       {"alpha_file", plan.outputs.size() > 1},
+                                                       {"fallback", plan.is_fallback},
+                                                       {"resized", is_resized},
+                                                       {"gpu_bytes", gpu_bytes_of(plan)}});
   return description;
 }
 
@@ -50,6 +53,13 @@ std::string status_name(const Outcome& outcome) {
 }
 
 }  // namespace
+
+std::string Outcome::text() const {
+  const std::optional<uint64_t> before = field_of<uint64_t>(description.record, "source_bytes");
+  if (scope == Scope::Texture || !before) return description.text + ", " + describe_size(bytes);
+  if (bytes == 0) return description.text;
+  return fmt::format("{}, download {} -> {}", description.text, describe_size(*before), describe_size(bytes));
+}
 
 void Outcome::warn(const Job& job, const Diagnostic& warning) {
   warnings.push_back({std::string(name_of(warning.code)), warning.text(job.spelling),
@@ -104,7 +114,7 @@ uint64_t memory_to_measure(const Plan& plan) {
 }
 
 Record report_line(const Job& job, std::string_view target, const Outcome& outcome) {
-  Record line = {{"input", job.subject()}, {"output", job.output}, {"target", nullptr}};
+  Record line = {{"input", job.model.empty() ? job.subject() : job.model}, {"output", job.output}, {"target", nullptr}};
   if (!target.empty()) line.back().second = std::string(target);
   line.emplace_back("status", status_name(outcome));
   const Record& described = outcome.description.record;
@@ -125,8 +135,8 @@ Record report_line(const Job& job, std::string_view target, const Outcome& outco
 }
 
 std::string summary_line(const Job& job, const Outcome& outcome) {
-  return fmt::format("{} -> {}: {}, {}, {:.0f} ms\n", job.subject(), job.output, outcome.description.text,
-                     describe_size(outcome.bytes), 1000 * outcome.seconds);
+  const std::string destination = outcome.scope == Outcome::Scope::ModelImage ? "" : " -> " + job.output;
+  return fmt::format("{}{}: {}, {:.0f} ms\n", job.subject(), destination, outcome.text(), 1000 * outcome.seconds);
 }
 
 }  // namespace texbake::cli

@@ -11,6 +11,9 @@
 
 namespace texbake::cli {
 
+/// The level by which the size of a download is stated.
+inline constexpr int kDownloadZstdLevel = 19;
+
 struct Warning {
   std::string code;
   std::string text;
@@ -20,6 +23,8 @@ struct Warning {
 
 struct Outcome {
   enum class Kind : uint8_t { Planned, Encoded, Cached };
+  /// A model has an outcome for each of its images, and one for its files.
+  enum class Scope : uint8_t { Texture, ModelImage, Model };
 
   Kind kind = Kind::Encoded;
   ExitStatus status = ExitStatus::Done;
@@ -29,7 +34,11 @@ struct Outcome {
   std::optional<Message> failure;
   size_t bytes = 0;
   double seconds = 0;
+  Scope scope = Scope::Texture;
 
+  /// The description and the size, for people.
+  std::string text() const;
+  uint64_t gpu_bytes() const { return field_of<uint64_t>(description.record, "gpu_bytes").value_or(0); }
   void warn(const Job& job, const Diagnostic& warning);
 };
 

@@ -1,4 +1,3 @@
-import html
 import json
 import os
 import shutil
@@ -10,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from pictures import as_normal_map, bumps, noise, scene, solid
-from program import TEXBAKE, decode, info, needs_extra, run, save, tree
+from program import TEXBAKE, decode, info, run, save, tree
 
 MANIFEST = """source = "art"
 output = "baked/{target}"
@@ -313,44 +312,3 @@ def test_kills_and_rival_runs_leave_only_whole_outputs(interruption):
     shutil.rmtree("baked")
     rivals = [subprocess.Popen(command, stderr=subprocess.DEVNULL) for _ in range(2)]
     assert [rival.wait() for rival in rivals] == [0, 0] and tree() == tree("expected")
-
-
-PAGE_PROBE = """<script>onload = () => { document.body.textContent = JSON.stringify({
-  names: [...document.querySelectorAll('summary span b')].map(name => name.textContent),
-  pictures: [...document.images].map(image => image.naturalWidth),
-  table: document.querySelector('table').innerText,
-  injected: document.querySelectorAll('marquee').length}) }</script>"""
-
-
-@needs_extra(shutil.which("chromium"))
-def test_the_html_report_in_chromium():
-    nasty = "<marquee>&amp;\"'.png"
-    add(nasty, noise(32, 32))
-    add("clean.png", solid(32, 32, (0, 0, 0)))
-    Path("art/empty.png").touch()
-    run("art", "--target", "desktop", "-o", "out", "--html", "report.html", status=1)
-    # The page forbids scripts, so the copy that inspects itself goes without that rule.
-    Path("probed.html").write_text(
-        Path("report.html").read_text().replace("Content-Security-Policy", "Unused") + PAGE_PROBE
-    )
-    flags = [
-        "--headless",
-        "--disable-gpu",
-        "--no-first-run",
-        "--disable-background-networking",
-        "--disable-component-update",
-        "--disable-sync",
-        "--disable-quic",
-    ]
-    flags += ["--no-sandbox"] * (os.geteuid() == 0)
-    dom = run(
-        *flags,
-        f"--user-data-dir={Path('profile').resolve()}",
-        "--dump-dom",
-        Path("probed.html").resolve().as_uri(),
-        program="chromium",
-    ).stdout
-    page = json.loads(html.unescape(dom.split("<body>")[1].split("</body>")[0]))
-    assert page["names"] == ["art/empty.png", f"art/{nasty}", "art/clean.png"] and page["injected"] == 0
-    assert len(page["pictures"]) == 14 and min(page["pictures"]) > 0
-    assert "desktop\t2\t1\t2.0 KiB" in page["table"]

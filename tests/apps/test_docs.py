@@ -7,11 +7,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 from image_files import radiance
+from models import square
 from pictures import as_normal_map, bumps, scene
 from program import ROOT, run, save
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-COMMANDS = ["encode", "decode", "info", "compare", "bench", "batch", "init", "formats", "shader", "brdf"]
+COMMANDS = ["encode", "decode", "info", "compare", "bench", "batch", "init", "fit", "gltf", "formats", "shader", "brdf"]
 
 
 @pytest.fixture(autouse=True)
@@ -24,6 +25,13 @@ def example_files(in_scratch_folder):
     for name in ("bumps.png", "detail.png", "art/wall_normal.png"):
         save(as_normal_map(bumps(64, 64)), name)
     save(scene(64, 64, alpha=True), "leaves.png")
+    run(
+        "gltf",
+        square({"paint.png": scene(64, 64)}, {"emissiveTexture": {"index": 0}}),
+        "--keep-originals",
+        "-o",
+        "model.glb",
+    )
     Path("sky.hdr").write_bytes(radiance(np.dstack([scene(64, 32), np.full((32, 64), 130)])))
 
 

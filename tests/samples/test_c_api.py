@@ -53,7 +53,15 @@ def test_the_library_exports_the_header_and_nothing_else():
 def test_the_script_bakes_an_array():
     picture = scene(40, 24, alpha=True).astype(np.uint8)
     np.save("in.npy", picture)
-    run(SAMPLES / "numpy_ctypes/bake_array.py", LIBRARY, "in.npy", "out", "format=dds", "mipmaps", program=sys.executable)
+    run(
+        SAMPLES / "numpy_ctypes/bake_array.py",
+        LIBRARY,
+        "in.npy",
+        "out",
+        "format=dds",
+        "mipmaps",
+        program=sys.executable,
+    )
     assert Path("out.dds").read_bytes() == bake(picture, "expected.dds", "-m").read_bytes()
 
 

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "batch/image_tree.h"
 #include "command.h"
 #include "job.h"
 
@@ -19,6 +20,29 @@ struct Placed {
   std::string place;
 };
 
+inline constexpr std::string_view kCommandLine = "the command line";
+/// In a manifest, the value that takes back what earlier sections said of a key.
+inline constexpr std::string_view kUnset = "none";
+
+void add_or_unset(std::vector<Placed>& options, Placed placed);
+Recipe recipe_of(const std::vector<Placed>& options);
+
+/// Options for those images of a model that match one of the patterns and serve one of the slots. An empty list takes
+/// any.
+struct ImageRule {
+  std::string place;
+  std::vector<std::string> patterns;
+  std::vector<std::string> slots;
+  std::optional<bool> skip;
+  std::vector<Placed> options;
+};
+
+struct ModelOptions {
+  bool keeps_originals = false;
+  bool allows_outside = false;
+  std::vector<ImageRule> rules;
+};
+
 struct BatchJob {
   Job job;
   std::string target;
@@ -26,10 +50,20 @@ struct BatchJob {
   std::vector<Placed> options;
   /// Where the output's name was set.
   std::string place;
+  /// Set if the input and the output are glTF models.
+  std::optional<ModelOptions> model;
+  /// How much its error counts when a budget is shared out.
+  double importance = 1;
+  /// Why it must fail, if that is known before it starts.
+  std::optional<Diagnostic> refusal;
 };
 
 struct Batch {
   std::vector<std::string> sources;
+  /// For a manifest: the same as its patterns see them.
+  std::vector<std::string> names;
+  /// The files beside the sources that are of other kinds.
+  KindCounts passed_over;
   /// Any thread may call it.
   std::function<std::vector<BatchJob>(size_t source)> jobs_of;
   /// Files and folders whose change may change the jobs.

@@ -5,17 +5,18 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "batch/image_tree.h"
+#include "batch/like.h"
 #include "files.h"
+#include "texbake/threads.h"
 
 namespace texbake::cli {
 namespace {
 
 namespace fs = std::filesystem;
 
-bool is_folder(const std::string& path) {
-  std::error_code ignored;
-  return fs::is_directory(path, ignored);
+bool is_texture_extension(const std::string& extension) {
+  return std::any_of(all_containers().begin(), all_containers().end(),
+                     [&](const Container& container) { return container.extension == extension; });
 }
 
 bool goes_to_a_folder(const Arguments& arguments) {
@@ -23,23 +24,9 @@ bool goes_to_a_folder(const Arguments& arguments) {
   if (output.ends_with('/') || is_folder(output) ||
       std::any_of(arguments.inputs.begin(), arguments.inputs.end(), is_folder))
     return true;
-  return arguments.inputs.size() > 1 && !takes_several_inputs(arguments.recipe());
-}
-
-std::vector<Placed> recipe_options_among(const Arguments& arguments) {
-  std::vector<Placed> options;
-  options.reserve(arguments.implied.size() + arguments.options.size());
-  for (const Option& option : arguments.implied) options.push_back({option});
-  Recipe scratch;
-  for (const Option& option : arguments.options) {
-    if (set_option(scratch, option)) options.push_back({option, "the command line"});
-  }
-  return options;
-}
-
-bool is_texture_extension(const std::string& extension) {
-  return std::any_of(all_containers().begin(), all_containers().end(),
-                     [&](const Container& container) { return container.extension == extension; });
+  const std::optional<std::string> like = arguments.value("like");
+  const bool follows_one_texture = like && !is_folder(*like) && is_texture_extension(extension_of(output));
+  return arguments.inputs.size() > 1 && !takes_several_inputs(arguments.recipe()) && !follows_one_texture;
 }
 
 void check_is_no_texture_name(const std::string& output) {
@@ -51,7 +38,83 @@ void check_is_no_texture_name(const std::string& output) {
                   output));
 }
 
+BatchJob job_of(const Arguments& arguments) {
+  const Recipe recipe = arguments.recipe();
+  return {.job = {arguments.inputs, arguments.required("output"), recipe},
+          .target = recipe.target != nullptr ? std::string(recipe.target->name) : "",
+          .options = recipe_options_among(arguments),
+          .place = std::string(kCommandLine)};
+}
+
+/// What sets one file of a folder apart from the others.
+struct FolderEntry {
+  std::vector<std::string> inputs;
+  /// Below the output folder.
+  std::string name;
+  std::vector<Option> implied;
+  std::optional<Diagnostic> refusal;
+};
+
+/// Returns the textures that were followed.
+std::vector<std::string> follow_originals(const Arguments& arguments, std::vector<FolderEntry>& entries) {
+  const Originals originals(arguments.required("like"));
+  const Recipe request = arguments.recipe();
+  std::vector<std::string> paths(entries.size());
+  parallel_for(entries.size(), [&](size_t i) {
+    FolderEntry& entry = entries[i];
+    try {
+      Likeness likeness = originals.likeness_for(entry.inputs.front(), entry.name, request);
+      entry.name = likeness.name;
+      entry.implied = std::move(likeness.options);
+      if (!likeness.surfaces.empty()) entry.inputs = std::move(likeness.surfaces);
+      paths[i] = likeness.path;
+    } catch (const Error& error) {
+      entry.refusal = error.diagnostic();
+    }
+  });
+  std::erase(paths, "");
+  return paths;
+}
+
+/// With no word on the matter, a texture stays in its container.
+void keep_containers(const std::string& output, std::vector<FolderEntry>& entries) {
+  for (FolderEntry& entry : entries) {
+    if (!has_kind(texture_kinds(), entry.name))
+      throw UsageError(output + ": a folder does not say which container to write; add -f or --target");
+    entry.implied = {{"format", extension_of(entry.name)}};
+  }
+}
+
+BatchJob job_of(BatchJob job, const FolderEntry& entry) {
+  job.job.inputs = entry.inputs;
+  job.refusal = entry.refusal;
+  for (auto option = entry.implied.rbegin(); option != entry.implied.rend(); ++option)
+    job.options.insert(job.options.begin(), {*option});
+  if (!entry.implied.empty()) job.job.recipe = recipe_of(job.options);
+  fs::path output = fs::path(job.job.output) / entry.name;
+  if (!job.refusal) {
+    const Recipe& recipe = job.job.recipe;
+    if (!entry.implied.empty()) about(job.job.subject(), [&] { check_recipe(recipe, all_headers()); });
+    // A name that comes from a texture keeps its letter case, which a game may depend on.
+    const std::string_view extension = extension_for(recipe, all_headers());
+    if (entry.implied.empty() || extension_of(entry.name) != extension) output.replace_extension(extension);
+  }
+  job.job.output = output.generic_string();
+  return job;
+}
+
 }  // namespace
+
+std::vector<Placed> recipe_options_among(const Arguments& arguments) {
+  std::vector<Placed> options;
+  options.reserve(arguments.implied.size() + arguments.options.size());
+  for (const Option& option : arguments.implied) options.push_back({option});
+  Recipe scratch;
+  for (const Option& option : arguments.options) {
+    if (set_option(scratch, option)) options.push_back({option, std::string(kCommandLine)});
+  }
+  return options;
+}
 
 bool is_folder_bake(const Arguments& arguments) {
   const auto is_given = [&](const char* option) { return arguments.value(option).has_value(); };
@@ -59,55 +122,62 @@ bool is_folder_bake(const Arguments& arguments) {
   return goes_to_a_folder(arguments) || std::any_of(kBatchOptions.begin(), kBatchOptions.end(), is_given);
 }
 
-Arguments with_implied_format(Arguments arguments) {
+Arguments with_implied_options(Arguments arguments) {
   const std::string output = arguments.required("output");
-  const bool to_folder = goes_to_a_folder(arguments);
-  if (to_folder) check_is_no_texture_name(output);
-  const Recipe given = arguments.recipe();
-  if (given.format) return arguments;
-  if (!to_folder && is_texture_extension(extension_of(output))) {
+  if (goes_to_a_folder(arguments)) {
+    check_is_no_texture_name(output);
+    return arguments;
+  }
+  const bool names_format = arguments.recipe().format.has_value();
+  if (const std::optional<std::string> like = arguments.value("like"); like && !arguments.inputs.empty()) {
+    const std::string& image = arguments.inputs.front();
+    const Likeness likeness =
+        Originals(*like).likeness_for(image, fs::path(image).filename().generic_string(), arguments.recipe());
+    arguments.implied.insert(arguments.implied.begin(), likeness.options.begin(), likeness.options.end());
+    if (extension_of(likeness.path) == extension_of(output) || !is_texture_extension(extension_of(output)))
+      return arguments;
+  }
+  if (names_format) return arguments;
+  if (is_texture_extension(extension_of(output))) {
     arguments.implied.push_back({"format", extension_of(output)});
-  } else if (given.target == nullptr) {
-    throw UsageError(output + (to_folder ? ": a folder does not say which container to write; add -f or --target"
-                                         : ": the name does not say which container to write; add -f, or use an "
-                                           "extension such as .dds, .ktx or .pvr"));
+  } else if (arguments.recipe().target == nullptr) {
+    throw UsageError(output +
+                     ": the name does not say which container to write; add -f, or use an extension such as "
+                     ".dds, .ktx or .pvr");
   }
   return arguments;
 }
 
 Batch folder_batch(const Arguments& arguments) {
-  const std::string output = arguments.required("output");
-  const Recipe recipe = arguments.recipe();
-  check_recipe(recipe, all_headers());
-  const BatchJob model = {.job = {arguments.inputs, output, recipe},
-                          .target = recipe.target != nullptr ? std::string(recipe.target->name) : "",
-                          .options = recipe_options_among(arguments),
-                          .place = "the command line"};
+  const BatchJob common = job_of(arguments);
+  const Recipe& recipe = common.job.recipe;
+  const std::string& output = common.job.output;
+  const bool names_container = recipe.format || recipe.target != nullptr;
+  if (names_container) check_recipe(recipe, all_headers());
   if (!goes_to_a_folder(arguments))
-    return {{model.job.subject()}, [model](size_t /*source*/) { return std::vector{model}; }};
+    return {.sources = {common.job.subject()}, .jobs_of = [common](size_t /*source*/) { return std::vector{common}; }};
   if (arguments.inputs.empty()) throw UsageError("there is no input; name images or a folder");
 
-  Batch batch;
-  std::vector<std::string> mirrored;
-  for (const std::string& input : arguments.inputs) {
-    const bool is_tree = is_folder(input);
-    const std::vector<std::string> names =
-        is_tree ? list_images(input, {output}, &batch.dependencies) : std::vector{fs::path(input).filename().string()};
-    if (names.empty()) complain(input + ": there are no images in this folder");
-    for (const std::string& name : names) {
-      batch.sources.push_back(is_tree ? (fs::path(input) / name).generic_string() : input);
-      mirrored.push_back(name);
-    }
+  const std::optional<std::string> kinds = arguments.value("sources");
+  const Mirror mirror = mirror_of(arguments.inputs, kinds ? parse_kinds(*kinds) : default_kinds(), output);
+  Batch batch = {
+      .sources = mirror.paths, .passed_over = mirror.listing.passed_over, .dependencies = mirror.listing.folders};
+  std::vector<FolderEntry> entries;
+  for (size_t i = 0; i < mirror.paths.size(); ++i) {
+    if (has_kind({"glb", "gltf"}, mirror.paths[i]))
+      throw UsageError(mirror.paths[i] + ": this is a model; use 'texbake gltf', or a manifest for many");
+    entries.push_back({{mirror.paths[i]}, mirror.listing.names[i]});
   }
-  batch.jobs_of = [model, mirrored, sources = batch.sources](size_t source) {
-    std::vector jobs = {model};
-    Job& job = jobs.front().job;
-    job.inputs = {sources[source]};
-    job.output = (fs::path(job.output) / mirrored[source])
-                     .replace_extension(extension_for(job.recipe, all_headers()))
-                     .generic_string();
-    return jobs;
-  };
+  if (arguments.value("like")) {
+    // Whoever writes into the folder of originals means to replace them.
+    const std::vector<std::string> originals = follow_originals(arguments, entries);
+    std::error_code ignored;
+    if (!fs::equivalent(arguments.required("like"), output, ignored))
+      batch.dependencies.insert(batch.dependencies.end(), originals.begin(), originals.end());
+  } else if (!names_container) {
+    keep_containers(output, entries);
+  }
+  batch.jobs_of = [common, entries](size_t source) { return std::vector{job_of(common, entries[source])}; };
   return batch;
 }
 

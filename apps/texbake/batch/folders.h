@@ -9,8 +9,12 @@ namespace texbake::cli {
 /// Whether the arguments of `encode` ask for a batch rather than one texture.
 bool is_folder_bake(const Arguments& arguments);
 
-/// The same arguments, with the format that the output's extension implies if none is given.
-Arguments with_implied_format(Arguments arguments);
+/// Those of the arguments' options that belong to a recipe, the implied ones first.
+std::vector<Placed> recipe_options_among(const Arguments& arguments);
+
+/// The same arguments, with the options that follow from --like and from the output's extension. A folder bake finds
+/// those for each file.
+Arguments with_implied_options(Arguments arguments);
 
 Batch folder_batch(const Arguments& arguments);
 

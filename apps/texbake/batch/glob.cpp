@@ -66,7 +66,7 @@ class Matcher {
 }  // namespace
 
 std::optional<std::string> match_glob(std::string_view pattern, std::string_view path) {
-  Matcher matcher(pattern, path);
+  Matcher matcher(without_leading_dot(pattern), path);
   if (!matcher.matches(0, 0)) return std::nullopt;
   return std::string(path.substr(matcher.stem_begin, matcher.stem_end - matcher.stem_begin));
 }

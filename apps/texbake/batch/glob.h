@@ -6,6 +6,13 @@
 
 namespace texbake::cli {
 
+inline bool has_wildcard(std::string_view pattern) { return pattern.find_first_of("*?") != std::string_view::npos; }
+
+/// A pattern may begin with "./", which means nothing.
+inline std::string_view without_leading_dot(std::string_view pattern) {
+  return pattern.substr(pattern.starts_with("./") ? 2 : 0);
+}
+
 /// Matches a path with forward slashes, in any letter case. `?` is one character and `*` any number, within a name;
 /// `**` also crosses folders, and `**/` may stand for none.
 ///

@@ -33,12 +33,22 @@ std::string with_forward_slashes(std::string path) {
 
 class Reader {
  public:
-  explicit Reader(const std::string& path) : manifest_{.path = path, .output = {{"output", "baked/{target}"}, path}} {}
+  Reader(const std::string& path, std::vector<OptionSpec> specs)
+      : manifest_{.path = path, .output = {{"output", "baked/{target}"}, path}}, specs_(std::move(specs)) {}
 
   Manifest read(const toml::table& root) {
     for (const auto& [key, node] : in_file_order(root)) read_top_level(key, *node);
     for (const Rule& rule : manifest_.rules) check_targets_exist(rule);
     return manifest_;
+  }
+
+  std::vector<ImageRule> read_image_rules(const toml::table& root) const {
+    std::vector<ImageRule> rules;
+    for (const auto& [key, node] : in_file_order(root)) {
+      if (key != "rule" || !node->is_array()) fail(*node, "this file holds only rules; start each with [[rule]]");
+      for (const toml::node& table : *node->as_array()) rules.push_back(read_image_rule(table));
+    }
+    return rules;
   }
 
  private:
@@ -99,6 +109,10 @@ class Reader {
       for (const OptionSpec& known : specs_) other_keys.emplace_back(known.name);
       fail(node, fmt::format("there is no key '{}' here; did you mean {}?", key, nearest_word(key, other_keys)));
     }
+    if (node.value<std::string>() == kUnset) {
+      options.push_back({{key, std::string(kUnset)}, place_of(node)});
+      return;
+    }
     std::vector<std::string> values;
     if (spec->value_name.empty()) {
       values = {flag_of(key, node) ? "true" : "false"};
@@ -114,6 +128,31 @@ class Reader {
 
   static bool names_a_file(const OptionSpec& spec) { return spec.value_name.find("FILE") != std::string_view::npos; }
 
+  double importance_of(const toml::node& node) const {
+    constexpr double kMost = 1e6;
+    const double importance = node.value<std::string>() == kUnset ? 1 : node.value_or(-1.0);
+    if (!(importance >= 0 && importance <= kMost)) fail(node, "importance must be a number from 0 to 1000000");
+    return importance;
+  }
+
+  ImageRule read_image_rule(const toml::node& table) const {
+    ImageRule rule = {place_of(table)};
+    for (const auto& [key, node] : in_file_order(table_of("[rule]", table))) {
+      if (key == "match") {
+        rule.patterns = paths_of(key, *node);
+      } else if (key == "slot") {
+        rule.slots = paths_of(key, *node);
+      } else if (key == "skip") {
+        rule.skip = flag_of(key, *node);
+      } else {
+        read_setting(key, *node, {"match", "slot", "skip"}, rule.options);
+      }
+    }
+    if (rule.patterns.empty() && rule.slots.empty())
+      fail(table, R"(a rule needs a match or a slot, such as slot = "normalTexture")");
+    return rule;
+  }
+
   Rule read_rule(const toml::node& table) const {
     Rule rule = {place_of(table)};
     for (const auto& [key, node] : in_file_order(table_of("[rule]", table))) {
@@ -128,8 +167,16 @@ class Reader {
         rule.output = {{key, path_of(key, *node)}, place_of(*node)};
       } else if (key == "inputs") {
         rule.inputs = paths_of(key, *node);
+      } else if (key == "importance") {
+        rule.importance = importance_of(*node);
+      } else if (key == "keep-originals") {
+        rule.keeps_originals = flag_of(key, *node);
+      } else if (key == "allow-outside") {
+        rule.allows_outside = flag_of(key, *node);
       } else {
-        read_setting(key, *node, {"match", "targets", "skip", "output", "inputs"}, rule.options);
+        read_setting(key, *node,
+                     {"match", "targets", "skip", "output", "inputs", "importance", "keep-originals", "allow-outside"},
+                     rule.options);
       }
     }
     if (rule.patterns.empty()) fail(table, "a rule needs a match, such as match = \"**/*_normal.png\"");
@@ -146,8 +193,15 @@ class Reader {
   }
 
   void read_top_level(const std::string& key, const toml::node& node) {
+    if (key == "source" || key == "output") {
+      for (size_t line = node.source().begin.line; line <= node.source().end.line; ++line)
+        manifest_.lines_with_paths.push_back(line);
+    }
     if (key == "source") {
       manifest_.source = path_of(key, node);
+    } else if (key == "sources") {
+      const std::string kinds = text_of(kSourcesOption, node);
+      manifest_.sources = about(place_of(node), [&] { return parse_kinds(kinds); });
     } else if (key == "output") {
       manifest_.output = {{key, path_of(key, node)}, place_of(node)};
     } else if (key == "defaults") {
@@ -161,7 +215,7 @@ class Reader {
       for (const toml::node& table : *node.as_array()) manifest_.rules.push_back(read_rule(table));
     } else {
       fail(node, fmt::format("there is no key '{}' here; did you mean {}? Options go under [defaults]", key,
-                             nearest_word(key, {"source", "output", "defaults", "target", "rule"})));
+                             nearest_word(key, {"source", "sources", "output", "defaults", "target", "rule"})));
     }
   }
 
@@ -176,12 +230,10 @@ class Reader {
   }
 
   Manifest manifest_;
-  std::vector<OptionSpec> specs_ = recipe_options();
+  std::vector<OptionSpec> specs_;
 };
 
-}  // namespace
-
-Manifest parse_manifest(std::string_view text, const std::string& path) {
+toml::table parse_toml(std::string_view text, const std::string& path) {
   if (text.find('\0') != std::string_view::npos)
     throw UsageError(path + ":1: this is not UTF-8 text, which TOML must be; save it as UTF-8");
   // toml++ recurses once for each dot in a key, so the length of a line must bound that.
@@ -192,11 +244,21 @@ Manifest parse_manifest(std::string_view text, const std::string& path) {
       throw UsageError(fmt::format("{}:{}: the line is over 16 KiB; split it", path, i + 1));
   }
   try {
-    return Reader(path).read(toml::parse(text));
+    return toml::parse(text);
   } catch (const toml::parse_error& error) {
     throw UsageError(fmt::format("{}:{}: this is not valid TOML in UTF-8: {}", path, error.source().begin.line,
                                  error.description()));
   }
+}
+
+}  // namespace
+
+Manifest parse_manifest(std::string_view text, const std::string& path) {
+  return Reader(path, recipe_options()).read(parse_toml(text, path));
+}
+
+std::vector<ImageRule> read_image_rules(const std::string& path, std::vector<OptionSpec> options) {
+  return Reader(path, std::move(options)).read_image_rules(parse_toml(as_text(read_file(path).bytes()), path));
 }
 
 Manifest read_manifest(const std::string& path) { return parse_manifest(as_text(read_file(path).bytes()), path); }

@@ -22,6 +22,10 @@ struct Rule {
   std::optional<bool> skip;
   std::optional<Placed> output;
   std::optional<std::vector<std::string>> inputs;
+  std::optional<double> importance;
+  /// For models.
+  std::optional<bool> keeps_originals;
+  std::optional<bool> allows_outside;
   std::vector<Placed> options;
 };
 
@@ -29,7 +33,10 @@ struct Rule {
 struct Manifest {
   std::string path;
   std::string source = ".";
+  Kinds sources = default_kinds();
   Placed output;
+  /// Those that hold the keys `source` and `output`, counting from 1.
+  std::vector<size_t> lines_with_paths;
   std::vector<Placed> defaults;
   std::vector<ManifestTarget> targets;
   std::vector<Rule> rules;
@@ -38,5 +45,8 @@ struct Manifest {
 /// Throws a UsageError that names the line of a mistake.
 Manifest read_manifest(const std::string& path);
 Manifest parse_manifest(std::string_view text, const std::string& path);
+
+/// A file of [[rule]] tables for the images of a model, which may set these options.
+std::vector<ImageRule> read_image_rules(const std::string& path, std::vector<OptionSpec> options);
 
 }  // namespace texbake::cli

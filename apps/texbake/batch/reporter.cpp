@@ -4,11 +4,20 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <numeric>
 
 #include "files.h"
+#include "platform.h"
 
 namespace texbake::cli {
 namespace {
+
+constexpr size_t kMostSourcesListed = 20;
+
+uint64_t total_cost(const std::vector<WorkItem>& items) {
+  return std::accumulate(items.begin(), items.end(), uint64_t{0},
+                         [](uint64_t sum, const WorkItem& item) { return sum + item.cost; });
+}
 
 /// Those that no later one overrides, and that the user gave.
 std::vector<Placed> options_in_force(const BatchJob& job) {
@@ -27,8 +36,8 @@ std::vector<Placed> options_in_force(const BatchJob& job) {
 std::string explanation(const BatchJob& job, const Outcome& outcome) {
   std::string text = job.job.output + " <-";
   for (const std::string& input : job.job.inputs) text += ' ' + input;
-  text += outcome.failure ? ": refused\n"
-                          : fmt::format(": {}, {}\n", outcome.description.text, describe_size(outcome.bytes));
+  text += fmt::format(": {}\n", outcome.failure ? "refused" : outcome.text());
+  if (job.model) return text;
   for (const auto& [option, place] : options_in_force(job))
     text += fmt::format("  {:<40} {}\n", fmt::format("{} = {}", option.name, option.value), place);
   return text;
@@ -36,16 +45,19 @@ std::string explanation(const BatchJob& job, const Outcome& outcome) {
 
 }  // namespace
 
-Reporter::Reporter(const Arguments& arguments, uint64_t total_cost)
+Reporter::Reporter(const Arguments& arguments, const std::vector<WorkItem>& items)
     : arguments_(arguments),
       is_dry_run_(arguments.flag("dry-run")),
       as_json_(arguments.flag("json")),
-      bar_(total_cost) {
+      is_quiet_(arguments.flag("quiet")),
+      is_long_(items.size() > kMostSourcesListed),
+      lists_files_(!is_quiet_ && !(is_long_ && stderr_is_terminal())),
+      bar_(total_cost(items)) {
   if (arguments.value("report") || is_dry_run_) lines_.emplace();
   if (arguments.value("html") && !is_dry_run_) html_.emplace();
 }
 
-void Reporter::take_unused_options(size_t position, const BatchJob& job, Outcome& outcome) {
+void Reporter::take_unused_options(Position position, const BatchJob& job, Outcome& outcome) {
   if (outcome.description.record.empty()) return;
   const std::vector<Placed> options = options_in_force(job);
   const std::scoped_lock lock(mutex_);
@@ -54,7 +66,8 @@ void Reporter::take_unused_options(size_t position, const BatchJob& job, Outcome
     const auto warning = std::find_if(outcome.warnings.begin(), outcome.warnings.end(),
                                       [&](const Warning& w) { return w.unused_option == placed.option.name; });
     if (warning == outcome.warnings.end()) {
-      use.is_used = true;
+      // A model's images speak for the options that reach them.
+      use.is_used = use.is_used || !job.model || !applies_to_models(placed.option);
     } else if (position < use.position) {
       use = {use.is_used, position, warning->text};
     }
@@ -62,7 +75,7 @@ void Reporter::take_unused_options(size_t position, const BatchJob& job, Outcome
   std::erase_if(outcome.warnings, [](const Warning& warning) { return !warning.unused_option.empty(); });
 }
 
-void Reporter::add(size_t position, const BatchJob& job, SourceBake::Result result) {
+void Reporter::add(Position position, const BatchJob& job, SourceBake::Result result) {
   Outcome& outcome = result.outcome;
   take_unused_options(position, job, outcome);
   const std::string line = lines_ || as_json_ ? json_line(report_line(job.job, job.target, outcome)) : "";
@@ -71,16 +84,38 @@ void Reporter::add(size_t position, const BatchJob& job, SourceBake::Result resu
 
   const std::scoped_lock lock(mutex_);
   status_ = worse(status_, outcome.status);
-  ++(outcome.failure ? failed_ : done_[static_cast<size_t>(outcome.kind)]);
-  const bool has_summary = !outcome.failure && outcome.kind == Outcome::Kind::Encoded && !as_json_;
-  if (has_summary || as_json_ || outcome.failure || !outcome.warnings.empty()) bar_.erase();
-  for (const Warning& warning : outcome.warnings) complain(job.job.subject() + ": " + warning.text);
-  if (outcome.failure) complain(outcome.failure->text);
-  if (as_json_ && !is_dry_run_) print(line);
-  if (has_summary) std::fputs(summary_line(job.job, outcome).c_str(), stderr);
+  summary_.add(position, job, outcome);
+  if (outcome.failure && outcome.scope != Outcome::Scope::ModelImage) ++failed_;
+  if (!outcome.failure && outcome.scope != Outcome::Scope::Model) ++done_[static_cast<size_t>(outcome.kind)];
+  print_at_once(job, outcome, line);
 }
 
-ExitStatus Reporter::finish(double seconds) {
+void Reporter::print_at_once(const BatchJob& job, const Outcome& outcome, const std::string& json) {
+  const bool has_line = lists_files_ && !outcome.failure && outcome.kind == Outcome::Kind::Encoded && !as_json_;
+  const bool has_warnings = lists_files_ && !outcome.warnings.empty();
+  if (has_line || has_warnings || as_json_ || outcome.failure) bar_.erase();
+  for (size_t i = 0; has_warnings && i < outcome.warnings.size(); ++i)
+    complain(job.job.subject() + ": " + outcome.warnings[i].text);
+  // In a quiet run the summary, which has them all, is the very next thing.
+  if (outcome.failure && !is_quiet_) complain(outcome.failure->text);
+  if (as_json_ && !is_dry_run_) print(json);
+  if (has_line) std::fputs(summary_line(job.job, outcome).c_str(), stderr);
+}
+
+void Reporter::print_closing(const KindCounts& passed_over, double seconds) const {
+  std::string text;
+  if (!passed_over.empty()) {
+    const std::string readable = readable_kinds(passed_over);
+    text += fmt::format("Passed over {}{}\n", describe_kinds(passed_over),
+                        readable.empty() ? "" : "; --sources, or the key sources, can take " + readable);
+  }
+  if (is_quiet_ || is_long_) text += summary_.text();
+  const auto [planned, encoded, cached] = done_;
+  text += is_dry_run_ ? fmt::format("{} planned", planned) : fmt::format("{} encoded, {} cached", encoded, cached);
+  fmt::print(stderr, "{}, {} failed in {:.2f} s\n", text, failed_, seconds);
+}
+
+ExitStatus Reporter::finish(const KindCounts& passed_over, double seconds) {
   bar_.erase();
   if (html_) write_file(*arguments_.value("html"), [&](const ByteSink& sink) { html_->write(sink); });
   if (lines_) {
@@ -89,12 +124,9 @@ ExitStatus Reporter::finish(double seconds) {
     });
   }
   for (const auto& [option, use] : option_uses_) {
-    if (!use.is_used) complain(fmt::format("{}: {}", option.first, use.warning));
+    if (!use.is_used && !use.warning.empty() && !is_quiet_) complain(fmt::format("{}: {}", option.first, use.warning));
   }
-  const auto [planned, encoded, cached] = done_;
-  const std::string done =
-      is_dry_run_ ? fmt::format("{} planned", planned) : fmt::format("{} encoded, {} cached", encoded, cached);
-  fmt::print(stderr, "{}, {} failed in {:.2f} s\n", done, failed_, seconds);
+  print_closing(passed_over, seconds);
   return status_;
 }
 

@@ -10,9 +10,9 @@
 #include <set>
 #include <utility>
 
-#include "batch/glob.h"
-#include "batch/image_tree.h"
-#include "texbake/formats/container.h"
+#include "batch/model_source.h"
+#include "batch/rule_index.h"
+#include "files.h"
 #include "texbake/text.h"
 
 namespace texbake::cli {
@@ -44,7 +44,7 @@ std::vector<ManifestTarget> chosen_targets(const Manifest& manifest, const std::
           fmt::format("{}: there is no [target.{}], and no built-in target of that name; 'texbake formats' lists those",
                       manifest.path, name));
     }
-    const ManifestTarget built_in = {name, {{{"target", name}, "the command line"}}};
+    const ManifestTarget built_in = {name, {{{"target", name}, std::string(kCommandLine)}}};
     targets.push_back(own != manifest.targets.end() ? *own : built_in);
   }
   return targets;
@@ -53,8 +53,7 @@ std::vector<ManifestTarget> chosen_targets(const Manifest& manifest, const std::
 /// A manifest together with the files that it finds.
 class Tree {
  public:
-  Tree(Manifest manifest, const std::vector<std::string>& target_names, std::vector<Option> overrides,
-       std::vector<std::string>& folders)
+  Tree(Manifest manifest, const std::vector<std::string>& target_names, std::vector<Option> overrides)
       : manifest_(std::move(manifest)),
         targets_(chosen_targets(manifest_, target_names)),
         overrides_(std::move(overrides)),
@@ -65,23 +64,21 @@ class Tree {
       for (const ManifestTarget& target : *list) outputs.push_back(output_folder(target.name).generic_string());
     }
     outputs.push_back(output_folder("").generic_string());
-    names_ = list_images(source_.generic_string(), outputs, &folders);
-    for (const std::string& name : names_) by_lower_case_.emplace(to_lower(name), &name);
+    listing_ = list_sources(source_.generic_string(), manifest_.sources, outputs);
+    for (const std::string& name : names()) by_lower_case_.emplace(to_lower(name), &name);
+    matches_ = match_rules(manifest_.rules, names());
     find_consumed_files();
   }
 
-  std::vector<std::string> sources() const {
-    std::vector<std::string> paths;
-    paths.reserve(names_.size());
-    for (const std::string& name : names_) paths.push_back(path_of(name));
-    return paths;
-  }
+  const Listing& listing() const { return listing_; }
+  const std::vector<std::string>& names() const { return listing_.names; }
+  std::string path_of(const std::string& name) const { return (source_ / name).lexically_normal().generic_string(); }
 
   std::vector<BatchJob> jobs_of(size_t source) const {
     std::vector<BatchJob> jobs;
     for (const ManifestTarget& target : targets_) {
-      Draft draft = draft_for(names_[source], target);
-      const bool is_consumed = !draft.consumes && consumed_.contains({target.name, path_of(names_[source])});
+      Draft draft = draft_for(source, target);
+      const bool is_consumed = !draft.consumes && consumed_.contains({target.name, path_of(names()[source])});
       if (!draft.skip && !is_consumed) jobs.push_back(finished(std::move(draft), target.name));
     }
     return jobs;
@@ -89,11 +86,10 @@ class Tree {
 
   /// Of every target in the manifest, whichever this run is for.
   std::set<std::string> outputs_of_all_targets() const {
-    std::vector<std::string> folders;
-    const Tree whole(manifest_, {}, overrides_, folders);
+    const Tree whole(manifest_, {}, overrides_);
     std::set<std::string> outputs;
     // Without targets of its own, a manifest may leave even the container to the command line.
-    for (size_t source = 0; source < whole.names_.size() && !manifest_.targets.empty(); ++source) {
+    for (size_t source = 0; source < whole.names().size() && !manifest_.targets.empty(); ++source) {
       for (const BatchJob& job : whole.jobs_of(source)) {
         for (std::string& output : job.job.possible_outputs()) outputs.insert(std::move(output));
       }
@@ -111,21 +107,26 @@ class Tree {
     if (is_inside(old_source, source_)) return false;
     const std::string path = '/' + old_source.generic_string();
     for (size_t slash = 0; slash != std::string::npos; slash = path.find('/', slash + 1)) {
-      if (std::binary_search(names_.begin(), names_.end(), path.substr(slash + 1))) return true;
+      if (std::binary_search(names().begin(), names().end(), path.substr(slash + 1))) return true;
     }
     return false;
   }
 
   void report_idle_rules() const {
-    for (const Rule& rule : manifest_.rules) {
-      if (std::any_of(names_.begin(), names_.end(),
-                      [&](const std::string& name) { return stem_for(rule, name).has_value(); }))
-        continue;
+    std::vector<bool> has_match(manifest_.rules.size());
+    for (const std::vector<RuleMatch>& matches : matches_) {
+      for (const RuleMatch& match : matches) has_match[match.rule] = true;
+    }
+    for (size_t i = 0; i < has_match.size(); ++i) {
+      const Rule& rule = manifest_.rules[i];
+      if (has_match[i]) continue;
       complain(fmt::format("{}: the rule for \"{}\" matches nothing in {}", rule.place, rule.patterns.front(),
                            source_.generic_string()));
     }
-    if (names_.empty())
-      complain(fmt::format("{}: there are no images in {}", manifest_.path, source_.generic_string()));
+  }
+
+  void check_has_sources() const {
+    about(manifest_.path, [&] { check_found_something(listing_, source_.generic_string()); });
   }
 
  private:
@@ -138,78 +139,80 @@ class Tree {
     Recipe recipe;
     std::string output_place;
     bool skip = false;
+    double importance = 1;
+    ModelOptions model;
     /// It takes inputs or channels from files that a rule names.
     bool consumes = false;
   };
 
-  static std::optional<std::string> stem_for(const Rule& rule, const std::string& name) {
-    for (const std::string& pattern : rule.patterns) {
-      if (auto stem = match_glob(pattern.starts_with("./") ? pattern.substr(2) : pattern, name)) return stem;
-    }
-    return std::nullopt;
-  }
-
   fs::path output_folder(const std::string& target) const {
     return (home_ / replaced(manifest_.output.option.value, "{target}", target)).lexically_normal();
   }
-
-  std::string path_of(const std::string& name) const { return (source_ / name).lexically_normal().generic_string(); }
 
   /// A file that a rule names. Letter case may differ, as it may in patterns.
   std::string path_beside(const std::string& matched, const std::string& pattern, const std::string& stem) const {
     const std::string name =
         (fs::path(matched).parent_path() / replaced(pattern, "{stem}", stem)).lexically_normal().generic_string();
     const auto other_case = by_lower_case_.find(to_lower(name));
-    const bool is_exact = std::binary_search(names_.begin(), names_.end(), name);
+    const bool is_exact = std::binary_search(names().begin(), names().end(), name);
     return path_of(is_exact || other_case == by_lower_case_.end() ? name : *other_case->second);
   }
 
   void add_options(Draft& draft, const std::vector<Placed>& options, const std::string& name,
                    const std::string& stem) const {
     for (Placed placed : options) {
-      placed.option = with_input_renamed(placed.option, [&](const std::string& file) {
-        draft.consumes = draft.consumes || placed.option.name == "channel";
-        return path_beside(name, file, stem);
-      });
-      set_option(draft.recipe, placed.option);
-      draft.options.push_back(std::move(placed));
+      if (placed.option.value != kUnset) {
+        placed.option =
+            with_input_renamed(placed.option, [&](const std::string& file) { return path_beside(name, file, stem); });
+      }
+      add_or_unset(draft.options, std::move(placed));
     }
   }
 
-  Draft draft_for(const std::string& name, const ManifestTarget& target) const {
+  void apply(const Rule& rule, const std::string& name, const std::string& stem, const std::string& target,
+             Draft& draft) const {
+    add_options(draft, rule.options, name, stem);
+    draft.skip = rule.skip.value_or(draft.skip);
+    draft.importance = rule.importance.value_or(draft.importance);
+    draft.model.keeps_originals = rule.keeps_originals.value_or(draft.model.keeps_originals);
+    draft.model.allows_outside = rule.allows_outside.value_or(draft.model.allows_outside);
+    if (rule.output) {
+      const std::string output = replaced(replaced(rule.output->option.value, "{target}", target), "{stem}", stem);
+      draft.output = (fs::path(name).parent_path() / output).lexically_normal();
+      draft.output_place = rule.output->place;
+    }
+    if (!rule.inputs) return;
+    draft.inputs.clear();
+    for (const std::string& input : *rule.inputs) draft.inputs.push_back(path_beside(name, input, stem));
+    draft.consumes = true;
+  }
+
+  Draft draft_for(size_t source, const ManifestTarget& target) const {
+    const std::string& name = names()[source];
     Draft draft = {.inputs = {path_of(name)},
                    .output = fs::path(name).replace_extension(),
                    .output_place = manifest_.output.place};
-    const std::string own_stem = draft.output.filename().string();
+    const std::string own_stem = draft.output.filename().generic_string();
     add_options(draft, manifest_.defaults, name, own_stem);
     add_options(draft, target.options, name, own_stem);
-    for (const Rule& rule : manifest_.rules) {
-      const bool is_for_target =
-          rule.targets.empty() || std::count(rule.targets.begin(), rule.targets.end(), target.name) > 0;
-      const std::optional<std::string> stem = is_for_target ? stem_for(rule, name) : std::nullopt;
-      if (!stem) continue;
-      add_options(draft, rule.options, name, *stem);
-      draft.skip = rule.skip.value_or(draft.skip);
-      if (rule.output) {
-        const std::string output =
-            replaced(replaced(rule.output->option.value, "{target}", target.name), "{stem}", *stem);
-        draft.output = (fs::path(name).parent_path() / output).lexically_normal();
-        draft.output_place = rule.output->place;
-      }
-      if (!rule.inputs) continue;
-      draft.inputs.clear();
-      for (const std::string& input : *rule.inputs) draft.inputs.push_back(path_beside(name, input, *stem));
-      draft.consumes = true;
+    for (const RuleMatch& match : matches_[source]) {
+      const Rule& rule = manifest_.rules[match.rule];
+      if (rule.targets.empty() || std::count(rule.targets.begin(), rule.targets.end(), target.name) > 0)
+        apply(rule, name, match.stem, target.name, draft);
     }
-    for (const Option& option : overrides_) add_options(draft, {{option, "the command line"}}, name, own_stem);
+    for (const Option& option : overrides_) add_options(draft, {{option, std::string(kCommandLine)}}, name, own_stem);
+    draft.recipe = recipe_of(draft.options);
+    const auto names_file = [](const std::optional<ChannelFill>& fill) { return fill && !fill->image.empty(); };
+    const auto& fills = draft.recipe.channels;
+    draft.consumes = draft.consumes || std::any_of(fills.begin(), fills.end(), names_file);
     return draft;
   }
 
   /// A normal map that only widens roughness is still wanted by itself.
   void find_consumed_files() {
     for (const ManifestTarget& target : targets_) {
-      for (const std::string& name : names_) {
-        Draft draft = draft_for(name, target);
+      for (size_t source = 0; source < names().size(); ++source) {
+        Draft draft = draft_for(source, target);
         if (!draft.consumes || draft.skip) continue;
         draft.recipe.roughness_from.reset();
         for (std::string& file : Job{draft.inputs, "", draft.recipe}.dependencies())
@@ -218,12 +221,8 @@ class Tree {
     }
   }
 
-  BatchJob finished(Draft draft, const std::string& target) const {
-    if (draft.output.is_absolute() || draft.output.empty() || *draft.output.begin() == ".." ||
-        !draft.output.has_filename()) {
-      throw UsageError(fmt::format("{}: the output {} lies outside the output folder; give a name inside it",
-                                   draft.output_place, draft.output.generic_string()));
-    }
+  /// That of the container, once the options are known to be sound.
+  std::string checked_extension(const Draft& draft) const {
     const std::string place = draft.options.empty() ? manifest_.path : draft.options.back().place;
     if (!draft.recipe.format && draft.recipe.target == nullptr) {
       throw UsageError(
@@ -231,13 +230,31 @@ class Tree {
                       place, draft.inputs.front()));
     }
     about(fmt::format("{}: for {}", place, draft.inputs.front()), [&] { check_recipe(draft.recipe, all_headers()); });
+    return fmt::format(".{}", extension_for(draft.recipe, all_headers()));
+  }
+
+  /// A model keeps its form, unless its new name says otherwise.
+  static std::string model_extension(const Draft& draft) {
+    return '.' + extension_of(has_model_extension(draft.output.generic_string()) ? draft.output.generic_string()
+                                                                                 : draft.inputs.front());
+  }
+
+  BatchJob finished(Draft draft, const std::string& target) const {
+    if (draft.output.is_absolute() || draft.output.empty() || *draft.output.begin() == ".." ||
+        !draft.output.has_filename()) {
+      throw UsageError(fmt::format("{}: the output {} lies outside the output folder; give a name inside it",
+                                   draft.output_place, draft.output.generic_string()));
+    }
+    const bool is_model = draft.inputs.size() == 1 && has_model_extension(draft.inputs.front());
     const std::string output = (output_folder(target) / draft.output).lexically_normal().generic_string();
-    const std::string extension = fmt::format(".{}", extension_for(draft.recipe, all_headers()));
+    const std::string extension = is_model ? model_extension(draft) : checked_extension(draft);
     const bool has_extension = draft.output_place != manifest_.output.place && output.ends_with(extension);
-    return {{draft.inputs, has_extension ? output : output + extension, draft.recipe, as_key},
+    return {{draft.inputs, has_extension ? output : output + extension, is_model ? Recipe() : draft.recipe, as_key},
             target,
             std::move(draft.options),
-            draft.output_place};
+            draft.output_place,
+            is_model ? std::optional(draft.model) : std::nullopt,
+            draft.importance};
   }
 
   Manifest manifest_;
@@ -245,8 +262,9 @@ class Tree {
   std::vector<Option> overrides_;
   fs::path home_;
   fs::path source_;
-  /// Sorted, and relative to the source folder.
-  std::vector<std::string> names_;
+  Listing listing_;
+  /// For each name.
+  std::vector<std::vector<RuleMatch>> matches_;
   std::map<std::string, const std::string*> by_lower_case_;
   /// Target and path.
   std::set<std::pair<std::string, std::string>> consumed_;
@@ -254,15 +272,20 @@ class Tree {
 
 }  // namespace
 
-Batch manifest_batch(Manifest manifest, const std::vector<std::string>& target_names,
-                     const std::vector<Option>& overrides) {
+Batch manifest_batch(Manifest manifest, const Selection& selection) {
   const fs::path path = manifest.path;
-  Batch batch = {.dependencies = {path.generic_string()},
-                 .state_folder = (path.parent_path() / ".texbake-cache").generic_string(),
-                 .name = path.filename().string()};
-  const auto tree = std::make_shared<const Tree>(std::move(manifest), target_names, overrides, batch.dependencies);
+  const auto tree = std::make_shared<const Tree>(std::move(manifest), selection.targets, selection.overrides);
+  tree->check_has_sources();
   tree->report_idle_rules();
-  batch.sources = tree->sources();
+  Batch batch = {.passed_over = tree->listing().passed_over,
+                 .dependencies = tree->listing().folders,
+                 .state_folder = (path.parent_path() / ".texbake-cache").generic_string(),
+                 .name = path.filename().generic_string()};
+  batch.dependencies.insert(batch.dependencies.begin(), path.generic_string());
+  for (const std::string& name : tree->names()) {
+    batch.sources.push_back(tree->path_of(name));
+    batch.names.push_back(name);
+  }
   batch.jobs_of = [tree](size_t source) { return tree->jobs_of(source); };
   batch.is_wanted_elsewhere = [tree, outputs = std::optional<std::set<std::string>>()](
                                   const std::string& output, const std::string& old_source) mutable {

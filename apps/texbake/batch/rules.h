@@ -4,9 +4,16 @@
 
 namespace texbake::cli {
 
-/// Finds a manifest's sources and applies its rules to them, for the targets named or else for all. `overrides` win
-/// over everything in the manifest. Reports rules that match nothing.
-Batch manifest_batch(Manifest manifest, const std::vector<std::string>& target_names,
-                     const std::vector<Option>& overrides);
+/// What a command line says about a manifest.
+struct Selection {
+  /// Empty for all.
+  std::vector<std::string> targets;
+  /// They win over everything in the manifest.
+  std::vector<Option> overrides;
+};
+
+/// Finds a manifest's sources and applies its rules to them. Reports rules that match nothing, and throws Error if
+/// there is no source.
+Batch manifest_batch(Manifest manifest, const Selection& selection);
 
 }  // namespace texbake::cli

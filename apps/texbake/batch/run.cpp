@@ -3,11 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
+#include <functional>
 
+#include "batch/glob.h"
+#include "batch/model_bake.h"
 #include "batch/reporter.h"
 #include "batch/schedule.h"
-#include "batch/source_bake.h"
 #include "container_limits.h"
 #include "depfile.h"
 #include "files.h"
@@ -36,10 +37,18 @@ uint64_t size_option(const Arguments& arguments, const std::string& name, std::s
   return about("--" + name, [&] { return parse_byte_size(arguments.value(name).value_or(std::string(fallback))); });
 }
 
-/// In a container, the rest of its limit is left to the program itself, to other processes and to files being written.
-uint64_t memory_budget(const Arguments& arguments) {
-  const uint64_t given = size_option(arguments, "memory", "4G");
-  return arguments.value("memory") ? given : std::min(given, memory_limit().value_or(UINT64_MAX) / 4 * 3);
+/// Those that --only chooses. The others still count when outputs are checked against each other.
+std::vector<WorkItem> chosen_items(const Batch& batch, std::vector<WorkItem> items, const Arguments& arguments) {
+  if (!arguments.value("only")) return items;
+  std::erase_if(items, [&](const WorkItem& item) {
+    return std::none_of(arguments.options.begin(), arguments.options.end(), [&](const Option& option) {
+      return option.name == "only" && (match_glob(option.value, batch.names[item.source]) ||
+                                       match_glob(option.value, batch.sources[item.source]));
+    });
+  });
+  if (!items.empty()) return items;
+  throw Error(Code::NothingFound, phrase("no source matches --only {}", *arguments.value("only")),
+              "write it as a rule's match, such as 'ui/**'");
 }
 
 std::vector<std::string> report_files(const Arguments& arguments) {
@@ -59,7 +68,7 @@ std::string depfile_text(const Batch& batch, const std::vector<WorkItem>& items,
   std::vector<std::string> all = batch.dependencies;
   for (const WorkItem& item : items) {
     for (const BatchJob& job : batch.jobs_of(item.source)) {
-      std::vector<std::string> files = job.job.dependencies();
+      std::vector<std::string> files = item.links.empty() ? job.job.dependencies() : item.links;
       all.insert(all.end(), files.begin(), files.end());
       if (batch.state_folder) files.push_back(batch.dependencies.front());
       if (!report) text += writer.rule(job.job.output, files);
@@ -83,13 +92,22 @@ void run_items(const Batch& batch, const std::vector<WorkItem>& items, const Arg
   std::optional<Cache> cache;
   if (const auto folder = cache_folder(batch, arguments); folder && !dry_run)
     cache.emplace(*folder, size_option(arguments, "cache-size", kDefaultCacheSize));
-  run_within_budget(items, memory_budget(arguments), [&](const WorkItem& item) {
-    SourceBake bake(cache ? &*cache : nullptr, ledger, batch.sources[item.source]);
-    size_t position = item.source << 16;
+  const RunContext context = {cache ? &*cache : nullptr, memory_budget(arguments), dry_run, reporter.needs_pictures()};
+  run_within_budget(items, context.memory_budget, [&](const WorkItem& item) {
+    const Delivery delivery(ledger, batch.sources[item.source]);
+    SourceBake bake(context.cache, std::bind_front(&Delivery::write_textures, &delivery));
+    Position position = {item.source};
     for (BatchJob& job : batch.jobs_of(item.source)) {
       job.job.measure = measure;
       job.job.wants_zstd_size = wants_zstd_size(arguments);
-      reporter.add(position++, job, dry_run ? bake.dry_run(job.job) : bake.run(job, reporter.needs_pictures()));
+      if (job.model) {
+        bake_model(job, context, delivery, [&](size_t part, const BatchJob& part_job, SourceBake::Result result) {
+          reporter.add({position.source, position.job, part}, part_job, std::move(result));
+        });
+      } else {
+        reporter.add(position, job, dry_run ? bake.dry_run(job) : bake.run(job, context.needs_pictures));
+      }
+      ++position.job;
     }
     reporter.advance(item.cost);
   });
@@ -103,18 +121,24 @@ std::vector<OptionSpec> run_specs() {
   return {
       {"stats", 's', "", "Measure and report the error"},
       kJsonOption,
+      kQuietOption,
       {"depfile", 0, "FILE", "Write the files that were read, for Make and Ninja"},
       {"depfile-for", 0, "make|ninja|ninja-1.12", "Allow names in the depfile that only this tool can read"},
       kThreadsOption,
       {"dry-run", 0, "", "Show each output's plan, and where its options were set. Write nothing", kGroup},
       {"cache", 0, "FOLDER", "Reuse results from this folder, which runs and machines can share", kGroup},
       {"cache-size", 0, "SIZE", "Keep the cache within this size. Default: 10G", kGroup},
-      {"memory", 0, "SIZE",
-       "Bake fewer files at once to stay within this size. Default: 4G, or 3/4 of a container's limit", kGroup},
+      kMemoryOption,
       {"shard", 0, "I/N", "Bake only part I of N, counting from 1", kGroup},
       {"report", 0, "FILE", "Write one JSON line for each output", kGroup},
       {"html", 0, "FILE", "Write a page with pictures, worst textures first", kGroup},
   };
+}
+
+/// In a container, the rest of its limit is left to the program itself, to other processes and to files being written.
+uint64_t memory_budget(const Arguments& arguments) {
+  const uint64_t given = size_option(arguments, "memory", "4G");
+  return arguments.value("memory") ? given : std::min(given, memory_limit().value_or(UINT64_MAX) / 4 * 3);
 }
 
 bool wants_zstd_size(const Arguments& arguments) {
@@ -139,7 +163,7 @@ ExitStatus run_batch(const Batch& batch, const Arguments& arguments) {
   const Shard shard = shard_of(arguments);
   check_run_options(arguments, cache_folder(batch, arguments).has_value());
   const Schedule schedule = make_schedule(batch, report_files(arguments));
-  const std::vector<WorkItem> items = items_of(shard, schedule.items);
+  const std::vector<WorkItem> items = items_of(shard, chosen_items(batch, schedule.items, arguments));
   const std::optional<std::string> depfile = arguments.value("depfile");
   const std::string rules = depfile ? depfile_text(batch, items, arguments) : "";
   if (!dry_run) {
@@ -148,8 +172,7 @@ ExitStatus run_batch(const Batch& batch, const Arguments& arguments) {
   }
   std::optional<Ledger> ledger;
   if (batch.state_folder) ledger.emplace(*batch.state_folder, batch.name);
-  Reporter reporter(arguments, std::accumulate(items.begin(), items.end(), uint64_t{0},
-                                               [](uint64_t sum, const WorkItem& item) { return sum + item.cost; }));
+  Reporter reporter(arguments, items);
   run_items(batch, items, arguments, ledger ? &*ledger : nullptr, reporter);
   if (ledger && arguments.flag("prune")) {
     const auto is_wanted = [&](const std::string& output, const std::string& source) {
@@ -160,7 +183,7 @@ ExitStatus run_batch(const Batch& batch, const Arguments& arguments) {
   if (ledger && !dry_run) ledger->save();
   if (dry_run)
     fmt::print(stderr, "Would run with --threads {} --memory {}M\n", thread_count(), memory_budget(arguments) >> 20);
-  return reporter.finish(stopwatch.seconds());
+  return reporter.finish(batch.passed_over, stopwatch.seconds());
 }
 
 }  // namespace texbake::cli

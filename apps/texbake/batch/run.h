@@ -5,7 +5,14 @@
 
 namespace texbake::cli {
 
-/// The options that say how to run and report, which `encode` and `batch` share.
+inline constexpr OptionSpec kMemoryOption = {
+    "memory", 0, "SIZE",
+    "Work on fewer files at once to stay within this size. Default: 4G, or 3/4 of a container's limit",
+    "Many textures"};
+
+uint64_t memory_budget(const Arguments& arguments);
+
+/// The options that say how to run and report, which `encode`, `batch` and `gltf` share.
 std::vector<OptionSpec> run_specs();
 
 /// For Job::wants_zstd_size.

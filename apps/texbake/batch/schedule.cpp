@@ -63,6 +63,11 @@ uint64_t memory_to_bake(const Job& job, Facts facts) {
   return by_plan().value_or(0);
 }
 
+/// Each quality level takes about twice as long as the one before, and the default about as long as decoding.
+uint64_t cost_of(const Job& job, Extent extent) {
+  return extent.area() * ((1 << kDefaultQuality) + (1 << job.recipe.quality.value_or(kDefaultQuality)));
+}
+
 WorkItem estimate(size_t source, const std::vector<BatchJob>& jobs) {
   WorkItem item = {source, jobs.size()};
   std::map<std::string, InputFacts> files;
@@ -71,9 +76,7 @@ WorkItem estimate(size_t source, const std::vector<BatchJob>& jobs) {
   for (const BatchJob& job : jobs) {
     for (const std::string& file : job.job.dependencies()) {
       if (!files.contains(file)) all_files.inputs.push_back(files[file] = facts_of(file));
-      // Each quality level takes about twice as long as the one before, and the default about as long as decoding.
-      item.cost += files[file].extent.area() *
-                   ((1 << kDefaultQuality) + (1 << job.job.recipe.quality.value_or(kDefaultQuality)));
+      item.cost += cost_of(job.job, files[file].extent);
     }
     most_to_bake = std::max(most_to_bake, memory_to_bake(job.job, facts_for(job.job, files)));
   }
@@ -82,14 +85,39 @@ WorkItem estimate(size_t source, const std::vector<BatchJob>& jobs) {
   return item;
 }
 
+/// What can be known of a model's job only by reading the model.
+struct ModelSurvey {
+  WorkItem item;
+  std::vector<std::string> outputs;
+};
+
+/// A model that cannot be read costs nothing: it will fail at once.
+ModelSurvey survey_model(const BatchJob& job) try {
+  const ModelSource model(job);
+  const std::vector<ImageJob> jobs = model.image_jobs();
+  ModelSurvey survey = {{.cost = 1, .links = model.files()}};
+  // It holds the old files, the new images and the new files, and bakes all the images at once if it may.
+  survey.item.memory = 3 * model.bytes();
+  for (const WorkItem& image : work_items(model, jobs)) {
+    survey.item.cost += image.cost;
+    survey.item.memory += image.memory;
+  }
+  gltf::Replacements stand_ins;
+  for (const ImageJob& image_job : jobs) stand_ins[image_job.image].emplace_back(1);
+  for (gltf::ModelFile& file : model.outputs(stand_ins)) survey.outputs.push_back(std::move(file.name));
+  return survey;
+} catch (const Error&) {
+  return {{.cost = 1}, {job.job.output}};
+}
+
 /// Who writes each output, to tell when two would write the same.
 class Claims {
  public:
   explicit Claims(const Batch& batch) : batch_(batch) {}
 
   /// Returns false if an earlier source has this very job already, as when a rule matches each face of a cube.
-  bool claim(size_t source, size_t position, const BatchJob& job) {
-    for (const std::string& output : job.job.possible_outputs()) {
+  bool claim(size_t source, size_t position, const BatchJob& job, const std::vector<std::string>& outputs) {
+    for (const std::string& output : outputs) {
       const auto [holder, is_new] = holders_.emplace(normal_form(output), std::pair(source, position));
       if (is_new) continue;
       const BatchJob earlier = batch_.jobs_of(holder->second.first)[holder->second.second];
@@ -130,25 +158,54 @@ void check_replaces_no_input(const Batch& batch, const Claims& claims, const std
 
 }  // namespace
 
+WorkItem item_to_read(size_t source, const std::string& path) {
+  const InputFacts facts = facts_of(path);
+  return {source, facts.extent.area(), memory_to_read({{facts}})};
+}
+
+void sort_costliest_first(std::vector<WorkItem>& items) {
+  std::stable_sort(items.begin(), items.end(), [](const WorkItem& a, const WorkItem& b) { return a.cost > b.cost; });
+}
+
 Schedule make_schedule(const Batch& batch, const std::vector<std::string>& other_outputs) {
   Schedule schedule;
   Claims claims(batch);
   std::set<std::string> inputs;
   for (size_t source = 0; source < batch.sources.size(); ++source) {
     const std::vector<BatchJob> jobs = batch.jobs_of(source);
+    WorkItem item = {source};
     bool has_work = false;
     for (size_t i = 0; i < jobs.size(); ++i) {
-      has_work = claims.claim(source, i, jobs[i]) || has_work;
-      for (std::string& output : jobs[i].job.possible_outputs()) schedule.outputs.insert(std::move(output));
+      const ModelSurvey survey =
+          jobs[i].model ? survey_model(jobs[i]) : ModelSurvey{{}, jobs[i].job.possible_outputs()};
+      item = {source, item.cost + survey.item.cost, std::max(item.memory, survey.item.memory), survey.item.links};
+      has_work = claims.claim(source, i, jobs[i], survey.outputs) || has_work;
+      schedule.outputs.insert(survey.outputs.begin(), survey.outputs.end());
+      inputs.insert(item.links.begin(), item.links.end());
       for (std::string& input : jobs[i].job.dependencies()) inputs.insert(std::move(input));
     }
-    if (has_work) schedule.items.push_back({source});
+    if (has_work) schedule.items.push_back(std::move(item));
   }
   check_replaces_no_input(batch, claims, inputs, other_outputs);
   std::vector<WorkItem>& items = schedule.items;
-  parallel_for(items.size(), [&](size_t i) { items[i] = estimate(items[i].source, batch.jobs_of(items[i].source)); });
-  std::stable_sort(items.begin(), items.end(), [](const WorkItem& a, const WorkItem& b) { return a.cost > b.cost; });
+  parallel_for(items.size(), [&](size_t i) {
+    const bool is_surveyed = items[i].cost > 0;
+    if (!is_surveyed) items[i] = estimate(items[i].source, batch.jobs_of(items[i].source));
+  });
+  sort_costliest_first(items);
   return schedule;
+}
+
+std::vector<WorkItem> work_items(const ModelSource& model, const std::vector<ImageJob>& jobs) {
+  std::vector<WorkItem> items;
+  for (const ImageJob& job : jobs) {
+    const Extent extent = model.model().images()[job.image].extent.value();
+    const Facts facts = {.inputs = {{.extent = extent, .has_alpha = true}}};
+    items.push_back(
+        {items.size(), cost_of(job.job.job, extent), memory_to_read(facts) + memory_to_bake(job.job.job, facts)});
+  }
+  sort_costliest_first(items);
+  return items;
 }
 
 std::vector<WorkItem> items_of(Shard shard, const std::vector<WorkItem>& items) {

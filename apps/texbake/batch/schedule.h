@@ -6,6 +6,7 @@
 #include <set>
 
 #include "batch/batch.h"
+#include "batch/model_source.h"
 
 namespace texbake::cli {
 
@@ -15,7 +16,14 @@ struct WorkItem {
   /// Estimates, from the image's header and the settings alone, and so the same on every machine.
   uint64_t cost = 0;
   uint64_t memory = 0;
+  /// The files that a model links to.
+  std::vector<std::string> links;
 };
+
+/// For work that only decodes the file.
+WorkItem item_to_read(size_t source, const std::string& path);
+
+void sort_costliest_first(std::vector<WorkItem>& items);
 
 struct Schedule {
   /// Costliest first.
@@ -26,6 +34,9 @@ struct Schedule {
 
 /// Throws UsageError if a job is unsound, or if any two of its outputs, inputs and `other_outputs` are one file.
 Schedule make_schedule(const Batch& batch, const std::vector<std::string>& other_outputs);
+
+/// One for each job, costliest first. WorkItem::source is the job's index.
+std::vector<WorkItem> work_items(const ModelSource& model, const std::vector<ImageJob>& jobs);
 
 /// Counts from 1.
 struct Shard {

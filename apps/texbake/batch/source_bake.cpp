@@ -2,21 +2,20 @@
 
 #include <algorithm>
 
-#include "files.h"
-#include "platform.h"
 #include "stopwatch.h"
 #include "texbake/formats/bake_files.h"
 
 namespace texbake::cli {
 namespace {
 
-SourceBake::Result attempt(const Job& job, const std::function<SourceBake::Result()>& work) {
+SourceBake::Result attempt(const BatchJob& job, const std::function<SourceBake::Result()>& work) {
   const Stopwatch stopwatch;
   SourceBake::Result result;
   try {
+    if (job.refusal) throw Error(*job.refusal);
     result = work();
   } catch (const std::exception& error) {
-    result = {outcome_of(job, error)};
+    result = {outcome_of(job.job, error)};
   }
   result.outcome.seconds = stopwatch.seconds();
   return result;
@@ -29,23 +28,15 @@ Texture texture_in(Bytes file, const Output& output) {
   return texture;
 }
 
-/// An unchanged file keeps its timestamp, so that nothing downstream is rebuilt.
-void write_if_changed(const Job& job, const std::string& path, Bytes content) {
-  const std::optional<Buffer> old = try_read_file(path, content.size() + 1);
-  if (old && as_text(old->bytes()) == as_text(content) && !names_open_stream(path)) return;
-  if (old) check_outputs_are_separate(job.dependencies(), {path});
-  create_parent_folders(path);
-  write_file(path, content);
-}
-
 }  // namespace
 
 SourceBake::Result SourceBake::run(const BatchJob& job, bool needs_pictures) {
-  return attempt(job.job, [&] { return bake(job, needs_pictures); });
+  return attempt(job, [&] { return bake(job, needs_pictures); });
 }
 
-SourceBake::Result SourceBake::dry_run(const Job& job) {
-  return attempt(job, [&] {
+SourceBake::Result SourceBake::dry_run(const BatchJob& batch_job) {
+  return attempt(batch_job, [&] {
+    const Job& job = batch_job.job;
     const Plan plan = baker_.plan(job);
     Outcome outcome = outcome_of(job, plan);
     outcome.kind = Outcome::Kind::Planned;
@@ -140,17 +131,8 @@ Outcome::Kind SourceBake::kind_of_hit(const std::string& key) const {
 }
 
 void SourceBake::write_outputs(const Job& job, const std::vector<Bytes>& files, Outcome& outcome) const {
-  const std::vector<std::string> paths = job.possible_outputs();
-  for (size_t i = files.size(); i-- > 0;) {
-    const auto write = [&] { write_if_changed(job, paths.at(i), files[i]); };
-    ledger_ != nullptr ? ledger_->record(paths.at(i), source_, hash_of(files[i]), write) : write();
-    outcome.bytes += files[i].size();
-  }
-  if (files.size() == paths.size()) return;
-  const auto is_ours = [&](Bytes content) {
-    return ledger_ != nullptr && ledger_->has(paths.back(), hash_of(content));
-  };
-  if (const std::optional<Diagnostic> warning = remove_stale_alpha_file(job, is_ours)) outcome.warn(job, *warning);
+  deliver_(job, files, outcome);
+  for (const Bytes file : files) outcome.bytes += file.size();
 }
 
 }  // namespace texbake::cli

@@ -3,7 +3,6 @@
 #include <map>
 
 #include "batch/cache.h"
-#include "batch/ledger.h"
 #include "outcome.h"
 
 namespace texbake::cli {
@@ -11,9 +10,13 @@ namespace texbake::cli {
 /// Takes the jobs of one source from the cache or through the encoder to their files.
 class SourceBake {
  public:
-  /// Either may be null.
-  SourceBake(Cache* cache, Ledger* ledger, std::string source)
-      : cache_(cache), ledger_(ledger), source_(std::move(source)) {}
+  /// Takes the content of each of a job's files. It may add warnings to the outcome.
+  using Deliver = std::function<void(const Job& job, const std::vector<Bytes>& files, Outcome& outcome)>;
+
+  /// The cache may be null.
+  SourceBake(Cache* cache, Deliver deliver) : cache_(cache), deliver_(std::move(deliver)) {}
+
+  InputFiles& files() { return baker_.files(); }
 
   struct Result {
     Outcome outcome;
@@ -26,7 +29,7 @@ class SourceBake {
   /// `needs_pictures` asks for Result::baked even from the cache.
   Result run(const BatchJob& job, bool needs_pictures);
   /// Goes no further than the plan.
-  Result dry_run(const Job& job);
+  Result dry_run(const BatchJob& batch_job);
 
  private:
   Result bake(const BatchJob& job, bool needs_pictures);
@@ -39,8 +42,7 @@ class SourceBake {
   void write_outputs(const Job& job, const std::vector<Bytes>& files, Outcome& outcome) const;
 
   Cache* cache_;
-  Ledger* ledger_;
-  std::string source_;
+  Deliver deliver_;
   JobBaker baker_;
   std::map<std::string, std::string> content_hashes_;
 };

@@ -8,13 +8,15 @@
 #include <utility>
 #include <vector>
 
+#include "batch/summary.h"
+
 namespace texbake::cli {
 
 /// Pieces of a report that arrive in any order and leave sorted. They wait in a temporary file, not in memory.
 class Spool {
  public:
-  /// Pieces are ordered by the first number, then by the second.
-  using Order = std::pair<double, size_t>;
+  /// Pieces are ordered by the number, then by the position.
+  using Order = std::pair<double, Position>;
 
   Spool();
 

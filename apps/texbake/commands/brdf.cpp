@@ -14,7 +14,7 @@ constexpr int kLargestSize = 4096;
 void write_as_texture(const Image& table, Arguments arguments) {
   // The exposure lets codecs without HDR take the floats, none of which exceeds 1.
   arguments.implied = {{"encoder", "rg16f"}, {"role", "data"}, {"exposure", "0"}};
-  const Baked baked = Baker({{table}}, all_headers()).bake(with_implied_format(arguments).recipe());
+  const Baked baked = Baker({{table}}, all_headers()).bake(with_implied_options(arguments).recipe());
   write_file(arguments.required("output"),
              [&](const ByteSink& sink) { write_output(baked.textures.front(), baked.plan.outputs.front(), sink); });
 }

@@ -11,6 +11,8 @@ Command compare_command();
 Command bench_command();
 Command batch_command();
 Command init_command();
+Command fit_command();
+Command gltf_command();
 Command formats_command();
 Command shader_command();
 Command brdf_command();

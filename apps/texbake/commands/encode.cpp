@@ -1,9 +1,11 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdio>
 
 #include "apple/error_report.h"
 #include "batch/folders.h"
+#include "batch/like.h"
 #include "batch/run.h"
 #include "commands/commands.h"
 #include "depfile.h"
@@ -70,11 +72,13 @@ void report(const Job& job, Outcome outcome, const Arguments& arguments) {
   std::erase_if(outcome.warnings, [&](const Warning& warning) {
     return !warning.unused_option.empty() && !arguments.value(warning.unused_option);
   });
-  for (const Warning& warning : outcome.warnings) complain(job.subject() + ": " + warning.text);
+  const bool is_quiet = arguments.flag("quiet");
+  for (size_t i = 0; !is_quiet && i < outcome.warnings.size(); ++i)
+    complain(job.subject() + ": " + outcome.warnings[i].text);
   if (outcome.failure) complain(outcome.failure->text);
   if (arguments.flag("json")) {
     print(json_line(report_line(job, job.recipe.target != nullptr ? job.recipe.target->name : "", outcome)));
-  } else if (!outcome.failure) {
+  } else if (!outcome.failure && !is_quiet) {
     std::fputs(summary_line(job, outcome).c_str(), stderr);
   }
 }
@@ -101,9 +105,29 @@ ExitStatus encode_one(const Arguments& arguments) {
   return outcome.status;
 }
 
+/// As in `texbake x.dds -o x.png`.
+bool asks_to_decode(const Arguments& arguments) {
+  const Recipe recipe = arguments.recipe();
+  return arguments.inputs.size() == 1 && !recipe.format && recipe.target == nullptr &&
+         has_kind(texture_kinds(), arguments.inputs.front()) &&
+         has_kind({"png", "exr", "hdr"}, arguments.required("output"));
+}
+
+ExitStatus decode(const Arguments& arguments) {
+  for (const Option& option : arguments.options) {
+    constexpr std::array kShared = {"output", "exposure", "role", "normal", "normal-z", "threads", "quiet"};
+    if (std::count(kShared.begin(), kShared.end(), option.name) == 0)
+      throw UsageError(fmt::format("--{} is not for writing an image; see 'texbake decode --help'", option.name));
+  }
+  return decode_command().run(arguments);
+}
+
 ExitStatus run(const Arguments& given) {
   if (given.value("sh") && !given.value("output")) return write_harmonics_alone(given);
-  const Arguments arguments = with_implied_format(given);
+  if (asks_to_decode(given)) return decode(given);
+  if (given.value("sources") && std::none_of(given.inputs.begin(), given.inputs.end(), is_folder))
+    complain("--sources has no effect without a folder");
+  const Arguments arguments = with_implied_options(given);
   if (!is_folder_bake(arguments)) return encode_one(arguments);
   if (arguments.value("preview"))
     throw UsageError("--preview is not for folders, caches, shards, reports or dry runs; use --html");
@@ -122,7 +146,9 @@ Command encode_command() {
       .max_inputs = kAnyNumber,
       .options = joined(joined({{"output", 'o', "FILE", "The texture to write, - for standard output, or a folder"},
                                 {"preview", 'p', "FILE", "Also write the decoded top level as PNG"},
-                                {"sh", 0, "FILE", "Write a cube's irradiance as nine spherical harmonics, in JSON"}},
+                                {"sh", 0, "FILE", "Write a cube's irradiance as nine spherical harmonics, in JSON"},
+                                kLikeOption,
+                                kSourcesOption},
                                run_specs()),
                         recipe_options()),
       .examples = {"texbake photo.png -e dxt1 -m -o photo.dds",

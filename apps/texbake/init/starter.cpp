@@ -1,0 +1,139 @@
+#include "init/starter.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <functional>
+#include <set>
+
+#include "batch/batch.h"
+#include "files.h"
+#include "init/patterns.h"
+#include "record.h"
+
+namespace texbake::cli {
+namespace {
+
+std::string toml_list(const std::vector<std::string>& texts) {
+  constexpr size_t kWidth = 100;
+  if (texts.size() == 1) return json_string(texts.front());
+  std::vector<std::string> quoted;
+  quoted.reserve(texts.size());
+  for (const std::string& text : texts) quoted.push_back(json_string(text));
+  std::string line = fmt::format("[{}]", fmt::join(quoted, ", "));
+  return line.size() < kWidth ? line : fmt::format("[\n  {},\n]", fmt::join(quoted, ",\n  "));
+}
+
+std::string count_of_files(size_t count) { return fmt::format("{} file{}", count, count == 1 ? "" : "s"); }
+
+class Writer {
+ public:
+  explicit Writer(const SurveyedTree& tree) : tree_(tree), guesses_(guess_uses(tree.images)) {
+    for (const ImageTraits& image : tree.images) names_.push_back(image.name);
+    for (size_t i = 0; i < names_.size(); ++i) {
+      if (tree.images[i].extent.area() == 0) guesses_[i] = {};
+    }
+  }
+
+  Starter write() {
+    add_advice();
+    settle_collisions();
+    skip_unreadable();
+    add_doubts();
+    return starter_;
+  }
+
+ private:
+  std::vector<bool> chosen_by(const std::function<bool(size_t)>& test) const {
+    std::vector<bool> is_chosen(names_.size());
+    for (size_t i = 0; i < names_.size(); ++i) is_chosen[i] = test(i);
+    return is_chosen;
+  }
+
+  void add_rule(std::string_view reason, const std::vector<std::string>& patterns, const std::vector<Option>& options) {
+    starter_.rules += fmt::format("\n[[rule]]  # {}\nmatch = {}\n", reason, toml_list(patterns));
+    for (const Option& option : options) starter_.rules += as_key(option) + '\n';
+  }
+
+  void add_rule_for(const Advice& advice, const std::vector<bool>& is_chosen) {
+    const std::string finding =
+        fmt::format("{}: {}", advice.reason, count_of_files(std::count(is_chosen.begin(), is_chosen.end(), true)));
+    starter_.findings.push_back(finding);
+    const Patterns patterns = patterns_for(names_, is_chosen, advice.goes_by_folder);
+    add_rule(finding, patterns.matching, advice.options);
+    if (patterns.exceptions.empty()) return;
+    std::vector<Option> undone = advice.options;
+    for (Option& option : undone) option.value = kUnset;
+    add_rule("Those in the same folders that are not", patterns.exceptions, undone);
+  }
+
+  void add_advice() {
+    std::map<std::string, const Advice*> kinds;
+    const auto kind_of = [&](size_t i) {
+      if (!guesses_[i].advice) return std::string();
+      std::string kind(guesses_[i].advice->reason);
+      for (const Option& option : guesses_[i].advice->options) kind += as_key(option);
+      return kind;
+    };
+    for (size_t i = 0; i < names_.size(); ++i) {
+      if (guesses_[i].advice) kinds.emplace(kind_of(i), &*guesses_[i].advice);
+    }
+    for (const auto& kind : kinds)
+      add_rule_for(*kind.second, chosen_by([&](size_t i) { return kind_of(i) == kind.first; }));
+  }
+
+  /// Of "wall.png" and "wall.jpg", the one that is likelier to be the original keeps the plain name.
+  void settle_collisions() {
+    const Kinds by_preference = {"png", "tga", "exr", "hdr", "tif", "tiff", "psd", "bmp"};
+    const auto rank = [&](size_t i) {
+      return std::find(by_preference.begin(), by_preference.end(), extension_of(names_[i])) - by_preference.begin();
+    };
+    std::map<std::string, std::vector<size_t>> by_stem;
+    for (size_t i = 0; i < names_.size(); ++i) {
+      if (!tree_.failures.contains(i) && !has_kind({"glb", "gltf"}, names_[i]))
+        by_stem[std::filesystem::path(names_[i]).replace_extension().generic_string()].push_back(i);
+    }
+    std::map<std::string, std::vector<std::string>> renamed;
+    for (auto& [stem, files] : by_stem) {
+      std::stable_sort(files.begin(), files.end(), [&](size_t a, size_t b) { return rank(a) < rank(b); });
+      for (const size_t i : std::span(files).subspan(1))
+        renamed[extension_of(names_[i])].push_back(literal_pattern(names_[i]));
+    }
+    for (const auto& [extension, files] : renamed) {
+      starter_.findings.push_back("Named like another image but for the extension: " + count_of_files(files.size()));
+      add_rule(starter_.findings.back(), files, {{"output", "{stem}_" + extension}});
+    }
+  }
+
+  void skip_unreadable() {
+    if (tree_.failures.empty()) return;
+    add_rule_for({"Could not be read", {{"skip", "true"}}},
+                 chosen_by([&](size_t i) { return tree_.failures.contains(i); }));
+    for (const auto& [index, failure] : tree_.failures) starter_.doubts.push_back("Skipped " + failure);
+  }
+
+  void add_doubts() {
+    constexpr size_t kMostNamed = 12;
+    std::map<std::string_view, std::vector<std::string>> doubts;
+    for (size_t i = 0; i < names_.size(); ++i) {
+      if (!guesses_[i].doubt.empty()) doubts[guesses_[i].doubt].push_back(literal_pattern(names_[i]));
+    }
+    for (auto& [doubt, files] : doubts) {
+      starter_.doubts.push_back(fmt::format("{}, {}:", count_of_files(files.size()), doubt));
+      for (size_t i = 0; i < std::min(files.size(), kMostNamed); ++i) starter_.doubts.push_back("  " + files[i]);
+      if (files.size() > kMostNamed) starter_.doubts.push_back(fmt::format("  and {} more", files.size() - kMostNamed));
+    }
+  }
+
+  const SurveyedTree& tree_;
+  std::vector<Guess> guesses_;
+  std::vector<std::string> names_;
+  Starter starter_;
+};
+
+}  // namespace
+
+Starter starter_for(const SurveyedTree& tree) { return Writer(tree).write(); }
+
+}  // namespace texbake::cli
