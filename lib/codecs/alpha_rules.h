@@ -8,4 +8,8 @@ namespace texbake {
 /// Alpha that leaks into a clear texel shows as a haze around the sprite, so its square counts this many more times.
 inline constexpr float kHazeBoost = 3;
 
+/// A faint block shows little of its colour's error, so it gets less search. The share that is taken to show is the
+/// square of its highest alpha, mixed with this much of 1 in case alpha is really a mask. No measure of error uses it.
+inline constexpr float kLeastShownShare = 0.05f;
+
 }  // namespace texbake

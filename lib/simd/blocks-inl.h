@@ -173,10 +173,7 @@ class Group {
     const uint8_t* rows = pixels_in_place();
     size_t pitch = tile_.image.pitch();
     if (rows == nullptr) {
-      const size_t stride = 4 * tile_.image.pixel_bytes();
-      for (int lane = 0; lane < kLanes; ++lane) {
-        tile_.copy_block(index(std::min(lane, count_ - 1)), &strip[lane * stride], kStripPitch);
-      }
+      gather(strip.data(), kStripPitch);
       rows = strip.data();
       pitch = kStripPitch;
     }
@@ -185,6 +182,23 @@ class Group {
       case 2: return transpose_blocks<kWanted, kSampleBytes, kMeasures, 2>(rows, pitch, texels, box);
       case 3: return transpose_blocks<kWanted, kSampleBytes, kMeasures, 3>(rows, pitch, texels, box);
       default: return transpose_blocks<kWanted, kSampleBytes, kMeasures, 4>(rows, pitch, texels, box);
+    }
+  }
+
+  /// Lays the blocks side by side.
+  HWY_NOINLINE void gather(uint8_t* HWY_RESTRICT strip, size_t pitch) const {
+    const Image& image = tile_.image;
+    const size_t row_bytes = 4 * image.pixel_bytes();
+    // Sprites mostly come as one row of whole RGBA blocks, which takes no division and no test for edges.
+    const bool is_plain_row = row_bytes == 16 && image.extent() == Extent{4 * tile_.columns, 4};
+    for (int lane = 0; lane < kLanes; ++lane, strip += row_bytes) {
+      const int block = index(std::min(lane, count_ - 1));
+      if (is_plain_row) {
+        const size_t left = static_cast<size_t>(tile_.first + block) * 16;
+        for (int y = 0; y < 4; ++y) std::memcpy(strip + y * pitch, image.row(y) + left, 16);
+      } else {
+        tile_.copy_block(block, strip, pitch);
+      }
     }
   }
 

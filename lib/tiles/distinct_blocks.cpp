@@ -18,26 +18,50 @@ Tile part_of(const Tile& run, int first, int count) {
   return part;
 }
 
+uint64_t word_at(const uint8_t* bytes) {
+  uint64_t word = 0;
+  std::memcpy(&word, bytes, sizeof(word));
+  return word;
+}
+
 /// Takes 16 bytes or more.
-uint64_t hash_of(Bytes pixels) {
-  const auto word_at = [&](size_t at) {
-    uint64_t word = 0;
-    std::memcpy(&word, &pixels[at], sizeof(word));
-    return word;
-  };
+uint64_t hash_of(const uint8_t* pixels, auto size) {
   constexpr uint64_t kOdd = 0x9E3779B97F4A7C15;
-  uint64_t hash = word_at(pixels.size() - 8);
-  for (size_t at = 0; at + 8 < pixels.size(); at += 8) hash = std::rotl(hash, 23) + word_at(at) * kOdd;
+  uint64_t hash = word_at(pixels + size - 8);
+  for (size_t at = 0; at + 8 < size; at += 8) hash = std::rotl(hash, 23) + word_at(pixels + at) * kOdd;
   return (hash ^ hash >> 29) * kOdd;
 }
 
-/// Finds, for each block of a run, an original: the block itself, or an earlier one with the same pixels.
+bool has_usual_blocks(const Tile& tile) {
+  return tile.block == Extent{4, 4} && tile.image.channels() == 4 && tile.image.type() == SampleType::U8;
+}
+
+/// A quick first test for filler in the usual kind of block, 4x4 RGBA.
+bool is_partly_clear(const uint8_t* pixels, size_t pitch) {
+  // The top bit of each alpha byte, in two pixels.
+  constexpr uint64_t kTopBits = 0x8000000080000000;
+  constexpr uint64_t kLowerBits = 0x7F0000007F000000;
+  uint64_t all_show = kTopBits;
+  uint64_t any_shows = 0;
+  for (size_t i = 0; i < 8; ++i) {
+    const uint64_t pair = word_at(pixels + i / 2 * pitch + i % 2 * 8);
+    const uint64_t shows = ((pair & kLowerBits) + kLowerBits) | pair;
+    all_show &= shows;
+    any_shows |= shows;
+  }
+  return all_show != kTopBits && (any_shows & kTopBits) != 0;
+}
+
+/// Finds, for each block of a run, an original: the block itself, or an earlier one with the same pixels. `Size` is the
+/// type of a block's size in bytes, which may be a constant.
+template <class Size>
 class Originals {
  public:
-  Originals(const Tile& run, std::optional<uint32_t> filler_color)
+  Originals(const Tile& run, Size size, std::optional<uint32_t> filler_color)
       : run_(run),
         filler_color_(filler_color),
-        size_(pixel_bytes_of_block(run)),
+        size_(size),
+        is_usual_(has_usual_blocks(run)),
         place_bits_(static_cast<int>(std::bit_width(static_cast<unsigned>(run.count))) + 1),
         pixels_((run.count + kPiece) * size_ + kSpill),
         places_(size_t{1} << place_bits_, -1),
@@ -57,22 +81,30 @@ class Originals {
 
   uint8_t* pixels_of(size_t number) { return pixels_.data() + number * size_; }
 
+  /// Unlike memcmp, this needs no call if the size is a constant.
+  bool are_equal(const uint8_t* a, const uint8_t* b) const {
+    uint64_t differences = word_at(a + size_ - 8) ^ word_at(b + size_ - 8);
+    for (size_t at = 0; at + 8 < size_; at += 8) differences |= word_at(a + at) ^ word_at(b + at);
+    return differences == 0;
+  }
+
   void add_piece(int first, int count) {
     uint8_t* pixels = pixels_of(blocks_.size());
     part_of(run_, first, count).copy_blocks(pixels);
     for (int block = first; block < first + count; ++block, pixels += size_) {
-      const bool repeats_last = block > 0 && std::memcmp(pixels, pixels_of(numbers_[block - 1]), size_) == 0;
+      const bool repeats_last = block > 0 && are_equal(pixels, pixels_of(numbers_[block - 1]));
       numbers_[block] = repeats_last ? numbers_[block - 1] : find_or_add(block, {pixels, size_});
     }
   }
 
   /// Two blocks that want the same place only cost a missed repeat.
   int16_t find_or_add(int block, Bytes pixels) {
-    int16_t& number = places_[hash_of(pixels) >> (64 - place_bits_)];
-    if (number >= 0 && std::memcmp(pixels.data(), pixels_of(number), size_) == 0) return number;
+    int16_t& number = places_[hash_of(pixels.data(), size_) >> (64 - place_bits_)];
+    if (number >= 0 && are_equal(pixels.data(), pixels_of(number))) return number;
     number = static_cast<int16_t>(blocks_.size());
     blocks_.push_back(static_cast<int16_t>(block));
-    const bool yields = filler_color_ && has_filler(pixels, run_.image.channels(), *filler_color_);
+    const bool yields = filler_color_ && (!is_usual_ || is_partly_clear(pixels.data(), 16)) &&
+                        has_filler(pixels, run_.image.channels(), *filler_color_);
     (yields ? with_filler_ : without_filler_).push_back(blocks_.back());
     std::memmove(pixels_of(number), pixels.data(), size_);
     return number;
@@ -80,7 +112,8 @@ class Originals {
 
   const Tile& run_;
   std::optional<uint32_t> filler_color_;
-  size_t size_;
+  Size size_;
+  bool is_usual_;
   int place_bits_;
   /// The originals, numbered in the order in which they were found: their pixels, and which blocks they are.
   Buffer pixels_;
@@ -118,23 +151,22 @@ void encode_listed(const Tile& run, std::span<const int16_t> blocks, bool ignore
   }
 }
 
-/// A quick test for the usual kind of block, 4x4 RGBA. Passes those that are all clear, or in which some bit of alpha
-/// is set throughout.
-bool is_plainly_no_edge(const uint8_t* pixels, size_t pitch) {
-  uint64_t common = ~uint64_t{0};
-  uint64_t any = 0;
-  for (size_t i = 0; i < 8; ++i) {
-    uint64_t pair;
-    std::memcpy(&pair, pixels + i / 2 * pitch + i % 2 * sizeof(pair), sizeof(pair));
-    common &= pair;
-    any |= pair;
+template <class Size>
+void encode_originals(const Tile& run, const Originals<Size>& originals,
+                      const std::function<void(const Tile&)>& encode_tile) {
+  encode_listed(run, originals.with_filler(), true, encode_tile);
+  encode_listed(run, originals.without_filler(), run.ignores_clear_color, encode_tile);
+  const size_t block_bytes = run.block_bytes;
+  for (int block = 0; block < run.count; ++block) {
+    const int original = originals.of(block);
+    if (original != block)
+      copy_encoded(run.output + original * block_bytes, run.output + block * block_bytes, block_bytes);
   }
-  return (common & common << 32) >> 56 != 0 || (any | any << 32) >> 56 == 0;
 }
 
 std::vector<int16_t> blocks_with_filler(const Tile& run, uint32_t filler_color) {
   const Image& image = run.image;
-  const bool is_usual = run.block == Extent{4, 4} && image.channels() == 4;
+  const bool is_usual = has_usual_blocks(run);
   std::vector<int16_t> found;
   std::vector<uint8_t> pixels(pixel_bytes_of_block(run));
   for (int index = 0; index < run.count;) {
@@ -143,7 +175,7 @@ std::vector<int16_t> blocks_with_filler(const Tile& run, uint32_t filler_color) 
     const size_t pitch = image.pitch();
     const int whole_columns = is_usual && top + 4 <= image.height() ? image.width() / 4 : 0;
     for (int column = (run.first + index) % run.columns; column < run.columns && index < run.count; ++column, ++index) {
-      if (column < whole_columns && is_plainly_no_edge(row + size_t{16} * column, pitch)) continue;
+      if (column < whole_columns && !is_partly_clear(row + size_t{16} * column, pitch)) continue;
       run.copy_block(index, pixels.data(), pixels.size() / run.block.height);
       if (has_filler(pixels, image.channels(), filler_color)) found.push_back(static_cast<int16_t>(index));
     }
@@ -172,14 +204,10 @@ bool has_repeats(const Tile& run) {
 
 void encode_distinct_blocks(const Tile& run, std::optional<uint32_t> filler_color,
                             const std::function<void(const Tile&)>& encode_tile) {
-  const Originals originals(run, filler_color);
-  encode_listed(run, originals.with_filler(), true, encode_tile);
-  encode_listed(run, originals.without_filler(), run.ignores_clear_color, encode_tile);
-  const size_t block_bytes = run.block_bytes;
-  for (int block = 0; block < run.count; ++block) {
-    const int original = originals.of(block);
-    if (original != block)
-      copy_encoded(run.output + original * block_bytes, run.output + block * block_bytes, block_bytes);
+  if (has_usual_blocks(run)) {
+    encode_originals(run, Originals(run, std::integral_constant<size_t, 64>(), filler_color), encode_tile);
+  } else {
+    encode_originals(run, Originals(run, pixel_bytes_of_block(run), filler_color), encode_tile);
   }
 }
 

@@ -20,6 +20,31 @@ void copy_four_rows(const uint8_t* source, size_t source_pitch, uint8_t* destina
   for (size_t y = 0; y < 4; ++y) std::memcpy(destination + y * pitch, source + y * source_pitch, kRowBytes);
 }
 
+/// `row_bytes` and `height` are those of a block. As constants, they make its loops four moves.
+void copy_run(const Tile& tile, auto row_bytes, auto height, uint8_t* destination) {
+  const Image image = tile.image;
+  // Rows are copied in whole pieces of 16 bytes, and what spills over is overwritten by the next row or block.
+  const int safe_columns = static_cast<int>((std::max<size_t>(image.row_bytes(), 16) - 16) / row_bytes);
+  const int columns = tile.columns;
+  const int count = tile.count;
+  for (int index = 0, column = tile.first % columns, top = tile.first / columns * height; index < count; ++index) {
+    if (column < safe_columns && top + height <= image.height() && index + 1 < count) {
+      const uint8_t* source = image.row(top) + column * row_bytes;
+      for (int y = 0; y < height; ++y) {
+        for (size_t at = 0; at < row_bytes; at += 16)
+          std::memcpy(destination + y * row_bytes + at, source + y * image.pitch() + at, 16);
+      }
+    } else {
+      tile.copy_block(index, destination, row_bytes);
+    }
+    destination += height * row_bytes;
+    if (++column == columns) {
+      column = 0;
+      top += height;
+    }
+  }
+}
+
 }  // namespace
 
 void Tile::copy_block(int index, uint8_t* destination, size_t pitch) const {
@@ -50,26 +75,10 @@ void Tile::copy_block(int index, uint8_t* destination, size_t pitch) const {
 
 void Tile::copy_blocks(uint8_t* destination) const {
   const size_t row_bytes = block.width * image.pixel_bytes();
-  const size_t pitch = image.pitch();
-  const int height = block.height;
-  // Rows are copied in whole pieces of 16 bytes, and what spills over is overwritten by the next row or block.
-  const int safe_columns = static_cast<int>((std::max<size_t>(image.row_bytes(), 16) - 16) / row_bytes);
-  const int safe_count = count - 1;
-  for (int index = 0, column = first % columns, top = first / columns * height; index < count; ++index) {
-    if (column < safe_columns && top + height <= image.height() && index < safe_count) {
-      const uint8_t* source = image.row(top) + column * row_bytes;
-      for (int y = 0; y < height; ++y) {
-        for (size_t at = 0; at < row_bytes; at += 16)
-          std::memcpy(destination + y * row_bytes + at, source + y * pitch + at, 16);
-      }
-    } else {
-      copy_block(index, destination, row_bytes);
-    }
-    destination += height * row_bytes;
-    if (++column == columns) {
-      column = 0;
-      top += height;
-    }
+  if (row_bytes == 16 && block.height == 4) {
+    copy_run(*this, std::integral_constant<size_t, 16>(), std::integral_constant<int, 4>(), destination);
+  } else {
+    copy_run(*this, row_bytes, block.height, destination);
   }
 }
 

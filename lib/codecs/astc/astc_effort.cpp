@@ -41,22 +41,24 @@ constexpr std::array<Effort, kMaxQuality> kEfforts = {{
      .price = 0.05f,
      .finest_measured_range = 5,
      .first_fit = {.starts = 1, .rounds = 1, .passes = 2}},
-    {.searches = {{{.ranks = 5},
-                   {.variants = 1, .ranks = 3, .gate = 0.3f},
-                   {.variants = 3, .ranks = 3, .gate = 0.4f, .patterns = 384},
-                   {.variants = 1, .ranks = 2, .gate = 1, .patterns = 192},
+    {.searches = {{{.ranks = 6},
+                   {.variants = 1, .ranks = 3, .gate = 0.2f},
+                   {.variants = 2, .ranks = 4, .gate = 0.5f, .patterns = 320},
+                   {.variants = 2, .ranks = 2, .gate = 1.3f, .patterns = 320},
                    {.modes = 16, .variants = 1, .ranks = 2, .gate = 4, .patterns = 64}}},
      .hope = 0.8f,
      .variant_hope = 0.55f,
      .lead = 1.8f,
      .two_tone_lead = 1.05f,
-     .spread = 1.4f,
+     .spread = 1.55f,
      .price = 0.08f,
-     .finest_measured_range = 5,
+     .noise_margin = 0.35f,
+     .finest_measured_range = 7,
      .first_fit = {.starts = 1, .rounds = 1, .passes = 1},
-     .final_fit = {.starts = 6, .first_start = 1, .rounds = 1, .passes = 2},
-     .final_spread = 1.05f,
-     .final_gate = 0.2f},
+     .final_fit = {.starts = 3, .screens_starts = true, .rounds = 1, .passes = 2},
+     .final_spread = 1.1f,
+     .final_gate = 0.1f,
+     .final_price = 0.035f},
     {.searches = {{{.ranks = 8},
                    {.variants = 2, .ranks = 4, .gate = 0.1f},
                    {.variants = 4, .ranks = 4, .gate = 0.15f},
@@ -66,11 +68,12 @@ constexpr std::array<Effort, kMaxQuality> kEfforts = {{
      .variant_hope = 0.4f,
      .lead = 2,
      .two_tone_lead = 1.5f,
-     .spread = 1.55f,
+     .spread = 1.7f,
      .price = 0.01f,
-     .first_fit = {.starts = 1, .rounds = 1, .passes = 2},
-     .final_fit = {.starts = 8, .first_start = 1, .rounds = 1, .passes = 2},
-     .final_spread = 1.1f,
+     .noise_margin = 0.5f,
+     .first_fit = {.starts = 1, .rounds = 1, .passes = 1},
+     .final_fit = {.starts = 6, .screens_starts = true, .rounds = 1, .passes = 2},
+     .final_spread = 1.2f,
      .final_gate = 0.05f},
     {.searches = {{{.ranks = 12},
                    {.variants = 2, .ranks = 6, .gate = 0.03f},
@@ -84,7 +87,7 @@ constexpr std::array<Effort, kMaxQuality> kEfforts = {{
      .axes = 3,
      .spread = 1.7f,
      .first_fit = {.starts = 1, .rounds = 1, .passes = 2},
-     .final_fit = {.starts = 8, .rounds = 1, .passes = 2, .nudges = 6},
+     .final_fit = {.starts = 8, .screens_starts = true, .rounds = 1, .passes = 2, .nudges = 6},
      .final_spread = 1.15f},
     {.searches = {{{.ranks = 16},
                    {.variants = 3, .ranks = 8},
@@ -119,6 +122,7 @@ constexpr std::array<Effort, kMaxQuality> kEfforts = {{
 /// Gates above 1, which admit only the worst blocks, fall by less.
 void lower_gates(Effort& effort, float factor) {
   effort.price *= factor;
+  effort.final_price *= factor;
   effort.final_gate *= factor;
   for (Search& search : effort.searches) search.gate *= search.gate < 1 ? factor : std::max(factor, 0.3f);
 }
@@ -127,8 +131,10 @@ void lower_gates(Effort& effort, float factor) {
 
 float typical_error(Extent footprint, bool is_hdr) {
   const auto texels = static_cast<float>(footprint.area());
-  return (is_hdr ? 1 : 0.1f) * texels * texels * std::sqrt(texels);
+  return is_hdr ? texels * texels * std::sqrt(texels) : 0.62f * texels * texels;
 }
+
+float least_gain_before_rdo(float lambda, bool has_alpha) { return std::min(lambda, 1.0f) * (has_alpha ? 500 : 80); }
 
 const Effort& effort_for(int quality) { return kEfforts[quality - 1]; }
 
@@ -147,6 +153,7 @@ Effort hdr_effort_for(int quality, bool is_grey) {
     effort.axes = 3;
     // Edges are far higher than in LDR, and predictions for them are the most pessimistic.
     effort.hope *= 0.65f;
+    effort.noise_margin *= 2;
     // A sky has a thousandth of a typical block's error, and shows it.
     lower_gates(effort, 0.03f);
     for (Search& search : effort.searches) search.patterns *= 2;

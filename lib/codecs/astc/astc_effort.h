@@ -34,8 +34,8 @@ inline constexpr std::array<Inset, 12> kInsets = {{{0.25f, 0.25f},
 struct Fit {
   /// How many of kInsets to start from. With none, the line's ends are rounded as they are.
   int starts = 0;
-  /// Leaves out those that an earlier fit has tried.
-  int first_start = 0;
+  /// Takes those of all kInsets that suit the block best, and not the first ones.
+  bool screens_starts = false;
   /// Of rounding endpoints and choosing weights, for each start.
   int rounds = 0;
   /// Over a coarse grid, in which weights make up for each other's rounding.
@@ -66,6 +66,9 @@ struct Search {
   int patterns = kAllPatterns;
 };
 
+/// A noise margin that rules next to no candidate out.
+inline constexpr float kAnyMargin = 100;
+
 struct Effort {
   std::array<Search, kLayouts> searches;
   /// What predictions are multiplied by before they are held against a block's error.
@@ -82,6 +85,8 @@ struct Effort {
   float spread = 1;
   /// The gain that a candidate must promise.
   float price = 0;
+  /// The share of a candidate's rounding noise that a lucky fit is taken to avoid. The rest of its error is certain.
+  float noise_margin = kAnyMargin;
   /// A further gain that it must promise, as a squared error for each texel.
   float tolerance = 0;
   /// Tries each weight range on the texels, instead of taking them to be evenly spread.
@@ -95,7 +100,14 @@ struct Effort {
   Fit final_fit;
   float final_spread = 1;
   float final_gate = 0;
+  /// The gain that such a candidate must promise.
+  float final_price = 0;
 };
+
+/// What a candidate must gain, in squared error, if a rate-distortion pass is to follow. That pass
+/// would undo smaller gains, and plainer blocks compress better. The figures were raised until the colour and sprite
+/// sets lost more in quality than they gained in size.
+float least_gain_before_rdo(float lambda, bool has_alpha);
 
 /// Of a block of this size in a photograph.
 float typical_error(Extent footprint, bool is_hdr);

@@ -29,6 +29,19 @@ Subjects batch_of(std::span<const Subject> subjects) {
   return batch;
 }
 
+/// A Shortlist as scalar code reads it, by rank and lane.
+struct RankedLanes {
+  std::array<LaneValues<float>, kLongestShortlist> errors;
+  std::array<LaneValues<int32_t>, kLongestShortlist> numbers;
+
+  HWY_INLINE explicit RankedLanes(const Shortlist& best) {
+    for (int rank = 0; rank < best.length(); ++rank) {
+      errors[rank].store(best.error(rank));
+      numbers[rank].store(best.number(rank));
+    }
+  }
+};
+
 class TileEncoder {
  public:
   TileEncoder(const Tile& tile, const EncodeSettings& settings)
@@ -38,6 +51,7 @@ class TileEncoder {
         pixels_(tile, settings),
         batch_(pixels_, footprint_),
         errors_(tile.count, kNever / 4),
+        typical_errors_(tile.count),
         forecasts_(tile.count),
         two_tone_errors_(tile.count, kNever) {}
 
@@ -71,7 +85,10 @@ class TileEncoder {
     // Alpha takes up one of the axes along which patterns are scored.
     if (pixels_.is_cutout() && settings_.quality >= kDefaultQuality) effort_.axes = 3;
     effort_.first_fit.measures_error |= pixels_.is_cutout();
-    typical_error_ = typical_error(tile_.block, pixels_.is_hdr());
+    const float typical = typical_error(tile_.block, pixels_.is_hdr());
+    for (const Subject subject : blocks_)
+      typical_errors_[subject.block] = typical / pixels_.shown_share_of(subject.block);
+    least_gain_ = pixels_.is_hdr() ? 0 : least_gain_before_rdo(settings_.rdo, pixels_.has_alpha());
     candidates_.clear();
     if (pixels_.keeps_alpha_exact()) give_alpha_a_plane();
     search(kOneLine, blocks_);
@@ -101,12 +118,14 @@ class TileEncoder {
   }
 
   /// What gates and prices are multiples of.
-  float yardstick(int block) const { return std::sqrt(errors_[block] * typical_error_); }
-  bool passes(int block, float gate) const { return errors_[block] > gate * gate * typical_error_; }
+  float price_unit(int block) const { return std::sqrt(errors_[block] * typical_errors_[block]); }
+  bool passes(int block, float gate) const { return errors_[block] > gate * gate * typical_errors_[block]; }
 
   /// The error that a block's candidate must be expected to beat.
   float limit(int block) const {
-    return errors_[block] - effort_.price * yardstick(block) - effort_.tolerance * pixels_.texels();
+    // A smooth block with little error must not stay at its mean colour, which would show as a band.
+    const float least_gain = std::min(least_gain_, 0.9f * errors_[block]);
+    return errors_[block] - effort_.price * price_unit(block) - effort_.tolerance * pixels_.texels() - least_gain;
   }
 
   /// The blocks that are bad enough for a layout, each with its most promising variants.
@@ -114,8 +133,9 @@ class TileEncoder {
     std::vector<Subject> blocks;
     for (const Subject subject : blocks_) {
       const int block = subject.block;
-      // A further partition seldom helps where the one before came nowhere near.
-      const bool is_hopeless = layout > kTwoPartitions && forecasts_[block] > effort_.lead * errors_[block];
+      // A further partition seldom helps where the one before was predicted, and came nowhere near.
+      const bool is_hopeless =
+          layout > kTwoPartitions && forecasts_[block] < kNever && forecasts_[block] > effort_.lead * errors_[block];
       if (passes(block, effort_.searches[layout].gate) && !is_hopeless) blocks.push_back(subject);
     }
     std::vector<Subject> proposals;
@@ -123,10 +143,10 @@ class TileEncoder {
     if (layout != kTwoPlanes) {
       std::erase_if(blocks,
                     [&](Subject s) { return two_tone_errors_[s.block] >= effort_.two_tone_lead * errors_[s.block]; });
+      const auto plain = std::ssize(proposals);
       add_proposals(blocks, layout, true, proposals);
+      std::inplace_merge(proposals.begin(), proposals.begin() + plain, proposals.end());
     }
-    // The order must not depend on the number of lanes.
-    std::sort(proposals.begin(), proposals.end());
     proposals.erase(std::unique(proposals.begin(), proposals.end()), proposals.end());
     return proposals;
   }
@@ -137,16 +157,14 @@ class TileEncoder {
       batch_.load(batch_of(blocks.subspan(first)), kOneLine);
       Shortlist best(effort_.searches[layout].variants);
       rank_variants(batch_, layout, effort_, two_tones, best);
-      for (int rank = 0; rank < best.length(); ++rank) {
-        LaneValues<float> errors;
-        LaneValues<int32_t> variants;
-        errors.store(best.error(rank));
-        variants.store(best.number(rank));
-        for (size_t lane = 0; lane < std::min<size_t>(kBatch, blocks.size() - first); ++lane) {
-          const uint16_t block = blocks[first + lane].block;
-          if (errors[lane] * effort_.variant_hope < limit(block))
-            proposals.push_back({block, static_cast<uint16_t>(variants[lane])});
-        }
+      const RankedLanes ranked(best);
+      for (size_t lane = 0; lane < std::min<size_t>(kBatch, blocks.size() - first); ++lane) {
+        const uint16_t block = blocks[first + lane].block;
+        const float highest = limit(block) / effort_.variant_hope;
+        const auto own = std::ssize(proposals);
+        for (int rank = 0; rank < best.length() && ranked.errors[rank][lane] < highest; ++rank)
+          proposals.push_back({block, static_cast<uint16_t>(ranked.numbers[rank][lane])});
+        std::sort(proposals.begin() + own, proposals.end());
       }
     }
   }
@@ -168,10 +186,32 @@ class TileEncoder {
       if (layout == kOneLine && !pixels_.keeps_alpha_exact()) start_with_means(some, predictor.moments());
       add_candidates(some, menu, predictor, best);
     }
-    const auto is_outdone = [&](const Candidate& c) { return c.error > effort_.spread * forecasts_[c.subject.block]; };
-    candidates_.erase(std::remove_if(candidates_.begin() + first_new, candidates_.end(), is_outdone),
+    const auto is_dropped = [&](const Candidate& candidate) { return !deserves_trial(candidate); };
+    candidates_.erase(std::remove_if(candidates_.begin() + first_new, candidates_.end(), is_dropped),
                       candidates_.end());
     try_all(std::span(candidates_).subspan(first_new), effort_.first_fit);
+  }
+
+  /// The error that luck in rounding could leave a candidate with.
+  float best_case(const Candidate& candidate) const {
+    return candidate.error - effort_.noise_margin * std::max(candidate.error - candidate.floor, 0.0f);
+  }
+
+  /// A candidate must be able to beat the block as it stands, and the layout's best prediction too.
+  bool deserves_trial(const Candidate& candidate) const {
+    const int block = candidate.subject.block;
+    const float leader = forecasts_[block];
+    if (candidate.error > effort_.spread * leader || best_case(candidate) > limit(block)) return false;
+    return best_case(candidate) <= leader;
+  }
+
+  bool deserves_refining(const Candidate& candidate) const {
+    // Refining makes no block harder to compress, so it need gain less.
+    constexpr float kRefiningShare = 0.15f;
+    const int block = candidate.subject.block;
+    const float best = errors_[block];
+    return passes(block, effort_.final_gate) && candidate.error <= best * effort_.final_spread &&
+           best_case(candidate) <= best - effort_.final_price * price_unit(block) - kRefiningShare * least_gain_;
   }
 
   /// A block's first encoding is its mean colour.
@@ -215,21 +255,16 @@ class TileEncoder {
     std::array<LaneValues<int32_t>, kMaxPairs + 1> modes;
     for (int pairs = predictor.fewest_pairs(); pairs <= predictor.most_pairs(); ++pairs)
       modes[pairs].store(predictor.modes(pairs));
-    std::array<LaneValues<float>, kLongestShortlist> errors;
-    std::array<LaneValues<int32_t>, kLongestShortlist> numbers;
-    for (int rank = 0; rank < best.length(); ++rank) {
-      errors[rank].store(best.error(rank));
-      numbers[rank].store(best.number(rank));
-    }
+    const RankedLanes ranked(best);
     for (size_t lane = 0; lane < subjects.size(); ++lane) {
       const int block = subjects[lane].block;
       const float error_to_beat = limit(block);
       for (int rank = 0; rank < best.length(); ++rank) {
-        const float error = errors[rank][lane];
+        const float error = ranked.errors[rank][lane];
         if (error > effort_.spread * forecasts_[block] || error > kNever / 2) break;
         forecasts_[block] = std::min(forecasts_[block], error);
         if (error * effort_.hope >= error_to_beat) break;
-        const Configuration& configuration = menu.configurations[numbers[rank][lane]];
+        const Configuration& configuration = menu.configurations[ranked.numbers[rank][lane]];
         const uint32_t own_modes = modes[configuration.pairs][lane];
         const bool differ = own_modes != (own_modes & 0xFF) * (0x01010101U >> (32 - 8 * partitions));
         if (differ && configuration.mixed_endpoint_range < kCoarsestEndpointRange) continue;
@@ -240,6 +275,7 @@ class TileEncoder {
         candidate.mixes_modes = mixes;
         candidate.configuration = &configuration;
         candidate.error = error;
+        candidate.floor = predictor.floor_of(configuration, lane);
         candidate.modes = own_modes;
         candidate.seeds = seeds + static_cast<int>(lane);
       }
@@ -312,10 +348,7 @@ class TileEncoder {
   }
 
   void refine() {
-    std::erase_if(candidates_, [&](const Candidate& candidate) {
-      const float best = errors_[candidate.subject.block];
-      return candidate.error > best * effort_.final_spread || !passes(candidate.subject.block, effort_.final_gate);
-    });
+    std::erase_if(candidates_, [&](const Candidate& candidate) { return !deserves_refining(candidate); });
     for (auto first = candidates_.begin(); first != candidates_.end();) {
       const auto end =
           std::find_if(first, candidates_.end(), [&](const Candidate& c) { return c.layout != first->layout; });
@@ -332,6 +365,8 @@ class TileEncoder {
   Batch batch_;
   /// Of each block as it stands in the output.
   std::vector<float> errors_;
+  /// What each block's error is held against: more for a faint one.
+  std::vector<float> typical_errors_;
   /// Each block's lowest prediction for the latest layout.
   std::vector<float> forecasts_;
   /// Each block's lowest error with one bit for each weight.
@@ -341,7 +376,7 @@ class TileEncoder {
   SeedTable seeds_;
   /// The blocks of the kind that is being encoded.
   std::vector<Subject> blocks_;
-  float typical_error_ = 0;
+  float least_gain_ = 0;
 };
 
 }  // namespace

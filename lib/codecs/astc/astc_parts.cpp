@@ -71,6 +71,26 @@ Bits with_line(const Bits& donor, const BlockMode& mode, astc::EndpointMode endp
   return splice(packed, donor, mode);
 }
 
+/// The least-squares grid for a value at each texel. A width that the compiler knows lets it use vectors.
+template <int kWidth>
+std::array<float, astc::kMaxWeights> fit_grid(const std::array<float, kMaxTexels>& places, int height, Extent grid) {
+  const float* const across = astc::grid_axis(kWidth, grid.width).fit.data();
+  const float* const down = astc::grid_axis(height, grid.height).fit.data();
+  std::array<float, astc::kMaxWeights> weights;
+  for (int row = 0; row < grid.height; ++row) {
+    std::array<float, kWidth> line = {};
+    for (int y = 0; y < height; ++y) {
+      for (int x = 0; x < kWidth; ++x) line[x] += down[row * height + y] * places[y * kWidth + x];
+    }
+    for (int column = 0; column < grid.width; ++column) {
+      float sum = 0;
+      for (int x = 0; x < kWidth; ++x) sum += across[column * kWidth + x] * line[x];
+      weights[row * grid.width + column] = sum;
+    }
+  }
+  return weights;
+}
+
 /// The weights, from 0 to 1, that bring a grid nearest to the texels' places on their lines. `unit` is the number of
 /// samples in one of the lines' steps.
 std::array<float, astc::kMaxWeights> fit_weights(const astc::TexelLines& lines, float unit, const Target& target,
@@ -91,21 +111,14 @@ std::array<float, astc::kMaxWeights> fit_weights(const astc::TexelLines& lines, 
   }
   for (int i = 0; i < count; ++i) places[i] = std::min(std::max(places[i] / lengths[i], -0.25f), 1.25f);
 
-  const std::vector<float>& across = astc::grid_axis(width, grid.width).fit;
-  const std::vector<float>& down = astc::grid_axis(height, grid.height).fit;
-  std::array<float, astc::kMaxWeights> weights;
-  for (int row = 0; row < grid.height; ++row) {
-    std::array<float, astc::kMaxSideTexels> line = {};
-    for (int y = 0; y < height; ++y) {
-      for (int x = 0; x < width; ++x) line[x] += down[row * height + y] * places[y * width + x];
-    }
-    for (int column = 0; column < grid.width; ++column) {
-      float sum = 0;
-      for (int x = 0; x < width; ++x) sum += across[column * width + x] * line[x];
-      weights[row * grid.width + column] = sum;
-    }
+  switch (width) {
+    case 4: return fit_grid<4>(places, height, grid);
+    case 5: return fit_grid<5>(places, height, grid);
+    case 6: return fit_grid<6>(places, height, grid);
+    case 8: return fit_grid<8>(places, height, grid);
+    case 10: return fit_grid<10>(places, height, grid);
+    default: return fit_grid<12>(places, height, grid);
   }
-  return weights;
 }
 
 class LdrPart : public Part {

@@ -22,6 +22,8 @@ struct Candidate {
   const Configuration* configuration;
   /// Predicted at first, and measured once it has been tried.
   float error;
+  /// The part of the prediction that is not rounding noise: what lies off the lines, and what the grid cannot follow.
+  float floor;
   /// A byte for each partition.
   uint32_t modes;
   /// Its place in the SeedTable.

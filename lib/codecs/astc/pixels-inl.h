@@ -9,6 +9,7 @@
 
 #include <cstring>
 
+#include "codecs/alpha_rules.h"
 #include "codecs/astc/logarithms-inl.h"
 #include "tiles/tiles.h"
 
@@ -87,6 +88,13 @@ class TilePixels {
   bool keeps_alpha_exact() const { return is_cutout() && texels_ == 16; }
   bool has_opacity() const { return has_alpha() && tile_.ignores_clear_color; }
   bool shuns_haze() const { return has_alpha() && !is_hdr_ && (settings_.alpha_is_opacity || settings_.filler_yields); }
+  /// How much of a block's error shows. One that is wholly clear keeps its colour for some other use.
+  float shown_share_of(int index) const {
+    if (!shuns_haze() || has_opacity()) return 1;
+    const uint32_t highest_alpha = *std::max_element(block(index), block(index) + texels_) >> 24;
+    const float opacity = highest_alpha == 0 ? 1 : static_cast<float>(highest_alpha) / 255;
+    return opacity * opacity * (1 - kLeastShownShare) + kLeastShownShare;
+  }
   float full_alpha() const { return is_hdr_ ? kHdrOpaque : 255; }
   /// 1 to 4, as in an Image. Red stands for grey.
   int channels() const { return (is_grey() ? 1 : 3) + (has_alpha() ? 1 : 0); }

@@ -58,6 +58,10 @@ class Predictor {
   int fewest_pairs() const { return batch_.partitions() * (effort_.tries_rays || batch_.pixels().is_grey() ? 1 : 3); }
   int most_pairs() const { return std::min(batch_.partitions() * batch_.pixels().channels(), kMaxPairs); }
   const Moments& moments() const { return moments_; }
+  /// The part of a lane's prediction that no rounding can win back.
+  HWY_INLINE float floor_of(const Configuration& configuration, size_t lane) const {
+    return lane_of(combined_[configuration.pairs].residual, lane) + lane_of(losses_[configuration.grid], lane);
+  }
   const Ends& ends(int partition) const { return ends_[partition]; }
   HWY_INLINE Int modes(int pairs) const { return combined_[pairs].modes; }
 

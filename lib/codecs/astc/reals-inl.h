@@ -8,6 +8,7 @@
 #endif
 
 #include <algorithm>
+#include <cstring>
 
 #include "codecs/astc/astc_effort.h"
 #include "simd/lanes-inl.h"
@@ -98,6 +99,23 @@ struct alignas(sizeof(Real)) LaneValues : std::array<T, kBatch> {
   HWY_INLINE void store(hn::Vec<hn::ScalableTag<T>> v) { hn::Store(v, hn::ScalableTag<T>(), this->data()); }
 };
 
+/// For a vector that is in memory anyway.
+HWY_INLINE float lane_of(const Real& v, size_t lane) {
+  float value = 0;
+  std::memcpy(&value, reinterpret_cast<const char*>(&v) + lane * sizeof value, sizeof value);
+  return value;
+}
+
+/// Calls `kernel` with `value` as its template argument, so that its loops can be unrolled. The last constant stands
+/// for any value that is not listed.
+template <int kFirst, int... kOthers, class Kernel>
+HWY_INLINE void with_constant(int value, const Kernel& kernel) {
+  if constexpr (sizeof...(kOthers) > 0) {
+    if (value != kFirst) return with_constant<kOthers...>(value, kernel);
+  }
+  kernel.template operator()<kFirst>();
+}
+
 /// Keeps each lane's smallest errors in order, with the number of the choice that gave each.
 class Shortlist {
  public:
@@ -105,7 +123,7 @@ class Shortlist {
   static constexpr int kNumberMask = 0xFFF;
 
   HWY_INLINE explicit Shortlist(int length) : length_(length) {
-    for (int i = 0; i < std::max(length, kShort); ++i) keys_[i] = hn::BitCast(D32(), real(kNever));
+    for (int i = 0; i < length; ++i) keys_[i] = hn::BitCast(D32(), real(kNever));
   }
 
   HWY_INLINE void offer(Real error, int number) { insert(error, number, keys_.data(), length_); }
@@ -117,10 +135,14 @@ class Shortlist {
       for (int number = first; number < end; ++number) offer(error_of(number), number);
       return;
     }
-    std::array<Int, kShort> keys = {keys_[0], keys_[1], keys_[2], keys_[3]};
-    for (int number = first; number < end; ++number) insert(error_of(number), number, keys.data(), kShort);
-    HWY_UNROLL(4)
-    for (int i = 0; i < kShort; ++i) keys_[i] = keys[i];
+    with_constant<1, 2, 3, kShort>(length_, [&]<int kLength>() HWY_ATTR {
+      std::array<Int, kLength> keys;
+      HWY_UNROLL(4)
+      for (int i = 0; i < kLength; ++i) keys[i] = keys_[i];
+      for (int number = first; number < end; ++number) insert(error_of(number), number, keys.data(), kLength);
+      HWY_UNROLL(4)
+      for (int i = 0; i < kLength; ++i) keys_[i] = keys[i];
+    });
   }
 
   int length() const { return length_; }
@@ -144,21 +166,18 @@ class Shortlist {
   int length_;
 };
 
-/// Calls `kernel` with `value` as its template argument, so that its loops can be unrolled.
-template <int kFirst, int... kOthers, class Kernel>
-HWY_INLINE void with_constant(int value, const Kernel& kernel) {
-  if constexpr (sizeof...(kOthers) > 0) {
-    if (value != kFirst) return with_constant<kOthers...>(value, kernel);
-  }
-  kernel.template operator()<kFirst>();
-}
-
 /// Multiplies `lines` lines of `side` values by a matrix of `rows` rows, and transposes: `output` has `rows` lines.
+/// The matrix is one of GridAxis, and so the identity if it is square.
 inline HWY_NOINLINE void transform(const float* matrix, int rows, int side, int lines, const Real* HWY_RESTRICT input,
                                    Real* HWY_RESTRICT output) {
   with_constant<4, 6, 8, 5, 10, 12>(side, [&]<int kSide>() HWY_ATTR {
     for (int line = 0; line < lines; ++line) {
       const Real* values = input + line * kSide;
+      if (rows == kSide) {
+        HWY_UNROLL(12)
+        for (int row = 0; row < kSide; ++row) output[row * lines + line] = values[row];
+        continue;
+      }
       for (int row = 0; row < rows; ++row) {
         const float* factors = matrix + row * kSide;
         Real sum = values[0] * real(factors[0]);

@@ -8,6 +8,7 @@
 #endif
 
 #include "codecs/astc/candidates-inl.h"
+#include "codecs/astc/guesses-inl.h"
 #include "codecs/astc/hdr_endpoints-inl.h"
 #include "codecs/astc/ldr_endpoints-inl.h"
 #include "codecs/astc/ramp-inl.h"
@@ -72,13 +73,15 @@ class Trial {
   HWY_NOINLINE void run(const Fit& fit) {
     fit_ = fit;
     best_error_ = real(kNever);
-    for (int start = fit.first_start; start < std::max(fit.starts, 1); ++start) {
-      if (fit.starts > 0) {
-        guess_weights(kInsets[start]);
-        solve_ends();
-      } else {
-        for (int p = 0; p < batch_.partitions(); ++p) ideal_[p] = {seeds_[p], even_curvatures()};
-      }
+    if (fit.starts == 0) {
+      for (int p = 0; p < batch_.partitions(); ++p) ideal_[p] = {seeds_[p], even_curvatures()};
+      converge(fit.rounds);
+    } else {
+      prepare_guesses();
+    }
+    for (int start = 0; start < fit.starts; ++start) {
+      guess_weights(start);
+      solve_ends();
       converge(fit.rounds);
     }
     for (int nudge = 0; nudge < fit.nudges; ++nudge) {
@@ -157,35 +160,28 @@ class Trial {
   HWY_INLINE const Field* importance() const { return batch_.partitions() > 1 ? &importance_ : nullptr; }
 
   /// Unrounded weights. Texels that matter little are drawn to the middle, where they disturb the others least.
-  HWY_INLINE void fit_grid(int plane) {
-    if (batch_.partitions() == 1 || grid_.is_full()) return grid_.fit(targets_[plane], weights_[plane]);
+  HWY_INLINE void fit_grid(int plane, GridWeights& weights) {
+    if (batch_.partitions() == 1 || grid_.is_full()) return grid_.fit(targets_[plane], weights);
     Field damped;
     for (int i = 0; i < batch_.texels(); ++i) {
       damped[i] = (targets_[plane][i] - real(32)) * hn::Min(importance_[i] * real(10), real(1)) + real(32);
     }
-    grid_.fit(damped, weights_[plane]);
+    grid_.fit(damped, weights);
   }
 
-  /// First weights, stretched so that the outermost lie `inset` beyond the ends of their range.
-  HWY_NOINLINE void guess_weights(const Inset& inset) {
+  /// Fits the grid to the predicted lines, and finds which insets suit it.
+  HWY_NOINLINE void prepare_guesses() {
     aim_weights(seeds_);
     for (int plane = 0; plane < planes_; ++plane) {
-      fit_grid(plane);
-      GridWeights& weights = weights_[plane];
-      Real low = weights[0];
-      Real high = weights[0];
-      for (int i = 1; i < grid_.count(); ++i) {
-        low = hn::Min(low, weights[i]);
-        high = hn::Max(high, weights[i]);
-      }
-      const Real step = (high - low) * ladders_.share();
-      // A fit to a coarse grid overshoots.
-      const float more = grid_.is_full() ? -0.1f : 0.1f;
-      low += step * real(inset.low + more);
-      high -= step * real(inset.high + more);
-      const Real scale = real(64) / hn::Max(high - low, real(1));
-      for (int i = 0; i < grid_.count(); ++i) weights[i] = ladders_.round((weights[i] - low) * scale);
-      grid_.infill(weights, fields_[plane]);
+      fit_grid(plane, guesses_[plane].ideal());
+      guesses_[plane].rank(grid_, ladders_, fit_);
+    }
+  }
+
+  HWY_NOINLINE void guess_weights(int start) {
+    for (int plane = 0; plane < planes_; ++plane) {
+      guesses_[plane].round(start, ladders_, weights_[plane]);
+      grid_.infill(weights_[plane], fields_[plane]);
     }
   }
 
@@ -197,13 +193,13 @@ class Trial {
         for (int i = 0; i < grid_.count(); ++i) fields_[plane][i] = weights[i] = ladders_.round(targets_[plane][i]);
         continue;
       }
-      fit_grid(plane);
+      fit_grid(plane, weights);
       if (fit_.passes > 0) {
-        grid_.descend(targets_[plane], importance(), ladders_, fit_.passes, weights);
+        grid_.descend(targets_[plane], importance(), ladders_, fit_.passes, weights, fields_[plane]);
       } else {
         for (int i = 0; i < grid_.count(); ++i) weights[i] = ladders_.round(weights[i]);
+        grid_.infill(weights, fields_[plane]);
       }
-      grid_.infill(weights, fields_[plane]);
     }
   }
 
@@ -343,6 +339,7 @@ class Trial {
   std::array<Field, 2> targets_;
   std::array<GridWeights, 2> weights_;
   std::array<Field, 2> fields_;
+  std::array<FirstGuesses, 2> guesses_;
   Field importance_;
   Results results_;
   Ladders ladders_;

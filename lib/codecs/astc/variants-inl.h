@@ -101,7 +101,7 @@ class PatternSearch {
 
   /// `line_loss` is the share of the spread along a line that its weights are expected to lose.
   HWY_NOINLINE void rank(std::span<const Pattern> patterns, int partitions, float line_loss, Shortlist& best) const {
-    for (size_t number = 0; number < patterns.size(); ++number) {
+    best.offer_each(0, static_cast<int>(patterns.size()), [&](int number) HWY_ATTR {
       const Pattern& pattern = patterns[number];
       Sums rest = total_;
       Real error = scatter_;
@@ -111,8 +111,8 @@ class PatternSearch {
         for (int t = 0; t < kTerms; ++t) rest[t] -= sums[t];
         error -= explained(sums, pattern.shares[p], line_loss);
       }
-      best.offer(hn::Max(error - explained(rest, pattern.shares[0], line_loss), real(0)), static_cast<int>(number));
-    }
+      return hn::Max(error - explained(rest, pattern.shares[0], line_loss), real(0));
+    });
   }
 
  private:

@@ -72,7 +72,9 @@ const GridAxis& grid_axis(int texels, int weights) {
 }
 
 WeightGrid make_weight_grid(Extent footprint, Extent size) {
-  WeightGrid grid = {.size = size, .infill = std::vector<std::array<Tap, 4>>(footprint.area())};
+  WeightGrid grid = {.size = size,
+                     .taps = size.width == footprint.width || size.height == footprint.height ? 2 : 4,
+                     .infill = std::vector<std::array<Tap, 4>>(footprint.area())};
   grid.exact_infill.resize(footprint.area());
   // Where each weight's next texel goes in `reach`. At first, how many it has.
   std::array<int, kMaxWeights> places = {};
@@ -82,10 +84,10 @@ WeightGrid make_weight_grid(Extent footprint, Extent size) {
     const int y = position(texel / footprint.width, footprint.height, size.height);
     const int both = (x % 16 * (y % 16) + 8) >> 4;
     const std::array<int, 4> sixteenths = {16 - x % 16 - y % 16 + both, x % 16 - both, y % 16 - both, both};
-    for (int corner = 0; corner < 4; ++corner) {
+    for (int corner = 0, tap = 0; corner < 4; ++corner) {
       if (sixteenths[corner] == 0) continue;
       const int weight = (y / 16 + corner / 2) * size.width + x / 16 + corner % 2;
-      grid.infill[texel][corner] = {weight, sixteenths[corner] / 16.0f};
+      grid.infill[texel][tap++] = {weight, sixteenths[corner] / 16.0f};
       grid.exact_infill[texel][corner] = {static_cast<uint8_t>(weight), static_cast<uint8_t>(sixteenths[corner])};
       squares[weight] += sixteenths[corner] * sixteenths[corner];
       ++places[weight];

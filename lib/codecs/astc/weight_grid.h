@@ -39,7 +39,9 @@ struct WeightGrid {
   };
 
   Extent size;
-  /// The weights that each texel blends.
+  /// The most that any texel uses: 2 if the grid is full in one direction, or else 4.
+  int taps = 0;
+  /// The weights that each texel blends, with the unused taps last.
   std::vector<std::array<Tap, 4>> infill;
   /// The same as whole numbers: an index, and sixteenths.
   std::vector<std::array<std::array<uint8_t, 2>, 4>> exact_infill;

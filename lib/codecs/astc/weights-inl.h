@@ -68,16 +68,16 @@ class GridFitter {
     if (is_full()) {
       for (int i = 0; i < texels; ++i) field[i] = weights[i];
     } else {
-      for (int i = 0; i < texels; ++i) field[i] = nearest(blend(weights, i) + real(1.0f / 32));
+      blend(weights, [&](int i, Real blended) HWY_ATTR { field[i] = as_decoded(blended); });
     }
   }
 
   /// Moves one weight at a time to its best value given the others, so that each makes up for its neighbours' rounding.
-  /// `importance` weighs the texels, unless it is null.
+  /// `importance` weighs the texels, unless it is null. Leaves the texels' weights in `field`, as `infill` would.
   HWY_NOINLINE void descend(const Field& targets, const Field* importance, const Ladders& ladders, int passes,
-                            GridWeights& weights) const {
+                            GridWeights& weights, Field& field) const {
     Field misses;
-    for (size_t i = 0; i < block_.area(); ++i) misses[i] = targets[i] - blend(weights, i);
+    blend(weights, [&](int i, Real blended) HWY_ATTR { misses[i] = targets[i] - blended; });
     for (int pass = 0; pass < passes; ++pass) {
       if (importance != nullptr) {
         sweep<true>(importance, ladders, misses, weights);
@@ -85,13 +85,24 @@ class GridFitter {
         sweep<false>(importance, ladders, misses, weights);
       }
     }
+    for (size_t i = 0; i < block_.area(); ++i) field[i] = as_decoded(targets[i] - misses[i]);
   }
 
  private:
-  HWY_INLINE Real blend(const GridWeights& weights, size_t texel) const {
-    const std::array<Tap, 4>& taps = grid_.infill[texel];
-    return (weights[taps[0].index] * real(taps[0].share) + weights[taps[1].index] * real(taps[1].share)) +
-           (weights[taps[2].index] * real(taps[2].share) + weights[taps[3].index] * real(taps[3].share));
+  /// A blend of whole weights is a multiple of 1/16, and the decoder rounds its halves up. Float errors below 1/32 do
+  /// no harm.
+  static HWY_INLINE Real as_decoded(Real blended) { return nearest(blended + real(1.0f / 32)); }
+
+  /// Calls `use` with each texel's number and its unrounded weight.
+  template <class Use>
+  HWY_INLINE void blend(const GridWeights& weights, const Use& use) const {
+    with_constant<2, 4>(grid_.taps, [&]<int kTaps>() HWY_ATTR {
+      const std::array<Tap, 4>* const infill = grid_.infill.data();
+      for (int i = 0, texels = static_cast<int>(block_.area()); i < texels; ++i) {
+        const auto tap = [&](int k) HWY_ATTR { return weights[infill[i][k].index] * real(infill[i][k].share); };
+        use(i, kTaps == 2 ? tap(0) + tap(1) : (tap(0) + tap(1)) + (tap(2) + tap(3)));
+      }
+    });
   }
 
   template <bool kWeighted>

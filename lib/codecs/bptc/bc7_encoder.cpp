@@ -50,7 +50,8 @@ class TileEncoder {
     for (int first = 0; first < tile_.count; first += kLanes) start(first);
     encode(kMode5, candidates(kMode5)[0], cutouts_, effort_.line);
     rank_partitions<3>(opaque_floor_, 2, effort_.two_subsets);
-    if (has_alpha_) rank_partitions<4>(translucent_floor_, 2, effort_.two_subsets);
+    if (has_alpha_)
+      rank_partitions<4>(translucent_floor_, 2, {effort_.translucent_partitions, effort_.two_subsets.price});
     try_favourites();
     if (effort_.three_subsets.partitions > 0) rank_partitions<3>(opaque_floor_, 3, effort_.three_subsets);
     if (effort_.others) try_others(*effort_.others);
@@ -62,7 +63,8 @@ class TileEncoder {
   int ranks(const Kernel& kernel) const {
     const bptc::Bc7Mode& mode = kernel.layout.mode();
     if (mode.subsets == 1) return mode.has_two_planes() ? effort_.rotations : 1;
-    const int ranked = mode.subsets == 2 ? effort_.two_subsets.partitions : effort_.three_subsets.partitions;
+    const int opaque_ranked = mode.subsets == 2 ? effort_.two_subsets.partitions : effort_.three_subsets.partitions;
+    const int ranked = mode.alpha_bits > 0 ? effort_.translucent_partitions : opaque_ranked;
     return mode.alpha_bits > 0 && !has_alpha_ ? 0 : std::min({effort_.partitions, ranked, 1 << mode.partition_bits});
   }
 
@@ -94,6 +96,12 @@ class TileEncoder {
     contest_.start(first, any(solid) ? select(solid, encode_solid(texels_), trial.pack()) : trial.pack(), cost);
     candidates_[0].variant.store(first, zero());
     candidates_[0].achieved.store(first, cost);
+    if (has_alpha_ && shuns_haze_) {
+      // A wholly clear block keeps its colour for some other use.
+      const I16 highest = range_of(texels_[3]).high;
+      const F32 opacity = to_float(select(highest == zero(), splat(255), highest)) * (1.0f / 255);
+      contest_.set_shown_shares(first, opacity * opacity * (1 - kLeastShownShare) + kLeastShownShare);
+    }
     cutouts_.add(group, blocks.is_cutout);
     opaque_floor_.store(first, select(blocks.is_cutout, splat(kNoCost), cost_of(blocks.error_if_opaque())));
     const Mask is_binary = hn::Or(blocks.is_cutout, blocks.fixed_alpha == splat(255));

@@ -60,7 +60,14 @@ HWY_NOINLINE inline void propose_partitions(const Group& group, const PartitionS
 class Contest {
  public:
   /// See Gate for `typical_error`.
-  Contest(const Tile& tile, float typical_error) : tile_(tile), typical_error_(typical_error) {}
+  Contest(const Tile& tile, float typical_error) : tile_(tile), typical_error_(typical_error) {
+    faintness_.values.fill(1);
+  }
+
+  /// Gives less search to those of blocks `first` onwards that show only a share of their error.
+  HWY_INLINE void set_shown_shares(int first, const F32& shares) {
+    faintness_.store(first, round_to_int(splat_float(1) / shares));
+  }
 
   /// The first encoding of blocks `first` onwards.
   HWY_NOINLINE void start(int first, const BptcWords& words, I16 cost) {
@@ -89,13 +96,15 @@ class Contest {
           cost < (at_most != nullptr ? hn::SaturatedAdd(at_most->load(first), splat(1)) : splat(kNoCost));
       if (!any(offered)) continue;
       const I16 own = costs_.load(first);
-      const I16 hoped = cost_of(error_of(cost) * gate.hope + sqrt(error_of(own) * typical_error_) * gate.price);
+      const I16 hoped = cost_of(error_of(cost) * gate.hope + sqrt(error_of(own) * typical_errors(first)) * gate.price);
       queue.add(Group(tile_, first), hn::And(offered, hoped < own));
     }
     return queue;
   }
 
  private:
+  HWY_INLINE F32 typical_errors(int first) const { return to_float(faintness_.load(first)) * typical_error_; }
+
   HWY_NOINLINE void replace(const Group& group, Mask better, const BptcWords& words, I16 cost) {
     alignas(64) std::array<std::array<int16_t, 4 * kLanes>, 2> halves;
     hn::StoreInterleaved4(words[0], words[1], words[2], words[3], D16(), halves[0].data());
@@ -113,6 +122,8 @@ class Contest {
   }
 
   BlockValues costs_;
+  /// One over the share of each block's error that shows.
+  BlockValues faintness_;
   const Tile& tile_;
   float typical_error_;
 };

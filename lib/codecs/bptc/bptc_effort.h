@@ -90,6 +90,8 @@ struct RankingEffort {
 struct Bc7Effort {
   RankingEffort two_subsets;
   RankingEffort three_subsets;
+  /// How many partitions are ranked for mode 7, which seldom wins.
+  int translucent_partitions = two_subsets.partitions;
   /// How many of the leading partitions and rotations each mode may try.
   int partitions = 1;
   int rotations = 1;
@@ -121,15 +123,16 @@ inline constexpr std::array<Bc7Effort, 9> kBc7Efforts = {{
      .line = {.starts = 3},
      .polish_gate = {0.98f, 0.04f},
      .polish = {.starts = 8, .final_rounds = 1}},
-    {.two_subsets = {64, 0.03f},
-     .three_subsets = {64, 1.2f},
-     .partitions = 3,
-     .rotations = 3,
-     .favourite = {0.5f, 0},
-     .others = Gate{0.85f, 0.08f},
-     .line = {.starts = 3},
-     .polish_gate = {0.96f, 0.02f},
-     .polish = {.starts = 12, .final_rounds = 1, .reach = 1}},
+    {.two_subsets = {64, 0.1f},
+     .three_subsets = {64, 1.6f},
+     .translucent_partitions = 32,
+     .partitions = 2,
+     .rotations = 2,
+     .favourite = {0.5f, 0.05f},
+     .others = Gate{0.6f, 0.15f},
+     .line = {.starts = 2},
+     .polish_gate = {0.86f, 0.03f},
+     .polish = {.starts = 8}},
     {.two_subsets = {64, 0},
      .three_subsets = {64, 0.8f},
      .partitions = 4,

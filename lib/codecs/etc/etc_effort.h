@@ -24,6 +24,8 @@ struct PaletteEffort {
 struct HalvesEffort {
   /// How many base colours brighter than a half's mean to try, and as many darker.
   int steps = 0;
+  /// The same where all base colours have four bits, and so lie twice as far apart.
+  int individual_steps = steps;
   /// How many of kPairings to try. With none, each block gets the one that its halves' means suggest.
   int pairings = 0;
   PaletteEffort palettes;
@@ -64,20 +66,20 @@ inline constexpr std::array<ColorEffort, 9> kColorEfforts = {{
      .second = {.steps = 2, .palettes = {.tables = 2, .starts = 3, .rounds = 1, .moves = 2}},
      .two_colors_above = 1000,
      .two_colors = {.tables = 1, .starts = 1, .rounds = 1, .moves = 2}},
-    {.first = {.steps = 8, .pairings = 2},
+    {.first = {.steps = 6, .individual_steps = 3, .pairings = 2},
      .planar_moves = 8,
      .flat_below = 4,
-     .second_above = 300,
-     .second = {.steps = 3, .palettes = {.tables = 4, .starts = 3, .rounds = 1, .moves = 8}},
-     .two_colors_above = 400,
-     .two_colors = {.tables = 1, .starts = 4, .rounds = 1, .moves = 2}},
+     .second_above = 700,
+     .second = {.steps = 2, .palettes = {.tables = 4, .starts = 3, .rounds = 1, .moves = 8}},
+     .two_colors_above = 900,
+     .two_colors = {.tables = 1, .starts = 6, .rounds = 1, .moves = 2}},
     {.first = {.steps = 11, .pairings = 3},
      .planar_moves = 14,
      .flat_below = 4,
      .second_above = 100,
      .second = {.steps = 5, .pairings = 2, .palettes = {.tables = 5, .starts = 3, .rounds = 1, .moves = 8}},
      .two_colors_above = 200,
-     .two_colors = {.tables = 2, .starts = 6, .rounds = 1, .moves = 8}},
+     .two_colors = {.tables = 3, .starts = 6, .rounds = 1, .moves = 8}},
     {.first = {.steps = 16, .pairings = 4},
      .planar_moves = 26,
      .flat_below = 8,

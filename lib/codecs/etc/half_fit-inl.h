@@ -120,19 +120,19 @@ HWY_NOINLINE inline HalfFit fit_clamped(const Source& source, const Half& half, 
 }
 
 /// Fills `best` in place: copying a fit takes a good part of the time that finding it does.
-HWY_INLINE void fit_half(const Source& source, const Half& half, const Lattice& lattice,
-                         const etc::HalvesEffort& effort, HalfFit& best) {
+HWY_INLINE void fit_half(const Source& source, const Half& half, const Lattice& lattice, int steps,
+                         const etc::PaletteEffort& palettes, HalfFit& best) {
   fit_table(source, half, lattice.nearest(half.mean), lattice, best);
-  for (int direction = -1; direction <= 1 && effort.steps > 0; direction += 2) {
+  for (int direction = -1; direction <= 1 && steps > 0; direction += 2) {
     Rgb codes = lattice.nearest(half.mean);
-    for (int step = 0; step < effort.steps; ++step) {
+    for (int step = 0; step < steps; ++step) {
       codes = step_along_grey(codes, half.mean, lattice, direction);
       HalfFit fit;
       fit_table(source, half, codes, lattice, fit);
       best.replace_where(fit.error < best.error, fit);
     }
   }
-  if (effort.palettes.tables > 0) best = fit_clamped(source, half, lattice, best, effort.palettes);
+  if (palettes.tables > 0) best = fit_clamped(source, half, lattice, best, palettes);
 }
 
 }  // namespace texbake::HWY_NAMESPACE::etc2

@@ -83,16 +83,17 @@ class HalvesSearch {
       lattice.high[c] = select(needed < zero(), halfway, lattice.high[c]);
     }
     const int leader = pairing == Pairing::SecondLeads ? 1 : 0;
+    const int steps = pairing == Pairing::Individual ? effort_.individual_steps : effort_.steps;
     HalfPair pair;
     pair.differential = differential;
     pair.flip = in_all_lanes(flip_ == 1);
-    fit_half(source_, halves_[leader], lattice, effort_, pair.fits[leader]);
+    fit_half(source_, halves_[leader], lattice, steps, effort_.palettes, pair.fits[leader]);
     for (size_t c = 0; c < 3; ++c) {
       const I16 code = pair.fits[leader].codes[c];
       lattice.low[c] = hn::IfThenElseZero(differential, hn::Max(code - splat(4 - leader), zero()));
       lattice.high[c] = select(differential, hn::Min(code + splat(3 + leader), splat(31)), splat(15));
     }
-    fit_half(source_, halves_[1 - leader], lattice, effort_, pair.fits[1 - leader]);
+    fit_half(source_, halves_[1 - leader], lattice, steps, effort_.palettes, pair.fits[1 - leader]);
     return pair;
   }
 
