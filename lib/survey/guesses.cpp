@@ -2,6 +2,7 @@
 // things "metal" or "arm".
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "texbake/survey.h"
@@ -77,35 +78,34 @@ bool is_named_normal(const Name& name) {
 }
 
 Guess as_normal_map(const ImageTraits& image, const Name& name) {
-  Guess guess = {Advice{"Normal maps", {{"role", "normal"}}}};
-  Advice& advice = *guess.advice;
+  Guess guess = {{{"Normal maps", {{"role", "normal"}}}}};
   if (!image.has_unit_vectors) {
-    advice = {"Normal maps whose Z cannot be rebuilt from X and Y", {{"normal", "rgb"}}};
+    guess.advice.push_back({"Normal maps whose Z cannot be rebuilt from X and Y", {{"normal", "rgb"}}});
     guess.doubt = "taken for normal maps, though their vectors are far from length 1";
   } else if (image.has_alpha) {
-    advice = {"Normal maps with something in alpha, such as height, which this layout keeps", {{"normal", "rg"}}};
+    guess.advice.push_back({"Normal maps with something in alpha, which this layout keeps", {{"normal", "rg"}}});
   }
-  if (name.has_word_of("dx directx normaldx")) {
-    advice.reason = "Normal maps that are named for DirectX, where Y points down";
-    advice.options.push_back({"flip-green", "true"});
-  }
+  if (name.has_word_of("dx directx normaldx"))
+    guess.advice.push_back({"Normal maps that are named for DirectX, where Y points down", {{"flip-green", "true"}}});
   return guess;
 }
 
 Guess as_data(const ImageTraits& image) {
+  Guess guess = {{{"Masks, packed maps and other data", {{"role", "data"}}}}};
   if (image.has_spare_channels && !image.has_alpha)
-    return {Advice{"Masks and other grey data, stored as RGB. One channel is enough",
-                   {{"role", "data"}, {"swizzle", "r"}}}};
-  return {Advice{image.is_grey ? "Masks and other grey data" : "Masks and packed maps, with data in each channel",
-                 {{"role", "data"}}}};
+    guess.advice.push_back(
+        {"Masks that are grey but stored as RGB, for which one channel will do", {{"swizzle", "r"}}});
+  return guess;
 }
 
-bool is_better_uncompressed(const ImageTraits& image, const Name& name) {
-  constexpr size_t kAlwaysUpTo = size_t{32} * 32, kPixelArtUpTo = size_t{64} * 64, kInterfaceUpTo = size_t{128} * 128;
+// Areas up to which an image is better left uncompressed.
+constexpr size_t kIconArea = size_t{32} * 32, kPixelArtArea = size_t{64} * 64, kInterfaceArea = size_t{128} * 128;
+
+bool looks_like_interface(const ImageTraits& image, const Name& name) {
   const std::vector<std::string_view> folders = split(name.folder, '/');
-  const bool is_interface =
+  const bool is_in_folder =
       std::any_of(folders.begin(), folders.end(), [](std::string_view f) { return is_among(f, kInterfaceFolders); });
-  return image.extent.area() <= (is_interface ? kInterfaceUpTo : image.has_few_colors ? kPixelArtUpTo : kAlwaysUpTo);
+  return image.extent.area() <= (is_in_folder ? kInterfaceArea : image.has_few_colors ? kPixelArtArea : kIconArea);
 }
 
 class Guesser {
@@ -115,22 +115,25 @@ class Guesser {
       const Name& name = names_.emplace_back(image.name);
       wholes_.insert(name.whole);
       if (is_normal_map(image, name) || is_among(name.ending, kColorWords)) materials_.insert(name.material);
+      if (image.extent.area() <= kInterfaceArea)
+        interface_votes_[name.folder] += looks_like_interface(image, name) ? 1 : -1;
     }
+    for (size_t i = 0; i < images.size(); ++i) data_votes_[names_[i].ending] += is_data(images[i], names_[i]) ? 1 : -4;
   }
 
   Guess guess(size_t index) const {
     const ImageTraits& image = images_[index];
     const Name& name = names_[index];
     if (is_normal_map(image, name)) return as_normal_map(image, name);
-    if (image.is_hdr) return {Advice{"HDR, which needs floats if it cannot be compressed", {{"fallback", "rgba16f"}}}};
-    if (is_data(image, name)) return as_data(image);
-    if (is_better_uncompressed(image, name) && !materials_.contains(name.whole))
-      return {
-          Advice{"Small UI and pixel art, where compression would show and save little", {{"encoder", "rgba8"}}, true}};
+    if (image.is_hdr) return {{{"HDR, which needs floats if it cannot be compressed", {{"fallback", "rgba16f"}}}}};
+    if (is_data(image, name) || data_votes_.at(name.ending) > 0) return as_data(image);
+    if (is_better_uncompressed(image, name))
+      return {{{"Small UI and pixel art, where compression would show and save little", {{"encoder", "rgba8"}}, true}}};
     if (is_among(name.ending, kColorWords)) return {};
     if (is_named_normal(name) && name.ending.size() > 1 && !image.is_grey)
       return {.doubt = "named like normal maps, but their pixels are not, so taken for colour"};
-    if (is_among(name.ending, kDataWords) || (is_in_material(name) && image.is_grey && name.whole != name.material))
+    const bool is_grey_map = image.is_grey && (materials_.contains(name.material) || name.ending.ends_with("spec"));
+    if (is_among(name.ending, kDataWords) || is_grey_map)
       return {.doubt = "taken for colour, but may be data; if so, give them role = \"data\""};
     return {};
   }
@@ -145,11 +148,18 @@ class Guesser {
     return is_named_normal(name) && (is_credible || !is_icon_sized(image.extent));
   }
 
+  /// The small images of a folder are mostly of one kind, and are treated alike. That also keeps the rules short.
+  bool is_better_uncompressed(const ImageTraits& image, const Name& name) const {
+    if (image.extent.area() > kInterfaceArea || materials_.contains(name.whole)) return false;
+    return interface_votes_.at(name.folder) > 0 || (image.has_few_colors && image.extent.area() <= kIconArea);
+  }
+
   bool is_in_material(const Name& name) const {
     return materials_.contains(name.material) || (name.material != name.whole && wholes_.contains(name.material));
   }
 
   bool is_data(const ImageTraits& image, const Name& name) const {
+    if (is_among(name.ending, kDataWords) && materials_.contains(name.material)) return true;
     if (!image.is_grey && !image.looks_packed) return false;
     if (is_among(name.ending, kDataWords) || name.ending.ends_with("roughness")) return true;
     const bool is_large = !is_icon_sized(image.extent);
@@ -166,6 +176,10 @@ class Guesser {
   std::set<std::string> wholes_;
   /// Those that have a normal map or a colour map.
   std::set<std::string> materials_;
+  /// By folder: how many more of its small images look like interface or pixel art than do not.
+  std::map<std::string, int> interface_votes_;
+  /// By ending: above 0 if more than four in five of its images are data, so that the rest must be too.
+  std::map<std::string, int> data_votes_;
 };
 
 }  // namespace

@@ -34,7 +34,7 @@ NormalEvidence evidence_in(const PixelSample& sample) {
   if (unit >= 0.9f && lean < 0.12f && likeness < 0.5f) return NormalEvidence::Plain;
   const float facing = share_of(sample, [](const std::array<float, 3>& v) { return v[2] > 0; });
   const bool has_no_z = sample.mean(2) < -0.98f && lean < 0.1f;
-  const bool is_level = (facing >= 0.75f || has_no_z) && lean < 0.3f && likeness < 0.7f;
+  const bool is_level = (facing >= 0.75f || has_no_z) && (lean < 0.05f || (lean < 0.3f && likeness < 0.7f));
   return is_level || (unit >= 0.8f && lean < 0.5f && likeness < 0.7f) ? NormalEvidence::Possible : NormalEvidence::None;
 }
 

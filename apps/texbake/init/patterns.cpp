@@ -10,26 +10,64 @@
 namespace texbake::cli {
 namespace {
 
-/// Those that match a name, widest first: by its ending and by its folders.
+/// Patterns that match a name, widest first: by its folders, and by what stands before any of its dots.
 std::vector<std::string> wide_patterns(const std::string& name, bool by_ending) {
   const size_t folder_end = name.rfind('/') + 1;
-  const size_t dot = name.rfind('.');
-  const size_t separator = name.find_last_of("_-", dot);
-  const bool has_ending = by_ending && separator != std::string::npos && separator >= folder_end;
-  const std::string ending = has_ending ? '*' + name.substr(separator, dot - separator) + ".*" : "";
+  std::vector<std::string> endings;
+  for (size_t dot = name.find('.', folder_end); dot != std::string::npos; dot = name.find('.', dot + 1)) {
+    const size_t separator = name.find_last_of("_-", dot);
+    if (by_ending && separator != std::string::npos && separator >= folder_end)
+      endings.push_back("**/*" + name.substr(separator, dot - separator) + ".*");
+  }
   std::vector<std::string> patterns;
   for (size_t end = 0; end <= folder_end; end = std::min(name.find('/', end), folder_end) + 1) {
-    if (has_ending) patterns.push_back(name.substr(0, end) + "**/" + ending);
+    for (const std::string& ending : endings) patterns.push_back(name.substr(0, end) + ending);
     if (!by_ending || end > 0) patterns.push_back(name.substr(0, end) + "**");
   }
-  if (folder_end > 0 || !by_ending) patterns.push_back(name.substr(0, folder_end) + '*');
+  if (!by_ending || folder_end > 0) patterns.push_back(name.substr(0, folder_end) + '*');
   return patterns;
 }
 
 struct Tally {
   size_t chosen = 0;
   size_t others = 0;
+  size_t excluded = 0;
 };
+
+bool will_do(const Tally& tally) {
+  constexpr size_t kChosenPerException = 4, kMostExceptions = 30;
+  return tally.chosen > 1 && tally.excluded == 0 && tally.others <= kMostExceptions &&
+         tally.chosen >= kChosenPerException * tally.others;
+}
+
+bool any_matches(const std::vector<std::string>& patterns, const std::string& name) {
+  return std::any_of(patterns.begin(), patterns.end(),
+                     [&](const std::string& pattern) { return has_wildcard(pattern) && match_glob(pattern, name); });
+}
+
+std::vector<std::string> cover(const std::vector<std::string>& names, const std::vector<Membership>& members,
+                               bool by_ending) {
+  // Each name lists every such pattern that matches it, so counting needs no matching.
+  std::vector<std::vector<std::string>> candidates;
+  std::map<std::string, Tally> tallies;
+  for (size_t i = 0; i < names.size(); ++i) {
+    for (const std::string& pattern : candidates.emplace_back(wide_patterns(literal_pattern(names[i]), by_ending))) {
+      Tally& tally = tallies[to_lower(pattern)];
+      ++(members[i] == Membership::Chosen  ? tally.chosen
+         : members[i] == Membership::Other ? tally.others
+                                           : tally.excluded);
+    }
+  }
+  std::vector<std::string> patterns;
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (members[i] != Membership::Chosen || any_matches(patterns, names[i])) continue;
+    const auto wide = std::find_if(candidates[i].begin(), candidates[i].end(),
+                                   [&](const std::string& p) { return will_do(tallies[to_lower(p)]); });
+    patterns.push_back(wide != candidates[i].end() ? *wide : literal_pattern(names[i]));
+  }
+  std::stable_partition(patterns.begin(), patterns.end(), has_wildcard);
+  return patterns;
+}
 
 }  // namespace
 
@@ -40,37 +78,13 @@ std::string literal_pattern(const std::string& name) {
   return pattern;
 }
 
-Patterns patterns_for(const std::vector<std::string>& names, const std::vector<bool>& is_chosen,
-                      bool allows_exceptions) {
-  // Each name lists every such pattern that matches it, so counting needs no matching.
-  std::vector<std::vector<std::string>> candidates;
-  std::map<std::string, Tally> tallies;
+Patterns patterns_for(const std::vector<std::string>& names, std::vector<Membership> members, bool by_ending) {
+  Patterns patterns = {cover(names, members, by_ending)};
   for (size_t i = 0; i < names.size(); ++i) {
-    for (const std::string& pattern :
-         candidates.emplace_back(wide_patterns(literal_pattern(names[i]), !allows_exceptions)))
-      ++(is_chosen[i] ? tallies[to_lower(pattern)].chosen : tallies[to_lower(pattern)].others);
+    const bool is_exception = members[i] == Membership::Other && any_matches(patterns.matching, names[i]);
+    members[i] = is_exception ? Membership::Chosen : Membership::Excluded;
   }
-  const auto will_do = [&](const std::string& pattern) {
-    constexpr size_t kChosenPerException = 4;
-    const Tally& tally = tallies[to_lower(pattern)];
-    const bool is_by_ending = pattern.ends_with(".*");
-    if (tally.others > 0) return allows_exceptions && tally.chosen >= kChosenPerException * tally.others;
-    return tally.chosen > 1 || is_by_ending;
-  };
-  Patterns patterns;
-  const auto is_matched = [&](const std::string& name) {
-    return std::any_of(patterns.matching.begin(), patterns.matching.end(),
-                       [&](const std::string& pattern) { return has_wildcard(pattern) && match_glob(pattern, name); });
-  };
-  for (size_t i = 0; i < names.size(); ++i) {
-    if (!is_chosen[i] || is_matched(names[i])) continue;
-    const auto wide = std::find_if(candidates[i].begin(), candidates[i].end(), will_do);
-    patterns.matching.push_back(wide != candidates[i].end() ? *wide : literal_pattern(names[i]));
-  }
-  if (!allows_exceptions) return patterns;
-  std::vector<bool> is_exception(names.size());
-  for (size_t i = 0; i < names.size(); ++i) is_exception[i] = !is_chosen[i] && is_matched(names[i]);
-  patterns.exceptions = patterns_for(names, is_exception, false).matching;
+  patterns.exceptions = cover(names, members, false);
   return patterns;
 }
 

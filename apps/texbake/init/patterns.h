@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -14,9 +15,14 @@ struct Patterns {
   std::vector<std::string> exceptions;
 };
 
-/// Few patterns that match the chosen ones among the names, which are sorted, and no others. `allows_exceptions` lets a
-/// pattern take in a folder that has a few others.
-Patterns patterns_for(const std::vector<std::string>& names, const std::vector<bool>& is_chosen,
-                      bool allows_exceptions);
+enum class Membership : uint8_t {
+  Chosen,
+  /// A pattern may match a few of these, which then become exceptions.
+  Other,
+  Excluded,
+};
+
+/// Few patterns that match the chosen ones among the names. They go by folder, and if asked by the endings of names.
+Patterns patterns_for(const std::vector<std::string>& names, std::vector<Membership> members, bool by_ending);
 
 }  // namespace texbake::cli

@@ -45,10 +45,13 @@ class Writer {
   }
 
  private:
-  std::vector<bool> chosen_by(const std::function<bool(size_t)>& test) const {
-    std::vector<bool> is_chosen(names_.size());
-    for (size_t i = 0; i < names_.size(); ++i) is_chosen[i] = test(i);
-    return is_chosen;
+  /// An exception takes the advice's keys back, so it cannot be a file that other advice sets them for.
+  Membership membership(size_t file, const Advice& advice) const {
+    for (const Advice& own : guesses_[file].advice) {
+      if (own.reason == advice.reason) return Membership::Chosen;
+      if (own.options.front().name == advice.options.front().name) return Membership::Excluded;
+    }
+    return Membership::Other;
   }
 
   void add_rule(std::string_view reason, const std::vector<std::string>& patterns, const std::vector<Option>& options) {
@@ -56,31 +59,28 @@ class Writer {
     for (const Option& option : options) starter_.rules += as_key(option) + '\n';
   }
 
-  void add_rule_for(const Advice& advice, const std::vector<bool>& is_chosen) {
-    const std::string finding =
-        fmt::format("{}: {}", advice.reason, count_of_files(std::count(is_chosen.begin(), is_chosen.end(), true)));
+  void add_rule_for(const Advice& advice, const std::function<Membership(size_t file)>& membership_of) {
+    std::vector<Membership> members(names_.size());
+    for (size_t i = 0; i < names_.size(); ++i) members[i] = membership_of(i);
+    const std::string finding = fmt::format(
+        "{}: {}", advice.reason, count_of_files(std::count(members.begin(), members.end(), Membership::Chosen)));
     starter_.findings.push_back(finding);
-    const Patterns patterns = patterns_for(names_, is_chosen, advice.goes_by_folder);
+    const Patterns patterns = patterns_for(names_, members, !advice.goes_by_folder);
     add_rule(finding, patterns.matching, advice.options);
     if (patterns.exceptions.empty()) return;
     std::vector<Option> undone = advice.options;
     for (Option& option : undone) option.value = kUnset;
-    add_rule("Those in the same folders that are not", patterns.exceptions, undone);
+    add_rule("The exceptions to that rule", patterns.exceptions, undone);
   }
 
   void add_advice() {
-    std::map<std::string, const Advice*> kinds;
-    const auto kind_of = [&](size_t i) {
-      if (!guesses_[i].advice) return std::string();
-      std::string kind(guesses_[i].advice->reason);
-      for (const Option& option : guesses_[i].advice->options) kind += as_key(option);
-      return kind;
-    };
-    for (size_t i = 0; i < names_.size(); ++i) {
-      if (guesses_[i].advice) kinds.emplace(kind_of(i), &*guesses_[i].advice);
+    // What adds to other advice comes after it.
+    std::map<std::pair<size_t, std::string_view>, const Advice*> kinds;
+    for (const Guess& guess : guesses_) {
+      for (size_t i = 0; i < guess.advice.size(); ++i)
+        kinds.emplace(std::pair(std::min<size_t>(i, 1), guess.advice[i].reason), &guess.advice[i]);
     }
-    for (const auto& kind : kinds)
-      add_rule_for(*kind.second, chosen_by([&](size_t i) { return kind_of(i) == kind.first; }));
+    for (const auto& kind : kinds) add_rule_for(*kind.second, [&](size_t i) { return membership(i, *kind.second); });
   }
 
   /// Of "wall.png" and "wall.jpg", the one that is likelier to be the original keeps the plain name.
@@ -101,7 +101,8 @@ class Writer {
         renamed[extension_of(names_[i])].push_back(literal_pattern(names_[i]));
     }
     for (const auto& [extension, files] : renamed) {
-      starter_.findings.push_back("Named like another image but for the extension: " + count_of_files(files.size()));
+      starter_.findings.push_back(
+          fmt::format(".{} with the same name as another image: {}", extension, count_of_files(files.size())));
       add_rule(starter_.findings.back(), files, {{"output", "{stem}_" + extension}});
     }
   }
@@ -109,7 +110,7 @@ class Writer {
   void skip_unreadable() {
     if (tree_.failures.empty()) return;
     add_rule_for({"Could not be read", {{"skip", "true"}}},
-                 chosen_by([&](size_t i) { return tree_.failures.contains(i); }));
+                 [&](size_t i) { return tree_.failures.contains(i) ? Membership::Chosen : Membership::Excluded; });
     for (const auto& [index, failure] : tree_.failures) starter_.doubts.push_back("Skipped " + failure);
   }
 

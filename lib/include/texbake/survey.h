@@ -2,7 +2,6 @@
 
 // Guesses what the images of a tree are for, from their pixels and their names.
 
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -51,8 +50,8 @@ struct Advice {
 };
 
 struct Guess {
-  /// Empty for plain colour.
-  std::optional<Advice> advice;
+  /// Empty for plain colour. Later advice adds to the first.
+  std::vector<Advice> advice;
   /// Why the guess may be wrong. Empty if there is no cause to think so.
   std::string_view doubt;
 };
