@@ -47,7 +47,7 @@ def game():
     add("button_normal.png", tinted(200, 100, (20, 120, 20)))
     for i in range(9):
         add(f"items/{i}.png", noise(16, 16, seed=i))
-    add("items/poster.png", tinted(128, 128, (9, 9, 90)))
+    add("items/poster.png", tinted(160, 160, (9, 9, 90)))
     Path("art/sun.hdr").write_bytes(radiance(np.dstack([scene(30, 15), np.full((15, 30), 130)])))
     Path("art/broken.png").write_bytes(b"")
     Path("art/music.ogg").write_bytes(b"")
