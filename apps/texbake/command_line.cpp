@@ -156,7 +156,7 @@ ExitStatus run_command_line(const std::vector<std::string>& words) {
   FailureStyle style;
   // A mistake may keep the words from being parsed at all.
   const auto names = std::find(words.begin(), words.end(), "--");
-  if (std::find(words.begin(), names, "--json") != names) style.json.emplace();
+  style.as_json = std::find(words.begin(), names, "--json") != names;
   return report_failure(style, [&] { return run_words(words, style); });
 }
 

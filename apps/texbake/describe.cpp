@@ -8,7 +8,7 @@ namespace texbake::cli {
 
 void Description::add(const Description& more) {
   text += (text.empty() || more.text.empty() ? "" : ", ") + more.text;
-  record.insert(record.end(), more.record.begin(), more.record.end());
+  fields.update(more.fields);
 }
 
 Description describe(std::string_view container, const TextureInfo& texture) {
@@ -25,7 +25,7 @@ Description describe(std::string_view container, const TextureInfo& texture) {
   if (labels.premultiplied) text += ", premultiplied";
   if (labels.bottom_up) text += ", bottom row first";
   return {text,
-          {{"container", std::string(container)},
+          {{"container", container},
            {"codec", texture.codec().name},
            {"width", shape.extent.width},
            {"height", shape.extent.height},
@@ -47,7 +47,7 @@ Description describe(const AngularError& angles) {
 
 std::string printable(const std::string& text) {
   // JSON's writer replaces what is not UTF-8.
-  std::string valid = field_of<std::string>(parse_record(json_line({{"", text}})), "").value();
+  std::string valid = Json::parse(json_line(text));
   constexpr std::string_view kReplacement = "\xEF\xBF\xBD";
   for (size_t at = valid.find(kReplacement); at != std::string::npos; at = valid.find(kReplacement, at))
     valid.replace(at, kReplacement.size(), "?");

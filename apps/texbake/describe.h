@@ -1,8 +1,9 @@
 #pragma once
 
+#include <nlohmann/json.hpp>
 #include <string>
 
-#include "record.h"
+#include "json_text.h"
 #include "texbake/formats/container.h"
 #include "texbake/normals.h"
 
@@ -11,7 +12,7 @@ namespace texbake::cli {
 /// The same facts for people and for scripts.
 struct Description {
   std::string text;
-  Record record;
+  Json fields = Json::object();
 
   void add(const Description& more);
 };

@@ -32,18 +32,18 @@ Description describe(const Plan& plan) {
   const Extent source = plan.assembly.shape.extent;
   const bool is_resized = first.preparation.picture != source;
   if (is_resized) description.text += fmt::format(", resized from {}x{}", source.width, source.height);
-  description.record.emplace_back("normal", nullptr);
+  description.fields["normal"] = nullptr;
   if (first.preparation.normal) {
     const std::string layout(info_of(*first.preparation.normal).name);
-    description.record.back().second = layout;
+    description.fields["normal"] = layout;
     description.text += ", normals as " + layout;
   }
   if (plan.outputs.size() > 1) description.text += ", with an alpha file";
-  description.record.insert(description.record.end(), {{"copied", first.copies_blocks},
-                                                       {"alpha_file", plan.outputs.size() > 1},
-                                                       {"fallback", plan.is_fallback},
-                                                       {"resized", is_resized},
-                                                       {"gpu_bytes", gpu_bytes_of(plan)}});
+  description.fields.update({{"copied", first.copies_blocks},
+                             {"alpha_file", plan.outputs.size() > 1},
+                             {"fallback", plan.is_fallback},
+                             {"resized", is_resized},
+                             {"gpu_bytes", gpu_bytes_of(plan)}});
   return description;
 }
 
@@ -55,11 +55,15 @@ std::string status_name(const Outcome& outcome) {
 }  // namespace
 
 std::string Outcome::text() const {
-  const std::optional<uint64_t> before = field_of<uint64_t>(description.record, "source_bytes");
-  if (scope == Scope::Texture || !before) return description.text + ", " + describe_size(bytes);
+  const auto before = description.fields.find("source_bytes");
+  if (scope == Scope::Texture || before == description.fields.end())
+    return description.text + ", " + describe_size(bytes);
   if (bytes == 0) return description.text;
-  return fmt::format("{}, download {} -> {}", description.text, describe_size(*before), describe_size(bytes));
+  return fmt::format("{}, download {} -> {}", description.text, describe_size(before->get<size_t>()),
+                     describe_size(bytes));
 }
+
+uint64_t Outcome::gpu_bytes() const { return description.fields.value("gpu_bytes", uint64_t{0}); }
 
 void Outcome::warn(const Job& job, const Diagnostic& warning) {
   warnings.push_back({std::string(name_of(warning.code)), warning.text(job.spelling),
@@ -113,23 +117,21 @@ uint64_t memory_to_measure(const Plan& plan) {
   return has_zstd_size(plan) ? memory_to_compress(plan.outputs.front().texture.byte_size(), kDownloadZstdLevel) : 0;
 }
 
-Record report_line(const Job& job, std::string_view target, const Outcome& outcome) {
-  Record line = {{"input", job.model.empty() ? job.subject() : job.model}, {"output", job.output}, {"target", nullptr}};
-  if (!target.empty()) line.back().second = std::string(target);
-  line.emplace_back("status", status_name(outcome));
-  const Record& described = outcome.description.record;
-  line.insert(line.end(), described.begin(), described.end());
-  if (described.empty()) {
-    for (const char* unknown : {"codec", "width", "height", "srgb", "normal"}) line.emplace_back(unknown, nullptr);
+Json report_line(const Job& job, std::string_view target, const Outcome& outcome) {
+  Json line = {{"input", job.model.empty() ? job.subject() : job.model},
+               {"output", job.output},
+               {"target", target.empty() ? Json() : Json(target)},
+               {"status", status_name(outcome)}};
+  line.update(outcome.description.fields);
+  if (outcome.description.fields.empty()) {
+    for (const char* unknown : {"codec", "width", "height", "srgb", "normal"}) line[unknown] = nullptr;
   }
-  std::vector<std::string> texts;
-  std::vector<std::string> codes;
   for (const Warning& warning : outcome.warnings) {
-    texts.push_back(warning.text);
-    codes.push_back(warning.code);
+    line["warnings"].push_back(warning.text);
+    line["warning_codes"].push_back(warning.code);
   }
-  if (!texts.empty()) line.insert(line.end(), {{"warnings", texts}, {"warning_codes", codes}});
-  line.insert(line.end(), {{"bytes", uint64_t{outcome.bytes}}, {"seconds", outcome.seconds}});
+  line["bytes"] = outcome.bytes;
+  line["seconds"] = outcome.seconds;
   if (outcome.failure) add_failure(line, *outcome.failure);
   return line;
 }

@@ -38,7 +38,7 @@ struct Outcome {
 
   /// The description and the size, for people.
   std::string text() const;
-  uint64_t gpu_bytes() const { return field_of<uint64_t>(description.record, "gpu_bytes").value_or(0); }
+  uint64_t gpu_bytes() const;
   void warn(const Job& job, const Diagnostic& warning);
 };
 
@@ -55,7 +55,7 @@ Description measurements_of(const Job& job, const Baked& baked);
 /// The most that this adds to Plan::peak_memory.
 uint64_t memory_to_measure(const Plan& plan);
 
-Record report_line(const Job& job, std::string_view target, const Outcome& outcome);
+Json report_line(const Job& job, std::string_view target, const Outcome& outcome);
 
 /// For people, with a newline.
 std::string summary_line(const Job& job, const Outcome& outcome);

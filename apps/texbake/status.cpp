@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <nlohmann/json.hpp>
 
 #include "texbake/options.h"
 
@@ -24,10 +25,8 @@ Message::Message(const Diagnostic& diagnostic, Spelling spelling)
     remedies.push_back(option.value.empty() ? option.name : option.name + '=' + option.value);
 }
 
-void add_failure(Record& record, const Message& failure) {
-  record.insert(
-      record.end(),
-      {{"error", failure.text}, {"code", std::string(name_of(failure.code))}, {"remedies", failure.remedies}});
+void add_failure(Json& line, const Message& failure) {
+  line.update({{"error", failure.text}, {"code", name_of(failure.code)}, {"remedies", failure.remedies}});
 }
 
 void complain(std::string_view message) { std::fputs(fmt::format("texbake: {}\n", message).c_str(), stderr); }
@@ -42,19 +41,16 @@ ExitStatus worse(ExitStatus a, ExitStatus b) {
   return std::max(a, b);
 }
 
-FailureStyle failure_of_file(const std::string& file, bool as_json) {
-  return {.json = as_json ? std::optional(Record{{"file", file}}) : std::nullopt};
-}
-
 ExitStatus report_failure(const FailureStyle& style, const std::function<ExitStatus()>& work) {
   try {
     return work();
   } catch (const std::exception& error) {
     const Message failure(diagnostic_of(error), style.spelling);
     complain(failure.text);
-    if (style.json) {
-      Record line = *style.json;
-      line.emplace_back("status", std::string("failed"));
+    if (style.as_json) {
+      Json line;
+      if (style.file) line["file"] = *style.file;
+      line["status"] = "failed";
       add_failure(line, failure);
       // Unchecked, since standard output may be the very thing that failed.
       std::fputs(json_line(line).c_str(), stdout);

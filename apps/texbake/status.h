@@ -4,9 +4,10 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string_view>
 
-#include "record.h"
+#include "json_text.h"
 #include "texbake/error.h"
 
 namespace texbake::cli {
@@ -27,7 +28,7 @@ struct Message {
 };
 
 /// The fields `error`, `code` and `remedies`.
-void add_failure(Record& record, const Message& failure);
+void add_failure(Json& line, const Message& failure);
 
 /// Prints a line to standard error.
 void complain(std::string_view message);
@@ -39,12 +40,11 @@ ExitStatus worse(ExitStatus a, ExitStatus b);
 
 struct FailureStyle {
   Spelling spelling = as_flag;
-  /// If set, a failure is also a JSON line on standard output, which starts with these fields.
-  std::optional<Record> json;
+  /// Whether a failure is also a JSON line on standard output.
+  bool as_json = false;
+  /// What that line gives as `file`, for a command that goes through its files one by one.
+  std::optional<std::string> file;
 };
-
-/// For a command that goes through its files one by one.
-FailureStyle failure_of_file(const std::string& file, bool as_json);
 
 /// Runs `work`. If it throws, reports the failure and returns the matching status.
 ExitStatus report_failure(const FailureStyle& style, const std::function<ExitStatus()>& work);

@@ -4,7 +4,6 @@
 #include <xxhash.h>
 
 #include <algorithm>
-#include <charconv>
 #include <filesystem>
 
 #include "files.h"
@@ -24,17 +23,9 @@ void add_field(std::string& text, std::string_view field) {
   text.append(fmt::format("{}:", field.size())).append(field);
 }
 
-std::vector<std::string_view> fields_of(std::string_view text) {
-  std::vector<std::string_view> fields;
-  while (!text.empty()) {
-    size_t size = 0;
-    const char* colon = std::from_chars(text.data(), text.data() + text.size(), size).ptr;
-    text.remove_prefix(std::min<size_t>(text.size(), colon + 1 - text.data()));
-    fields.push_back(text.substr(0, size));
-    text.remove_prefix(fields.back().size());
-  }
-  return fields;
-}
+Json to_json(const Description& description) { return {{"text", description.text}, {"fields", description.fields}}; }
+
+Description description_from(const Json& json) { return {json.at("text"), json.at("fields")}; }
 
 std::string key_of(std::string_view subject, const std::vector<std::string>& content_hashes) {
   static const std::string versions = output_versions();
@@ -87,25 +78,25 @@ std::string Cache::path_of(const std::string& key, std::string_view extension) c
   return fmt::format("{}/{}/{}{}", folder_, key.substr(0, 2), key, extension);
 }
 
-// A file is the hash of the rest, then fields, of which the first is the key.
+// A file is the hash of the rest, then a line of JSON, then the outputs one after another.
 
-std::optional<Cache::Fields> Cache::load(const std::string& key, std::string_view extension) const {
+std::optional<Cache::Content> Cache::load(const std::string& key, std::string_view extension) const {
   const std::string path = path_of(key, extension);
   const std::optional<Buffer> file = try_read_file(path);
   if (!file || file->size() < kHashLength) return std::nullopt;
-  const std::string_view text = as_text(file->bytes());
-  if (!text.starts_with(hash_of(file->bytes().subspan(kHashLength)))) return std::nullopt;
-  const std::vector<std::string_view> fields = fields_of(text.substr(kHashLength));
-  constexpr size_t kFewestFields = 4;
-  if (fields.size() < kFewestFields || fields[0] != key) return std::nullopt;
+  const Bytes body = file->bytes().subspan(kHashLength);
+  if (!as_text(file->bytes()).starts_with(hash_of(body))) return std::nullopt;
+  const std::string_view line = as_text(body).substr(0, as_text(body).find('\n') + 1);
+  Json header = Json::parse(line, nullptr, /*allow_exceptions=*/false);
+  if (!header.is_object() || header["key"] != key) return std::nullopt;
   renew(path, file->bytes());
-  return Fields{{fields.begin() + 1, fields.end()}, *file};
+  return Content{std::move(header), body.subspan(line.size()), *file};
 }
 
-void Cache::store(const std::string& key, std::string_view extension, const std::vector<std::string_view>& fields) {
-  std::string text;
-  add_field(text, key);
-  for (const std::string_view field : fields) add_field(text, field);
+void Cache::store(const std::string& key, std::string_view extension, Json header, const std::vector<Bytes>& files) {
+  header["key"] = key;
+  std::string text = json_line(header);
+  for (const Bytes file : files) text += as_text(file);
   const std::string path = path_of(key, extension);
   try {
     create_subfolder(fs::path(path).parent_path());
@@ -119,12 +110,16 @@ void Cache::store(const std::string& key, std::string_view extension, const std:
 }
 
 std::optional<CacheEntry> Cache::load_entry(const std::string& key) const {
-  const std::optional<Fields> fields = load(key, kEntryExtension);
-  if (!fields) return std::nullopt;
-  const std::vector<std::string_view>& texts = fields->texts;
-  CacheEntry entry = {
-      std::stoul(std::string(texts[0])), {std::string(texts[1]), parse_record(texts[2])}, {}, fields->storage};
-  for (const std::string_view file : std::span(texts).subspan(3)) entry.files.push_back(as_bytes(file));
+  const std::optional<Content> content = load(key, kEntryExtension);
+  if (!content) return std::nullopt;
+  const Json& header = content->header;
+  CacheEntry entry = {header.at("candidate"), description_from(header.at("measurements")), {}, content->storage};
+  Bytes rest = content->files;
+  for (const size_t size : header.at("sizes")) {
+    if (size > rest.size()) return std::nullopt;
+    entry.files.push_back(rest.first(size));
+    rest = rest.subspan(size);
+  }
   return entry;
 }
 
@@ -133,28 +128,29 @@ void Cache::store(const std::string& key, const CacheEntry& entry) {
     const std::scoped_lock lock(mutex_);
     new_keys_.insert(key);
   }
-  const std::string candidate = std::to_string(entry.candidate);
-  const std::string record = json_line(entry.measurements.record);
-  std::vector<std::string_view> fields = {candidate, entry.measurements.text, record};
-  for (const Bytes file : entry.files) fields.push_back(as_text(file));
-  store(key, kEntryExtension, fields);
+  Json header = {
+      {"candidate", entry.candidate}, {"measurements", to_json(entry.measurements)}, {"sizes", Json::array()}};
+  for (const Bytes file : entry.files) header["sizes"].push_back(file.size());
+  store(key, kEntryExtension, std::move(header), entry.files);
 }
 
 std::optional<Shortcut> Cache::load_shortcut(const std::string& key) const {
-  const std::optional<Fields> fields = load(key, kShortcutExtension);
-  if (!fields) return std::nullopt;
-  const std::vector<std::string> texts(fields->texts.begin(), fields->texts.end());
-  Shortcut shortcut = {texts[0], {texts[1], parse_record(texts[2])}};
-  for (size_t i = 3; i + 2 < texts.size(); i += 3) shortcut.warnings.push_back({texts[i], texts[i + 1], texts[i + 2]});
+  const std::optional<Content> content = load(key, kShortcutExtension);
+  if (!content) return std::nullopt;
+  const Json& header = content->header;
+  Shortcut shortcut = {header.at("plan_key"), description_from(header.at("description"))};
+  for (const Json& warning : header.at("warnings"))
+    shortcut.warnings.push_back({warning.at("code"), warning.at("text"), warning.at("unused_option")});
   return shortcut;
 }
 
 void Cache::store(const std::string& key, const Shortcut& shortcut) {
-  const std::string record = json_line(shortcut.description.record);
-  std::vector<std::string_view> fields = {shortcut.plan_key, shortcut.description.text, record};
+  Json header = {
+      {"plan_key", shortcut.plan_key}, {"description", to_json(shortcut.description)}, {"warnings", Json::array()}};
   for (const Warning& warning : shortcut.warnings)
-    fields.insert(fields.end(), {warning.code, warning.text, warning.unused_option});
-  store(key, kShortcutExtension, fields);
+    header["warnings"].push_back(
+        {{"code", warning.code}, {"text", warning.text}, {"unused_option", warning.unused_option}});
+  store(key, kShortcutExtension, std::move(header), {});
 }
 
 bool Cache::is_new(const std::string& key) const {

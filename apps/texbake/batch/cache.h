@@ -58,14 +58,15 @@ class Cache {
   void trim() const;
 
  private:
-  struct Fields {
-    std::vector<std::string_view> texts;
+  struct Content {
+    Json header;
+    Bytes files;
     Buffer storage;
   };
 
   std::string path_of(const std::string& key, std::string_view extension) const;
-  std::optional<Fields> load(const std::string& key, std::string_view extension) const;
-  void store(const std::string& key, std::string_view extension, const std::vector<std::string_view>& fields);
+  std::optional<Content> load(const std::string& key, std::string_view extension) const;
+  void store(const std::string& key, std::string_view extension, Json header, const std::vector<Bytes>& files);
 
   std::string folder_;
   uint64_t size_limit_;

@@ -35,7 +35,7 @@ double rank_of(const Outcome& outcome, const Baked* baked) {
 
 std::string row_of(const BatchJob& job, const Outcome& outcome, const Baked* baked, const std::string& thumbnail) {
   const std::string note = outcome.failure ? outcome.failure->text : job.job.output + ": " + outcome.text();
-  std::string marks = field_of<bool>(outcome.description.record, "resized") == true ? " <mark>resized</mark>" : "";
+  std::string marks = outcome.description.fields.value("resized", false) ? " <mark>resized</mark>" : "";
   std::string notes = fmt::format("<small>{}</small>", escaped(note));
   if (!outcome.warnings.empty()) marks += " <mark>warning</mark>";
   for (const Warning& warning : outcome.warnings) notes += fmt::format("<small>{}</small>", escaped(warning.text));

@@ -62,10 +62,10 @@ class ModelBake {
     for (const Diagnostic& warning : image_job.use->warnings) outcome.warn(job.job, warning);
     if (outcome.failure) return result;
     outcome.description.add({"",
-                             {{"image", uint64_t{image_job.image}},
+                             {{"image", image_job.image},
                               {"name", image.name.empty() ? image.path : image.name},
                               {"slots", image_job.use->slots},
-                              {"source_bytes", uint64_t{image.content.size()}},
+                              {"source_bytes", image.content.size()},
                               {"source_gpu_bytes", gltf::uncompressed_gpu_bytes(image)}}});
     return result;
   }
@@ -101,7 +101,7 @@ class ModelBake {
                     describe_size(gpu_before), describe_size(gpu_after));
     return {text,
             {{"container", extension_of(job_.job.output)},
-             {"textures", uint64_t{jobs_.size()}},
+             {"textures", jobs_.size()},
              {"source_bytes", source_.bytes()},
              {"source_gpu_bytes", gpu_before},
              {"gpu_bytes", gpu_after}}};

@@ -58,7 +58,7 @@ Reporter::Reporter(const Arguments& arguments, const std::vector<WorkItem>& item
 }
 
 void Reporter::take_unused_options(Position position, const BatchJob& job, Outcome& outcome) {
-  if (outcome.description.record.empty()) return;
+  if (outcome.description.fields.empty()) return;
   const std::vector<Placed> options = options_in_force(job);
   const std::scoped_lock lock(mutex_);
   for (const Placed& placed : options) {

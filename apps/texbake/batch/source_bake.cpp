@@ -50,7 +50,7 @@ SourceBake::Result SourceBake::dry_run(const BatchJob& batch_job) {
       outcome.description.add({"before zstd", {{"zstd", level}}});
     if (plan.outputs.front().texture.codec().whole_texture)
       outcome.description.add({"before BasisLZ", {{"basislz", true}}});
-    outcome.description.record.emplace_back("peak_memory", plan.peak_memory);
+    outcome.description.fields["peak_memory"] = plan.peak_memory;
     return Result{outcome};
   });
 }
@@ -98,7 +98,7 @@ std::optional<Outcome> SourceBake::take_shortcut(const Job& job, const std::stri
 SourceBake::Result SourceBake::from_entry(const Job& job, const Plan& plan, const CacheEntry& entry) {
   const Plan followed = plan.candidate(entry.candidate);
   const bool lacks_zstd_size =
-      job.wants_zstd_size && has_zstd_size(followed) && !field_of<uint64_t>(entry.measurements.record, "zstd_bytes");
+      job.wants_zstd_size && has_zstd_size(followed) && !entry.measurements.fields.contains("zstd_bytes");
   if (!job.measure && !lacks_zstd_size) return {outcome_of(job, followed, entry.measurements)};
   const auto from_file = [&](const Prepared& prepared, size_t i) {
     return texture_in(entry.files.at(i), prepared.output);

@@ -1,12 +1,14 @@
 #include <fmt/core.h>
 
+#include <nlohmann/json.hpp>
+
 #include <algorithm>
 #include <limits>
 
 #include "commands/commands.h"
 #include "files.h"
 #include "inputs.h"
-#include "record.h"
+#include "json_text.h"
 #include "stopwatch.h"
 #include "texbake/metrics.h"
 #include "texbake/threads.h"
@@ -75,8 +77,8 @@ ExitStatus run(const Arguments& arguments) {
   const bool as_json = arguments.flag("json");
   ExitStatus status = ExitStatus::Done;
   for (const std::string& input : arguments.inputs) {
-    status = worse(
-        status, report_failure(failure_of_file(input, as_json), [&] { return bench_image(input, recipe, as_json); }));
+    status = worse(status, report_failure({.as_json = as_json, .file = input},
+                                          [&] { return bench_image(input, recipe, as_json); }));
   }
   return status;
 }

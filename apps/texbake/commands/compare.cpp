@@ -40,16 +40,16 @@ Description compare_images(const LazyImage& reference, const LazyImage& other, C
     if ((channels >> c & 1) == 0) continue;
     findings.text += fmt::format("  {} {:.2f} dB, largest error {:.1f} of 255\n", "RGBA"[c], errors.psnr(1U << c),
                                  255 * errors.largest[c]);
-    findings.record.emplace_back(fmt::format("psnr_{}", "rgba"[c]), errors.psnr(1U << c));
+    findings.fields[fmt::format("psnr_{}", "rgba"[c])] = errors.psnr(1U << c);
   }
   const Structure structure = measure_structure(shown_reference, shown_other, channels);
   const double worst = to_psnr(structure.worst_error);
   findings.text += fmt::format("SSIM {:.5f}\nWorst 4x4 block at {},{}: {:.2f} dB\n", structure.ssim, structure.worst_x,
                                structure.worst_y, worst);
-  findings.record.insert(findings.record.end(), {{"ssim", structure.ssim},
-                                                 {"worst_block_x", structure.worst_x},
-                                                 {"worst_block_y", structure.worst_y},
-                                                 {"worst_block_psnr", worst}});
+  findings.fields.update({{"ssim", structure.ssim},
+                          {"worst_block_x", structure.worst_x},
+                          {"worst_block_y", structure.worst_y},
+                          {"worst_block_psnr", worst}});
   return findings;
 }
 
@@ -77,7 +77,7 @@ Description compare(const Input& first, const Input& second, const Arguments& ar
   if (normals) {
     const Description angles = describe(measure_angles({{reference.image, other.image}}));
     findings.text += "Normals: " + angles.text + '\n';
-    findings.add({.record = angles.record});
+    findings.fields.update(angles.fields);
   }
   if (const std::optional<std::string> diff = arguments.value("diff")) {
     const auto shown = [&](const Side& side) { return is_hdr ? for_display(side.image) : side.image; };
@@ -94,10 +94,11 @@ ExitStatus run(const Arguments& arguments) {
   InputFiles files;
   const Input& reference = files.input(inputs[0]);
   const Input& other = files.input(inputs[1]);
-  Description findings =
+  const Description findings =
       about(fmt::format("{} and {}", inputs[0], inputs[1]), [&] { return compare(reference, other, arguments); });
-  findings.record.insert(findings.record.begin(), {{"reference", inputs[0]}, {"other", inputs[1]}});
-  print(arguments.flag("json") ? json_line(findings.record) : findings.text);
+  Json line = {{"reference", inputs[0]}, {"other", inputs[1]}};
+  line.update(findings.fields);
+  print(arguments.flag("json") ? json_line(line) : findings.text);
   return ExitStatus::Done;
 }
 

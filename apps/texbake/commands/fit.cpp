@@ -104,9 +104,9 @@ ExitStatus run(const Arguments& arguments) {
                      {"target", target},
                      {"budget", budget.bytes},
                      {"bytes", total},
-                     {"textures", uint64_t{fitted.size()}},
-                     {"changed", uint64_t{changed}},
-                     {"resized", uint64_t{resized}}}));
+                     {"textures", fitted.size()},
+                     {"changed", changed},
+                     {"resized", resized}}));
   }
   fmt::print(stderr, "Wrote {}: {}. {} of {} textures change, {} of them in size. {:.2f} s\n", output, finding, changed,
              fitted.size(), resized, stopwatch.seconds());

@@ -1,9 +1,11 @@
 #include <fmt/ranges.h>
 
+#include <nlohmann/json.hpp>
+
 #include "commands/commands.h"
 #include "files.h"
 #include "help.h"
-#include "record.h"
+#include "json_text.h"
 #include "texbake/normals.h"
 #include "texbake/targets.h"
 #include "texbake/text.h"
@@ -28,7 +30,7 @@ std::string codec_lines(bool as_json) {
     for (const Container& container : all_containers()) {
       if (container.holds(*codec)) containers.emplace_back(container.name);
     }
-    text += as_json ? json_line({{"kind", std::string("codec")},
+    text += as_json ? json_line({{"kind", "codec"},
                                  {"name", codec->name},
                                  {"aliases", codec->aliases},
                                  {"block_width", codec->block.width},
@@ -46,9 +48,7 @@ std::string codec_lines(bool as_json) {
 std::string container_lines(bool as_json) {
   std::string text = as_json ? "" : "\nContainer\n";
   for (const Container& container : all_containers()) {
-    text += as_json ? json_line({{"kind", std::string("container")},
-                                 {"name", std::string(container.name)},
-                                 {"extension", std::string(container.extension)}})
+    text += as_json ? json_line({{"kind", "container"}, {"name", container.name}, {"extension", container.extension}})
                     : fmt::format("{:<8}.{:<7}{}\n", container.name, container.extension, container.summary);
   }
   return text;
@@ -61,7 +61,7 @@ std::string normal_layout_lines(bool as_json) {
     for (const Codec* codec : all_codecs()) {
       if (can_hold(*codec, info.layout)) codecs.push_back(codec->name);
     }
-    text += as_json ? json_line({{"kind", std::string("normal")}, {"name", std::string(info.name)}, {"codecs", codecs}})
+    text += as_json ? json_line({{"kind", "normal"}, {"name", info.name}, {"codecs", codecs}})
                     : help_entry(fmt::format("{:<7}{}", info.name, info.summary), spaced(codecs));
   }
   return text;
@@ -82,13 +82,13 @@ std::string target_line(const Target& target, Budget budget, bool as_json) {
       {"hdr", codecs.hdr.empty() ? "refused" : codecs.hdr},
       {"size", describe(target.size_limit)},
   };
-  Record record = {{"kind", std::string("target")}};
+  Json line = {{"kind", "target"}};
   std::string text;
   for (const auto& [name, cell] : cells) {
-    record.emplace_back(name, std::string(cell));
+    line[name] = cell;
     text += fmt::format("{:<{}}", cell, text.empty() ? 15 : 10);
   }
-  return as_json ? json_line(record) : text + '\n';
+  return as_json ? json_line(line) : text + '\n';
 }
 
 std::string target_lines(bool as_json) {

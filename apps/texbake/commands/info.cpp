@@ -10,10 +10,10 @@ namespace {
 ExitStatus print_info(const std::string& input, bool as_json) {
   const Buffer file = read_file(input);
   const Texture texture = about(input, [&] { return read_texture(file.bytes()); });
-  Description line = {.record = {{"file", input}}};
+  Description line = {.fields = {{"file", input}}};
   line.add(describe(recognise_container(file.bytes())->name, texture));
-  line.add({describe_size(file.size()), {{"bytes", uint64_t{file.size()}}}});
-  print(as_json ? json_line(line.record) : fmt::format("{}: {}\n", input, line.text));
+  line.add({describe_size(file.size()), {{"bytes", file.size()}}});
+  print(as_json ? json_line(line.fields) : fmt::format("{}: {}\n", input, line.text));
   return ExitStatus::Done;
 }
 
@@ -21,7 +21,8 @@ ExitStatus run(const Arguments& arguments) {
   const bool as_json = arguments.flag("json");
   ExitStatus status = ExitStatus::Done;
   for (const std::string& input : arguments.inputs) {
-    status = worse(status, report_failure(failure_of_file(input, as_json), [&] { return print_info(input, as_json); }));
+    status =
+        worse(status, report_failure({.as_json = as_json, .file = input}, [&] { return print_info(input, as_json); }));
   }
   return status;
 }

@@ -10,7 +10,7 @@
 #include "batch/batch.h"
 #include "files.h"
 #include "init/patterns.h"
-#include "record.h"
+#include "json_text.h"
 
 namespace texbake::cli {
 namespace {
