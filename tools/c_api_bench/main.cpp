@@ -25,7 +25,7 @@ using Clock = std::chrono::steady_clock;
 using Milliseconds = std::chrono::duration<double, std::milli>;
 
 /// A bake that takes longer is only cancelled, at moments up to this.
-constexpr Milliseconds kLongest(3000);
+constexpr Milliseconds kLongest(1500);
 
 template <class Work>
 Milliseconds time_of(const Work& work) {
@@ -107,6 +107,7 @@ void measure(const Trial& trial, std::string_view name) {
   }
   if (rounds > 0) fmt::print("; C {:.3f} ms, C++ {:.3f} ms, ratio {:.3f}", in_c.count(), in_cpp.count(), in_c / in_cpp);
   fmt::print("\n");
+  std::fflush(stdout);
 }
 
 }  // namespace
