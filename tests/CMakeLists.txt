@@ -14,6 +14,7 @@ add_subdirectory(failing)
 # Debian's Python packages belong to Debian's interpreter, which need not be the first on the PATH.
 find_program(TEXBAKE_PYTHON python3 HINTS /usr/bin REQUIRED)
 file(GLOB_RECURSE python_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py)
+list(FILTER python_tests EXCLUDE REGEX ^windows/)
 foreach(file IN LISTS python_tests)
   add_test(NAME ${file} COMMAND ${TEXBAKE_PYTHON} -B -m pytest -q tests/${file} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${file} PROPERTIES ENVIRONMENT TEXBAKE=$<TARGET_FILE:texbake_cli>)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from pictures import noise, scene
-from program import TEXBAKE, json_lines, run, save, tree
+from program import TEXBAKE, json_lines, posix_only, run, save, tree
 
 TWO_TARGETS = 'source = "art"\n[defaults]\nquality = 1\n[target.desktop]\n[target.android]\n'
 
@@ -100,6 +100,7 @@ def test_the_cache_goes_by_the_plan_and_not_by_the_spelling():
         assert status(other) == "encoded", other
 
 
+@posix_only
 def test_a_hit_renews_an_entry_that_the_user_may_not_write():
     # Root may write anything, so it has another user run a copy of the program, in a folder that is open to all.
     other_user = {"user": 65534} if os.geteuid() == 0 else {}
@@ -139,6 +140,7 @@ def follows_changes(tool, source):
 @pytest.mark.parametrize(
     ("tool", "refused"), [("make", ";=|"), ("ninja", "\"&'*;<>?^`|"), (None, "\"&'*;<=>?^`|")], ids=str
 )
+@posix_only
 def test_each_special_character_works_in_a_depfile_or_is_refused(tool, refused):
     options = ["-f", "dds", "-o", "out", "--depfile", "out.d", *(["--depfile-for", tool] if tool else [])]
     for character in string.punctuation.replace("/", " \u00e9"):
@@ -151,6 +153,7 @@ def test_each_special_character_works_in_a_depfile_or_is_refused(tool, refused):
         Path(source).unlink()
 
 
+@posix_only
 def test_a_name_that_make_would_take_for_another_file_is_refused():
     options = [save(scene(4, 4), "a[1].png"), "-f", "dds", "--depfile", "out.d"]
     run(*options, "-o", "out")
@@ -161,6 +164,7 @@ def test_a_name_that_make_would_take_for_another_file_is_refused():
 
 @pytest.mark.parametrize("options", [[], ["--cache", "cache"]])
 @pytest.mark.parametrize("name", ["/dev/stdout", "/dev/fd/1", "-"])
+@posix_only
 def test_standard_output_is_appended_to(name, options):
     run(save(scene(8, 8)), "-o", "one.dds")
     for _ in range(2):

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from pictures import noise, psnr, scene, solid
-from program import ROOT, TEXBAKE, bake, decode, info, json_lines, load, run, save
+from program import ROOT, TEXBAKE, bake, decode, info, json_lines, load, posix_only, run, save
 
 
 def test_the_summary_names_the_codec_that_was_chosen():
@@ -66,6 +66,7 @@ def test_failures_explain_themselves_and_change_nothing(arguments, status, words
         ("compare", "in.png", "in.ktx", "--diff", "old.png"),
     ],
 )
+@posix_only
 def test_a_write_that_runs_out_of_room_changes_nothing(arguments):
     bake(noise(256, 256), "in.ktx")
     for name in ("old.dds", "old.png"):
@@ -77,6 +78,7 @@ def test_a_write_that_runs_out_of_room_changes_nothing(arguments):
 
 
 @pytest.mark.parametrize("exists", [True, False])
+@posix_only
 def test_an_output_that_is_a_link_stays_one(exists):
     if exists:
         Path("real.dds").write_bytes(b"old")
@@ -115,6 +117,7 @@ def test_every_command_reports_the_true_psnr():
     }
 
 
+@posix_only
 def test_awkward_names_stay_text_in_json():
     name = 'a "b"\\ \u00e9\n.dds'
     assert info(bake(scene(4, 4), name))["file"] == name

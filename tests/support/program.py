@@ -13,6 +13,10 @@ from PIL import Image
 ROOT = Path(__file__).resolve().parents[2]
 TEXBAKE = Path(os.environ.get("TEXBAKE", ROOT / "build/bin/texbake")).resolve()
 
+# tests/windows/run puts a script that starts Wine beside the program.
+IS_WINDOWS = TEXBAKE.with_suffix(".exe").exists()
+posix_only = pytest.mark.skipif(IS_WINDOWS, reason="Windows has no such names, links, signals or limits")
+
 # Third-party images and textures, which are no part of the repository.
 SHARED = ROOT.parent / "shared"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="needs the third-party files in ../shared")
@@ -31,6 +35,8 @@ def run(*arguments, status=0, env=None, program=TEXBAKE, **options):
     options.setdefault("text", "input" not in options)
     command = [program, *map(str, arguments)]
     result = subprocess.run(command, capture_output=True, env={**os.environ, **(env or {})}, **options)
+    if IS_WINDOWS and "built without OpenEXR" in str(result.stderr):
+        pytest.skip("the Windows build has no EXR")
     assert result.returncode == status, result.stderr
     return result
 

@@ -21,7 +21,7 @@ bool is_texture_extension(const std::string& extension) {
 
 bool goes_to_a_folder(const Arguments& arguments) {
   const std::string output = arguments.required("output");
-  if (output.ends_with('/') || is_folder(output) ||
+  if (!fs::path(output).has_filename() || is_folder(output) ||
       std::any_of(arguments.inputs.begin(), arguments.inputs.end(), is_folder))
     return true;
   const std::optional<std::string> like = arguments.value("like");

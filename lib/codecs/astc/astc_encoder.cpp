@@ -154,6 +154,7 @@ class TileEncoder {
   HWY_NOINLINE void add_proposals(std::span<const Subject> blocks, Layout layout, bool two_tones,
                                   std::vector<Subject>& proposals) {
     for (size_t first = 0; first < blocks.size(); first += kBatch) {
+      stop_if_cancelled();
       batch_.load(batch_of(blocks.subspan(first)), kOneLine);
       Shortlist best(effort_.searches[layout].variants);
       rank_variants(batch_, layout, effort_, two_tones, best);
@@ -179,6 +180,7 @@ class TileEncoder {
     seeds_.reserve_more((subjects.size() + kBatch) * partitions_of(layout), pixels_.is_hdr());
     Predictor predictor(batch_, effort_);
     for (size_t first = 0; first < subjects.size(); first += kBatch) {
+      stop_if_cancelled();
       const auto some = std::span(subjects).subspan(first, std::min<size_t>(kBatch, subjects.size() - first));
       batch_.load(batch_of(some), layout);
       Shortlist best(search.ranks);
@@ -299,6 +301,7 @@ class TileEncoder {
       const GridFitter grid(footprint_, menu.grids[number]);
       while (first != end) {
         const size_t count = std::min<size_t>(kBatch, end - first);
+        stop_if_cancelled();
         try_batch({first, count}, grid, fit);
         first += count;
       }

@@ -177,6 +177,7 @@ class Quantizer {
     parallel_for(tallies.size(), [&](size_t worker) {
       tallies[worker] = empty_tally(is_last);
       for (size_t i = next++; i < tasks.size(); i = next++) {
+        stop_if_cancelled();
         search_patches(pass, tasks[i], tallies[worker]);
         if (is_last) report_progress(tasks[i]);
       }
