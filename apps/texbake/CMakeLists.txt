@@ -16,6 +16,11 @@ else()
 endif()
 target_link_libraries(texbake_cli PRIVATE ${CMAKE_DL_LIBS})
 
+if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  set(codecvt_in _ZNKSt7codecvtIwciE5do_inERiPKcS3_RS3_PwS5_RS5_)
+  set_source_files_properties(mingw_filesystem.cpp PROPERTIES COMPILE_DEFINITIONS TEXBAKE_CODECVT_IN="${codecvt_in}")
+  target_link_options(texbake_cli PRIVATE LINKER:--wrap=${codecvt_in} LINKER:--wrap=_wopendir)
+endif()
 if(WIN32)
   # Microsoft's tools embed a manifest themselves.
   target_sources(texbake_cli PRIVATE $<IF:$<BOOL:${MSVC}>,texbake.manifest,texbake.rc>)

@@ -84,6 +84,7 @@ void check_paths_are_supported(const Arguments& arguments) {
 std::optional<Arguments> parse_arguments(const Command& command, const std::vector<std::string>& words) {
   CLI::App app;
   app.allow_extras();
+  app.allow_windows_style_options(false);
   std::map<const CLI::Option*, const OptionSpec*> specs;
   for (const OptionSpec& spec : command.options) {
     if (may_be_used(spec, words)) specs[add_option(app, spec)] = &spec;

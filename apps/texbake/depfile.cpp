@@ -41,7 +41,7 @@ std::string escaped(const std::string& name) {
       text.append(text.size() - (text.find_last_not_of('\\') + 1), '\\');  // Backslashes before a space double.
     if (c == ' ' || c == '#' || c == ':') text += '\\';
     if (c == '$') text += '$';
-    text += c;
+    text += kIsWindows && c == '\\' ? '/' : c;
   }
   return text;
 }

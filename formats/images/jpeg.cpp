@@ -6,9 +6,10 @@
 #include <cstdio>
 #include <new>
 
-// clang-format off: jerror.h needs the configuration that jpeglib.h includes.
-#include <jerror.h>
+// jerror.h numbers its messages by the configuration that jpeglib.h includes.
+// clang-format off
 #include <jpeglib.h>
+#include <jerror.h>
 // clang-format on
 
 #include "images/readers.h"

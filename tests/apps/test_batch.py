@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from pictures import as_normal_map, bumps, noise, scene, solid
-from program import TEXBAKE, decode, info, run, save, tree
+from program import TEXBAKE, decode, info, posix_only, run, save, tree
 
 MANIFEST = """source = "art"
 output = "baked/{target}"
@@ -276,6 +276,7 @@ def test_init_writes_a_manifest_that_works(project):
     ]
 
 
+@posix_only
 def test_make_follows_the_depfile():
     source, mask = save(scene(4, 4), "a #1 $x.png"), save(scene(4, 4), "m:ask.png")
     run(source, "--channel", f"a={mask}", "-o", "out.dds", "--depfile", "out.d")

@@ -73,7 +73,7 @@ def test_prune_knows_the_outputs_of_runs_that_overlap():
     assert len(os.listdir(".texbake-cache/outputs/m.toml")) == 1
 
 
-@pytest.mark.parametrize("interruption", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("interruption", [pytest.param(signal.SIGINT, marks=posix_only), signal.SIGKILL])
 def test_prune_knows_the_outputs_of_a_run_that_was_stopped(interruption):
     project(40, TWO_TARGETS.replace("quality = 1", "quality = 7"))
     with subprocess.Popen([TEXBAKE, "batch", "m.toml"], stderr=subprocess.PIPE) as process:

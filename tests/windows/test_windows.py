@@ -24,7 +24,7 @@ def add(*paths):
 
 def test_a_batch_with_a_cache_takes_any_names():
     add(*(f"é/{name}/{name}.png" for name in NAMES))
-    Path("мир.toml").write_text('source = "é"\noutput = "出力"\nformat = "dds"\n')
+    Path("мир.toml").write_text('source = "é"\noutput = "出力"\n[defaults]\nformat = "dds"\n')
     options = ["batch", "мир.toml", "--cache", "кэш", "--html", "報告.html", "--prune"]
     outputs = {f"出力/{name}/{name}.dds" for name in NAMES}
     assert {(line["output"], line["status"]) for line in json_lines(*options)} == {(o, "encoded") for o in outputs}
@@ -44,6 +44,13 @@ def test_paths_may_be_long_and_have_drives_and_backslashes():
     assert list(tree()) == [f"{deep}/a.dds"] and info(f"baked/{deep}/a.dds".replace("/", "\\"))["width"] == 8
 
 
+def test_a_depfile_has_forward_slashes_and_escapes_the_drive():
+    add("my art/sub/a.png")
+    here = os.getcwd()
+    run(f"Z:{here}/my art/sub/a.png".replace("/", "\\"), "-o", "a.dds", "--depfile", "a.d")
+    assert Path("a.d").read_text().splitlines()[0] == rf"a.dds: Z\:{here}/my\ art/sub/a.png"
+
+
 def test_a_final_backslash_names_a_folder():
     run(save(scene(8, 8)), "-f", "dds", "-o", "baked\\")
     assert list(tree()) == ["in.dds"]
@@ -51,7 +58,7 @@ def test_a_final_backslash_names_a_folder():
 
 def test_a_path_that_would_be_taken_for_another_is_refused():
     add("art/a.png")
-    Path("m.toml").write_text("source = 'art'\noutput = '//?/Z:/baked'\nformat = 'dds'\n")
+    Path("m.toml").write_text("source = 'art'\noutput = '//?/Z:/baked'\n[defaults]\nformat = 'dds'\n")
     assert "drive letter" in run("batch", "m.toml", status=2).stderr
     assert "drive letter" in run("art", "-f", "dds", "-o", r"\\?\Z:\baked", status=2).stderr
 
@@ -88,7 +95,7 @@ def test_names_that_differ_only_in_case_are_one_file():
 
 def test_prune_keeps_an_output_whose_name_changed_case():
     add("art/Wall.png")
-    Path("m.toml").write_text('source = "art"\noutput = "baked"\nformat = "dds"\n')
+    Path("m.toml").write_text('source = "art"\noutput = "baked"\n[defaults]\nformat = "dds"\n')
     run("batch", "m.toml")
     Path("art/Wall.png").unlink()
     add("art/wall.tga")

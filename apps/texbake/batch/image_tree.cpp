@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "files.h"
+#include "platform.h"
 #include "texbake/error.h"
 #include "texbake/text.h"
 
@@ -22,6 +23,14 @@ Kinds joined_kinds(Kinds first, const Kinds& second) {
 Kinds all_kinds() { return joined_kinds(joined_kinds(image_kinds(), texture_kinds()), {"glb", "gltf"}); }
 
 bool is_among(const Kinds& kinds, const std::string& kind) { return std::count(kinds.begin(), kinds.end(), kind) > 0; }
+
+/// What Windows will not look at because of its length may be a folder of images.
+void check_is_within_reach(const fs::path& path) {
+  constexpr size_t kWindowsLimit = 260;
+  if (!kIsWindows || fs::absolute(path).native().size() < kWindowsLimit) return;
+  throw Error(Code::CannotRead, phrase("{}: the path is too long", path.generic_string()),
+              "turn on Windows' setting LongPathsEnabled, or move the folder");
+}
 
 struct Search {
   Kinds kinds;
@@ -53,6 +62,7 @@ struct Search {
       if (name.starts_with('.')) continue;
       std::error_code broken_link;
       if (!entry->is_directory(broken_link)) {
+        if (broken_link) check_is_within_reach(entry->path());
         add_file(prefix + name);
       } else if (!is_excluded(entry->path())) {
         enter(entry->path(), prefix + name + '/');

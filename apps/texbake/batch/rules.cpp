@@ -240,7 +240,7 @@ class Tree {
   }
 
   BatchJob finished(Draft draft, const std::string& target) const {
-    if (draft.output.is_absolute() || draft.output.empty() || *draft.output.begin() == ".." ||
+    if (draft.output.has_root_path() || draft.output.empty() || *draft.output.begin() == ".." ||
         !draft.output.has_filename()) {
       throw UsageError(fmt::format("{}: the output {} lies outside the output folder; give a name inside it",
                                    draft.output_place, draft.output.generic_string()));
