@@ -58,7 +58,7 @@ class JpegDecoder : public RowDecoder {
       jpeg_mem_src(&jpeg_, file_.data(), file_.size());
       jpeg_read_header(&jpeg_, TRUE);
     });
-    if (jpeg_.data_precision != 8) throw_unsupported(kKind, "samples of more than 8 bits");
+    if (jpeg_.data_precision != 8) throw_unsupported(kKind, std::to_string(jpeg_.data_precision) + "-bit samples");
     if (jpeg_.out_color_space == JCS_UNKNOWN) throw_unsupported(kKind, "channels other than grey, RGB or CMYK");
     check_size_limits(jpeg_.image_width, jpeg_.image_height, SampleType::U8);
     return {static_cast<int>(jpeg_.image_width), static_cast<int>(jpeg_.image_height)};

@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import shutil
 import subprocess
 import time
@@ -128,7 +129,8 @@ def test_a_console_shows_progress_and_any_name():
         with pytest.raises(OSError), open(terminal, "rb", buffering=0) as screen:
             while True:
                 shown += screen.read(4096)
-    assert process.returncode == 0 and b"left" in shown and "żółć.png".encode() in shown
+    text = re.sub(r"\x1b\[[\d?]*\w", "", shown.decode())
+    assert process.returncode == 0 and "left" in text and "żółć.png" in text
 
 
 def test_exr_is_refused_with_the_reason():
