@@ -95,8 +95,8 @@ Diagnostic diagnostic_of(const std::exception& error) {
 }
 
 void throw_unknown_name(std::string_view kind, std::string_view name, const std::vector<std::string>& known) {
-  throw UsageError(Code::UnknownName, phrase("there is no {} '{}'", kind, name),
-                   phrase("did you mean {}?", nearest_word(name, known)));
+  const std::optional<std::string> hint = did_you_mean(name, known);
+  throw UsageError(Code::UnknownName, phrase("there is no {} '{}'", kind, name), hint ? Phrase(*hint) : Phrase());
 }
 
 void rethrow_about(const Phrase& subject) {

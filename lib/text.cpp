@@ -1,23 +1,34 @@
 #include "texbake/text.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <numeric>
-#include <utility>
 
 namespace texbake {
 namespace {
 
+/// The fewest letters to add, drop, replace or swap with a neighbour: the optimal string alignment distance.
 size_t edit_distance(std::string_view from, std::string_view to) {
-  std::vector<size_t> costs(to.size() + 1);
-  std::iota(costs.begin(), costs.end(), size_t{0});
-  for (const char letter : from) {
-    size_t diagonal = costs[0]++;
-    for (size_t i = 1; i <= to.size(); ++i) {
-      const size_t replaced = diagonal + (letter == to[i - 1] ? 0 : 1);
-      diagonal = std::exchange(costs[i], std::min({replaced, costs[i] + 1, costs[i - 1] + 1}));
+  // Rows of distances from a prefix of `from` to each prefix of `to`.
+  std::vector<size_t> before_last(to.size() + 1);
+  std::vector<size_t> last(to.size() + 1);
+  std::vector<size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), size_t{0});
+  for (size_t i = 1; i <= from.size(); ++i) {
+    before_last.swap(last);
+    last.swap(row);
+    row[0] = i;
+    for (size_t j = 1; j <= to.size(); ++j) {
+      row[j] = std::min({last[j - 1] + (from[i - 1] == to[j - 1] ? 0 : 1), last[j] + 1, row[j - 1] + 1});
+      const bool are_swapped = i > 1 && j > 1 && from[i - 1] == to[j - 2] && from[i - 2] == to[j - 1];
+      if (are_swapped) row[j] = std::min(row[j], before_last[j - 2] + 1);
     }
   }
-  return costs.back();
+  return row.back();
+}
+
+std::string_view without_dashes(std::string_view word) {
+  return word.substr(std::min(word.find_first_not_of('-'), word.size()));
 }
 
 }  // namespace
@@ -38,12 +49,20 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
   return pieces;
 }
 
-std::string nearest_word(std::string_view word, const std::vector<std::string>& candidates) {
-  const std::string lower = to_lower(word);
-  const auto nearest = std::min_element(
-      candidates.begin(), candidates.end(),
-      [&](const std::string& a, const std::string& b) { return edit_distance(lower, a) < edit_distance(lower, b); });
-  return nearest == candidates.end() ? std::string() : *nearest;
+std::optional<std::string> did_you_mean(std::string_view word, const std::vector<std::string>& candidates) {
+  constexpr size_t kLettersPerSlip = 3;
+  const std::string typed = to_lower(without_dashes(word));
+  std::optional<std::string> hint;
+  size_t least = SIZE_MAX;
+  for (const std::string& candidate : candidates) {
+    const std::string_view name = without_dashes(candidate);
+    const size_t distance = edit_distance(typed, name);
+    const bool is_shortened = typed.size() >= kLettersPerSlip && name.starts_with(typed);
+    if (distance >= least || (distance > typed.size() / kLettersPerSlip && !is_shortened)) continue;
+    least = distance;
+    hint = "did you mean " + candidate + '?';
+  }
+  return hint;
 }
 
 }  // namespace texbake

@@ -43,8 +43,10 @@ CLI::Option* add_option(CLI::App& app, const OptionSpec& spec) {
   std::vector<std::string> names;
   names.reserve(command.options.size());
   for (const OptionSpec& spec : command.options) names.push_back(fmt::format("--{}", spec.name));
-  throw UsageError(fmt::format("{} has no option {}; did you mean {}? See 'texbake {} --help'", command.name, word,
-                               nearest_word(word, names), command.name));
+  const std::string see_help = fmt::format("'texbake {} --help' lists them all", command.name);
+  const std::string name = word.substr(0, word.find('='));
+  throw UsageError(
+      fmt::format("{} has no option {}; {}", command.name, name, did_you_mean(name, names).value_or(see_help)));
 }
 
 /// A plain word in front of a file's name, which is no file itself, was meant as a command.
@@ -54,8 +56,8 @@ void check_is_no_mistyped_command(const std::vector<Command>& commands, const st
   std::vector<std::string> names;
   names.reserve(commands.size());
   for (const Command& command : commands) names.emplace_back(command.name);
-  throw UsageError(
-      fmt::format("'{}' is neither a command nor a file; did you mean {}?", words[0], nearest_word(words[0], names)));
+  throw UsageError(fmt::format("'{}' is neither a command nor a file; {}", words[0],
+                               did_you_mean(words[0], names).value_or("'texbake --help' lists the commands")));
 }
 
 void check_input_count(const Command& command, const Arguments& arguments) {

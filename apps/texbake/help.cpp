@@ -8,16 +8,42 @@
 #include "texbake/text.h"
 
 namespace texbake::cli {
+namespace {
 
-std::string help_entry(std::string_view term, std::string_view description) {
-  constexpr size_t kIndent = 32, kWidth = 100;
-  std::string text;
-  std::string line = fmt::format("  {:<{}} ", term, kIndent - 4);
-  for (const std::string_view word : split(description, ' ')) {
-    if (line.size() + word.size() >= kWidth) text += std::exchange(line, std::string(kIndent - 1, ' ')) + '\n';
-    line += fmt::format(" {}", word);
+constexpr size_t kPageWidth = 100;
+
+std::vector<std::string> wrapped(std::string_view text, size_t width) {
+  std::vector<std::string> lines;
+  for (const std::string_view word : split(text, ' ')) {
+    if (lines.empty() || lines.back().size() + 1 + word.size() > width) {
+      lines.emplace_back(word);
+    } else {
+      lines.back() += fmt::format(" {}", word);
+    }
   }
-  return text + line + '\n';
+  return lines;
+}
+
+/// Narrows the lines until the last is more than a stray word or two.
+std::vector<std::string> wrapped_without_orphan(std::string_view text, size_t width) {
+  const auto ends_in_orphan = [](const std::vector<std::string>& lines) {
+    return lines.size() > 1 && std::count(lines.back().begin(), lines.back().end(), ' ') < 2;
+  };
+  for (size_t narrower = width; narrower > width / 2; --narrower) {
+    if (!ends_in_orphan(wrapped(text, narrower))) return wrapped(text, narrower);
+  }
+  return wrapped(text, width);
+}
+
+}  // namespace
+
+std::string help_entry(std::string_view term, std::string_view description, size_t indent) {
+  std::string text;
+  std::string start = fmt::format("  {}", term);
+  if (start.size() + 2 > indent) text = std::exchange(start, "") + '\n';
+  for (const std::string& line : wrapped_without_orphan(description, kPageWidth - indent))
+    text += fmt::format("{:<{}}{}\n", std::exchange(start, ""), indent, line);
+  return text;
 }
 
 std::string synopsis(const OptionSpec& option) {
@@ -44,9 +70,10 @@ std::string command_help(const Command& command) {
 }
 
 std::string program_help(const std::vector<Command>& commands) {
+  constexpr size_t kIndent = 16;
   std::string text = "texbake turns images into GPU textures.\n\nCommands (each has its own --help):\n";
-  for (const Command& command : commands) text += help_entry(command.name, command.summary);
-  text += help_entry("--version", "Print the version and the instruction set in use");
+  for (const Command& command : commands) text += help_entry(command.name, command.summary, kIndent);
+  text += help_entry("--version", "Print the version and the instruction set in use", kIndent);
   return fmt::format("{}\nExit status: {}\n\n{}", text, kExitStatusHelp, command_help(commands.front()));
 }
 

@@ -9,8 +9,8 @@ namespace texbake::cli {
 
 inline constexpr std::string_view kExitStatusHelp = "0 done, 1 a file failed, 2 bad usage, 3 a quality gate failed.";
 
-/// A term, and its description wrapped in a second column.
-std::string help_entry(std::string_view term, std::string_view description);
+/// A term, and its description wrapped in a second column that starts at `indent`.
+std::string help_entry(std::string_view term, std::string_view description, size_t indent = 32);
 
 /// Such as "-o, --output FILE".
 std::string synopsis(const OptionSpec& option);

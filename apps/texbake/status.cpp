@@ -20,7 +20,8 @@ std::string as_flag(const Option& option) {
 
 Message::Message(const Diagnostic& diagnostic, Spelling spelling)
     : code(diagnostic.code), text(diagnostic.text(spelling)) {
-  if (code == Code::UnknownName) text += " 'texbake formats' lists them all";
+  if (code == Code::UnknownName)
+    text += fmt::format("{} 'texbake formats' lists them all", text.ends_with('?') ? "" : ";");
   for (const Option& option : diagnostic.remedy.options())
     remedies.push_back(option.value.empty() ? option.name : option.name + '=' + option.value);
 }

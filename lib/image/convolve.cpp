@@ -1,3 +1,6 @@
+// Weighted sums of floats, down a column of rows and along one row. The order of the additions is fixed by the filter
+// and not by the width of a vector, so every CPU rounds alike.
+
 #include "image/convolve.h"
 
 #include "simd/dispatch.h"

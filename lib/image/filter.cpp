@@ -35,10 +35,11 @@ double radius_of(Filter filter) {
 }
 
 double kernel_at(Filter filter, double x) {
+  // The Kaiser window's beta: a larger one rings less and blurs more.
   constexpr double kKaiserShape = 4;
   if (x >= radius_of(filter)) return 0;
   switch (filter) {
-    // Mitchell and Netravali's cubic with B = C = 1/3.
+    // Mitchell and Netravali's cubic with B = C = 1/3, times 18. Weights are normalised later, so no scale matters.
     case Filter::Mitchell: return x < 1 ? (21 * x - 36) * x * x + 16 : ((-7 * x + 36) * x - 60) * x + 32;
     case Filter::CatmullRom: return x < 1 ? (3 * x - 5) * x * x + 2 : ((5 - x) * x - 8) * x + 4;
     case Filter::Kaiser: return sinc(x) * bessel_i0(kKaiserShape * kKaiserShape * (1 - x * x / 9));

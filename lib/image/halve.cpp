@@ -1,3 +1,6 @@
+// A byte shuffle spreads one channel over 16-bit lanes, where sRGB is undone in fixed point. A multiply-add of
+// neighbouring lanes then weighs by alpha and sums in one step, so only the mean of four pixels becomes a float.
+
 #include "image/halve.h"
 
 #include <algorithm>
@@ -51,9 +54,10 @@ class ChannelReader {
   I16 second_;
 };
 
+/// What linear_from_srgb makes of 255. It is below 2^15 so that the curve's partial sums fit a signed 16-bit lane.
 constexpr int kLinearWhite = 29987;
 
-/// A minimax fit in fixed point, within a tenth of an 8-bit step.
+/// A minimax fit in fixed point, within a tenth of an 8-bit step. Codes up to kLastOfToe lie on the straight part.
 HWY_INLINE I16 linear_from_srgb(I16 code) {
   constexpr std::array kCurve = {-3514, 15904, 16988, 843, 32};
   constexpr int kToeSlope = 2331, kLastOfToe = 10;

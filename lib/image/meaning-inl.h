@@ -14,7 +14,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace texbake::HWY_NAMESPACE {
 
-// The curved parts of the sRGB function are minimax rational fits, each within a quarter of a 16-bit step.
+// The sRGB function of IEC 61966-2-1, whose thresholds and slope of 12.92 these are. The curved parts are minimax
+// rational fits, each within a quarter of a 16-bit step. linear_to_srgb's is in the square root of its argument.
 
 HWY_INLINE Floats srgb_to_linear(Floats v) {
   constexpr std::array kNumerator = {1.06991820f, 2.09013879f, 0.56030170f, 0.03786366f, 0.00084237f};
@@ -23,6 +24,7 @@ HWY_INLINE Floats srgb_to_linear(Floats v) {
   return hn::IfThenElse(v > floats(0.04045f), curve, v * floats(1 / 12.92f));
 }
 
+/// Saves the division, and is within a tenth of an 8-bit step.
 HWY_INLINE Floats srgb_to_linear_roughly(Floats v) {
   constexpr std::array kCurve = {-0.116847955f, 0.526760578f, 0.560622305f, 0.0284183896f, 0.00104668528f};
   return hn::IfThenElse(v > floats(0.04045f), polynomial(v, kCurve), v * floats(1 / 12.92f));

@@ -1,3 +1,6 @@
+// Turns points on a cube's face into directions, and those into the longitude and latitude of an equirectangular
+// panorama. Each lane is one point.
+
 #include "image/panorama_places.h"
 
 #include <algorithm>

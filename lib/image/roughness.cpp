@@ -1,3 +1,6 @@
+// Normals that disagree average to a short vector. Its length gives their spread, which is added to that of the
+// microfacets, so a distant surface stays as dull as its bumps made it.
+
 #include "image/roughness.h"
 
 #include <algorithm>

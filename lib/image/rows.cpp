@@ -1,3 +1,5 @@
+// Chains the steps of samples-inl.h and meaning-inl.h: from stored samples to planes that can be averaged, and back.
+
 #include "image/rows.h"
 
 #include <algorithm>

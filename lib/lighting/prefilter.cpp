@@ -13,6 +13,7 @@ namespace texbake::lighting {
 namespace {
 
 constexpr int kPatchSide = 8;
+/// Probes are the directions in a patch at which light_cut.cpp estimates the result.
 constexpr int kProbesPerSide = 4;
 static_assert(size_t{kPatchSide} * kPatchSide == Receivers::kMost);
 

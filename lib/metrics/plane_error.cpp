@@ -1,3 +1,6 @@
+// Sums of squared error, plain and over exposures. A change of exposure only scales a gamma-encoded value, so each
+// value is raised to the power once, and not once for each exposure.
+
 #include "metrics/plane_error.h"
 
 #include <numeric>

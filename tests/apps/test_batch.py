@@ -101,7 +101,7 @@ def test_only_what_changed_is_encoded_again(project):
     times = {path: path.stat().st_mtime_ns for path in Path("baked").rglob("*.dds")}
     os.utime("art/rock/rock.png")
     assert encoded(batch()) == []
-    assert times == {path: path.stat().st_mtime_ns for path in times}
+    assert times and times == {path: path.stat().st_mtime_ns for path in times}
     add("rock/rock_ao.PNG", noise(32, 32))
     assert encoded(batch()) == ["baked/android/rock/rock_orm.ktx2", "baked/desktop/rock/rock_orm.dds"]
     Path("m.toml").write_text(MANIFEST + "quality = 3\n")
@@ -190,6 +190,23 @@ def test_a_folder_is_mirrored_without_its_own_outputs(project):
     ]
 
 
+def test_names_in_any_script_are_read_wherever_toml_allows_them():
+    add("стены/é.png", noise(8, 8))
+    manifest = '''\ufeffsource = "art" # é
+[target."низ"]
+format = "dds"
+[target."дом"]
+format = "ktx"
+[[rule]]
+match = """\\
+  стены/é.png"""
+output = \'絵\'
+'''
+    Path("m.toml").write_text(manifest)
+    batch()
+    assert tree().keys() == {"низ/стены/絵.dds", "дом/стены/絵.ktx"}
+
+
 def test_colliding_outputs_are_refused_before_any_work():
     add("a.png", scene(4, 4))
     add("a.jpg", scene(4, 4))
@@ -201,6 +218,11 @@ def test_colliding_outputs_are_refused_before_any_work():
     ("addition", "words"),
     [
         ("mipmap = true", "did you mean mipmaps?"),
+        ("compression = 1", "no key 'compression' here; keys are the long options"),
+        ("role = \u201cdata\u201d", "curly quotes"),
+        ("quality\u00a0= 1", "no-break spaces"),
+        ("quality = 1\u00e9", "not valid TOML"),
+        ('role = """\\\u00e9"""', "not valid TOML"),
         ('dither = "yes"', "true or false"),
         ("quality = 12", "1 to 9"),
         ("quality = true", "as text or a number"),

@@ -23,7 +23,11 @@ def test_standard_streams():
 @pytest.mark.parametrize(
     ("arguments", "status", "words"),
     [
-        (["in.png", "-e", "dtx5", "-o", "out.dds"], 2, ["dtx5", "did you mean"]),
+        (["in.png", "-e", "dtx5", "-o", "out.dds"], 2, ["dtx5", "did you mean dxt5?"]),
+        (["in.png", "-e", "jpeg", "-o", "out.dds"], 2, ["no codec 'jpeg'; 'texbake formats' lists"]),
+        (["in.png", "--mip", "-o", "out.dds"], 2, ["did you mean --mipmaps?"]),
+        (["in.png", "--verbose", "-o", "out.dds"], 2, ["no option --verbose; 'texbake encode --help' lists"]),
+        (["convert", "in.png", "-o", "out.dds"], 2, ["nor a file; 'texbake --help' lists"]),
         (["in.png", "-e", "bc33", "-o", "out.dds"], 2, ["did you mean bc3?"]),
         (["in.png", "-e", "a2rgb10", "-o", "out.dds"], 2, ["dds cannot hold a2rgb10", "ktx"]),
         (["in.png", "--mipmap", "-o", "out.dds"], 2, ["did you mean --mipmaps?"]),

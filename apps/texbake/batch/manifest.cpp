@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "batch/toml.h"
+#include "batch/toml_file.h"
 #include "files.h"
 #include "platform.h"
 #include "texbake/targets.h"
@@ -29,6 +29,10 @@ std::vector<Entry> in_file_order(const toml::table& table) {
 std::string with_forward_slashes(std::string path) {
   std::replace(path.begin(), path.end(), '\\', '/');
   return path;
+}
+
+std::string no_such_key(const std::string& key, const std::vector<std::string>& known, const std::string& advice) {
+  return fmt::format("there is no key '{}' here; {}", key, did_you_mean(key, known).value_or(advice));
 }
 
 class Reader {
@@ -107,7 +111,7 @@ class Reader {
     const auto spec = std::find_if(specs_.begin(), specs_.end(), [&](const OptionSpec& s) { return s.name == key; });
     if (spec == specs_.end()) {
       for (const OptionSpec& known : specs_) other_keys.emplace_back(known.name);
-      fail(node, fmt::format("there is no key '{}' here; did you mean {}?", key, nearest_word(key, other_keys)));
+      fail(node, no_such_key(key, other_keys, "keys are the long options in 'texbake --help'"));
     }
     if (node.value<std::string>() == kUnset) {
       options.push_back({{key, std::string(kUnset)}, place_of(node)});
@@ -214,8 +218,8 @@ class Reader {
       if (!node.is_array()) fail(node, "start each rule with [[rule]], in double brackets");
       for (const toml::node& table : *node.as_array()) manifest_.rules.push_back(read_rule(table));
     } else {
-      fail(node, fmt::format("there is no key '{}' here; did you mean {}? Options go under [defaults]", key,
-                             nearest_word(key, {"source", "sources", "output", "defaults", "target", "rule"})));
+      fail(node, no_such_key(key, {"source", "sources", "output", "defaults", "target", "rule"},
+                             "options go under [defaults]"));
     }
   }
 
@@ -232,24 +236,6 @@ class Reader {
   Manifest manifest_;
   std::vector<OptionSpec> specs_;
 };
-
-toml::table parse_toml(std::string_view text, const std::string& path) {
-  if (text.find('\0') != std::string_view::npos)
-    throw UsageError(path + ":1: this is not UTF-8 text, which TOML must be; save it as UTF-8");
-  // toml++ recurses once for each dot in a key, so the length of a line must bound that.
-  constexpr size_t kLongestLine = 16 << 10;
-  const std::vector<std::string_view> lines = split(text, '\n');
-  for (size_t i = 0; i < lines.size(); ++i) {
-    if (lines[i].size() > kLongestLine)
-      throw UsageError(fmt::format("{}:{}: the line is over 16 KiB; split it", path, i + 1));
-  }
-  try {
-    return toml::parse(text);
-  } catch (const toml::parse_error& error) {
-    throw UsageError(fmt::format("{}:{}: this is not valid TOML in UTF-8: {}", path, error.source().begin.line,
-                                 error.description()));
-  }
-}
 
 }  // namespace
 

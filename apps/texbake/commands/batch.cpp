@@ -50,8 +50,7 @@ Command batch_command() {
                          {"no-cache", 0, "", "Do without the default cache, .texbake-cache beside the manifest"}},
                         run_specs()),
       .examples = {"texbake batch texbake.toml --dry-run",
-                   "texbake batch texbake.toml --target android --shard 1/4 --cache cache --report report.jsonl --html "
-                   "report.html"},
+                   "texbake batch texbake.toml --target android --shard 1/4 --cache cache --html report.html"},
       .run = run,
       .spelling = as_key,
   };

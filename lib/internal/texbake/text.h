@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,7 +13,7 @@ std::string to_lower(std::string_view text);
 /// The pieces between separators, empty ones included.
 std::vector<std::string_view> split(std::string_view text, char separator);
 
-/// The candidate that the fewest single-letter edits make of `word`, for "did you mean" hints.
-std::string nearest_word(std::string_view word, const std::vector<std::string>& candidates);
+/// Such as "did you mean bc3?", if a candidate is a typing slip away from `word`, or starts with it.
+std::optional<std::string> did_you_mean(std::string_view word, const std::vector<std::string>& candidates);
 
 }  // namespace texbake
