@@ -42,3 +42,4 @@ endif()
 
 # The pixels are in the libraries. Optimising this code further would double its compile time for nothing.
 target_compile_options(texbake_cli PRIVATE $<$<AND:$<CONFIG:Release>,$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,AppleClang>>:-O1>)
+target_compile_options(texbake_cli PRIVATE $<$<BOOL:${TEXBAKE_FUZZ}>:-O0>)

@@ -7,7 +7,6 @@
 #include <string_view>
 
 #include "texbake/error.h"
-#include "texbake/version.h"
 
 #ifdef _MSC_VER
 #include <intrin.h>
@@ -90,5 +89,3 @@ Target active_target() {
 }
 
 }  // namespace texbake::simd
-
-std::string_view texbake::simd_name() { return simd::kNames[static_cast<size_t>(simd::active_target())]; }

@@ -4,7 +4,7 @@ import mesa
 import numpy as np
 import pytest
 from pictures import largest_difference, noise, scene, solid
-from program import SHARED, bake, decode, info, json_lines, load, needs_shared, run, save
+from program import SHARED, bake, decode, info, json_lines, load, needs_shared, run, save, shared_files
 
 FOREIGN = SHARED / "testfiles/containers"
 REFUSED = {"cocos_pvrtcii4bpp_v3.pvr": "PVRTC2"}
@@ -90,7 +90,7 @@ def test_compare_filters_an_image_down_to_the_level():
 
 @needs_shared
 def test_other_tools_files_decode_as_in_mesa():
-    for path in sorted(set(FOREIGN.glob("*/*")) - set(FOREIGN.glob("*/*.png"))):
+    for path in [path for path in shared_files("containers/*/*", 90) if path.suffix != ".png"]:
         if path.name in REFUSED:
             assert REFUSED[path.name] in run("info", path, status=1).stderr
             continue

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from pictures import scene, solid
-from program import SHARED, bake, decode, info, needs_shared, run, save_exr, write
+from program import bake, decode, info, needs_shared, run, save_exr, shared_files, write
 
 HAS_PITCH, FOURCC, RGB, RGBA, LUMINANCE = 0x8, 0x4, 0x40, 0x41, 0x20000
 COLOR = [200, 100, 50, 255]
@@ -101,7 +101,7 @@ def test_three_wide_channels_gain_alpha(kind, format_number):
 
 @needs_shared
 def test_public_textures():
-    for path in sorted((SHARED / "testfiles/textures").glob("*_*")):
+    for path in shared_files("textures/*_*", 22):
         run(path, "-o", "copy.ktx2")
         assert np.array_equal(decode("copy.ktx2"), decode(path)), path.name
         assert info("copy.ktx2")["srgb"] >= ("srgb" in path.name), path.name

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from image_files import encoded, png
+from machines import limited_to
 from pictures import noise, scene
 from PIL import Image
 from program import info, load, run, save, write
@@ -44,8 +45,8 @@ def test_png_filters_in_any_order(width, height, channels, sample):
     if channels % 2 == 0:
         expected[..., 3] = samples[..., -1]
     options = ["-e", f"rgba{8 * samples.itemsize}", "--role", "data", "--alpha", "straight", "-f", "raw", "-o", "-"]
-    for simd in ("portable", "sse4", ""):
-        assert run(source, *options, env={"TEXBAKE_SIMD": simd}, text=False).stdout == expected.tobytes()
+    for simd in ("portable", "sse4", "avx512"):
+        assert run(source, *options, env=limited_to(simd), text=False).stdout == expected.tobytes()
 
 
 def large_picture(alpha):

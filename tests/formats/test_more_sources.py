@@ -9,7 +9,7 @@ import pytest
 from image_files import encoded, exr, psd, radiance
 from pictures import largest_difference, noise, scene
 from PIL import Image
-from program import SHARED, info, json_lines, load, needs_shared, run, save_16_bit, write
+from program import info, json_lines, load, needs_shared, run, save_16_bit, shared_files, write
 
 RGBA = scene(37, 21, alpha=True)
 
@@ -155,9 +155,9 @@ def test_radiance_orders_and_exposure():
 
 
 @needs_shared
-@pytest.mark.parametrize("kind", ["tiff", "webp", "gif", "psd", "exr"])
-def test_public_files(kind):
-    for path in sorted((SHARED / "testfiles/images" / kind).iterdir()):
+@pytest.mark.parametrize(("kind", "count"), [("tiff", 12), ("webp", 4), ("gif", 2), ("psd", 7), ("exr", 9)])
+def test_public_files(kind, count):
+    for path in shared_files(f"images/{kind}/*", count):
         run(path, "-q", 1, "-o", "out.dds")
         if kind in ("webp", "gif") or path.name.startswith(("rgb8_lzw", "rgb8_tiled", "rgb8_layers", "rgba8_unass")):
             assert np.array_equal(samples(Path(path)), load(path)), path.name

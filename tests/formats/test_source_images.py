@@ -7,7 +7,7 @@ import pytest
 from image_files import bmp, chunk, encoded, png
 from pictures import largest_difference, scene, solid
 from PIL import Image
-from program import SHARED, decode, load, needs_shared, run, save, write
+from program import decode, load, needs_shared, run, save, shared_files, write
 
 
 def read(source, *options):
@@ -113,7 +113,7 @@ def test_whole_jpeg_files_are_read(progressive, subsampling, quality):
 
 @needs_shared
 def test_the_png_suite():
-    for path in sorted((SHARED / "testfiles/pngsuite").glob("*.png")):
+    for path in shared_files("pngsuite/*.png", 175):
         if path.name.startswith("x"):
             run(path, "-o", "out.dds", status=1)
             continue
@@ -127,7 +127,7 @@ def test_the_png_suite():
 @needs_shared
 def test_public_jpeg_files():
     refused = {"monkey12.jpg": "12-bit"}
-    for path in sorted((SHARED / "testfiles/jpeg").glob("*.jpg")):
+    for path in shared_files("jpeg/*.jpg", 36):
         if path.name in refused:
             assert refused[path.name] in run(path, "-o", "out.dds", status=1).stderr
         else:

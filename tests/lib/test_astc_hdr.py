@@ -5,6 +5,7 @@ import subprocess
 import mesa
 import numpy as np
 import pytest
+from machines import limited_to
 from pictures import noise, psnr, scene
 from program import codecs, run, save_exr
 
@@ -157,7 +158,7 @@ def test_hidden_colour_costs_nothing():
 def test_bytes_are_the_same_on_every_target_and_thread_count(name, quality):
     command = [save_exr(pictures(203, 110)[name]), "-e", "astc-5x4", "-q", quality, "-f", "raw", "-o", "-"]
     outputs = {
-        run(*command, "-j", threads, env={"TEXBAKE_SIMD": simd}, text=False).stdout
+        run(*command, "-j", threads, env=limited_to(simd), text=False).stdout
         for threads, simd in enumerate(["avx512", "avx2", "sse4", "portable"], start=1)
     }
     assert len(outputs) == 1

@@ -5,6 +5,7 @@ import struct
 import mesa
 import numpy as np
 import pytest
+from machines import limited_to
 from pictures import noise, psnr, scene
 from program import bake, decode, load, run, save, save_exr
 
@@ -185,7 +186,7 @@ def test_blocks_do_not_depend_on_what_shares_their_vector(codec):
         source = save_exr(hdr_scene(codec, 70, 30) - 0.5)
     command = [source, "-e", codec, "-q", 6, "-f", "raw", "-o", "-"]
     targets = ("avx512", "avx2", "sse4", "portable")
-    assert len({run(*command, env={"TEXBAKE_SIMD": simd}, text=False).stdout for simd in targets}) == 1
+    assert len({run(*command, env=limited_to(simd), text=False).stdout for simd in targets}) == 1
 
 
 @pytest.mark.parametrize("label", ["--srgb", "--linear"])

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from pictures import largest_difference, noise, psnr, scene, solid
 from PIL import Image
-from program import SHARED, bake, decode, info, json_lines, load, needs_shared, run, save
+from program import bake, decode, info, json_lines, load, needs_shared, run, save, shared_files
 
 CHANNELS = {"etc1": 3, "etc2": 3, "etc2-a1": 4, "etc2-rgba": 4}
 CHANNELS |= {"eac-r11": 1, "eac-r11s": 1, "eac-rg11": 2, "eac-rg11s": 2}
@@ -202,9 +202,7 @@ def test_bad_pkm_is_refused(fields):
 
 @needs_shared
 def test_other_tools_pkm_files_read_as_in_mesa():
-    paths = sorted((SHARED / "testfiles/containers/pkm").glob("*.pkm"))
-    assert paths
-    for path in paths:
+    for path in shared_files("containers/pkm/*.pkm", 6):
         codec, width, height = (info(path)[key] for key in ("codec", "width", "height"))
         wrapped = mesa.write_ktx("wrapped.ktx", GL_FORMATS[codec], width, height, path.read_bytes()[16:])
         assert largest_difference(mesa_pixels(wrapped, codec), decode(path)[..., : CHANNELS[codec]]) <= 0.51

@@ -4,6 +4,7 @@ import hashlib
 
 import numpy as np
 import pytest
+from machines import limited_to, processor_has, sole_instruction_set
 from pictures import noise, scene
 from program import bake, codecs, decode, run, save
 
@@ -20,6 +21,16 @@ def is_typical(row):
     return not row["name"].startswith("astc") or row["name"] in ("astc-4x4", "astc-6x5", "astc-8x8", "astc-12x12")
 
 
+@pytest.mark.parametrize("simd", [simd for simd, _ in MACHINES])
+def test_each_instruction_set_is_really_compared(simd):
+    """The tests below pass on any build and processor. This one is skipped for each set that they then leave out."""
+    if sole_instruction_set() not in (None, simd):
+        pytest.skip("this build has one instruction set")
+    if not processor_has(simd):
+        pytest.skip(f"this processor lacks {simd}")
+    assert run("--version", env=limited_to(simd)).stdout.endswith(f"({simd})\n")
+
+
 @pytest.mark.parametrize("row", filter(is_typical, ROWS), ids=lambda row: row["name"])
 def test_bytes_do_not_depend_on_the_cpu_or_the_thread_count(row):
     for quality in (1, 2, 3, 5, 7, 9) if is_block_codec(row) else (5,):
@@ -30,7 +41,7 @@ def test_bytes_do_not_depend_on_the_cpu_or_the_thread_count(row):
         hashes = set()
         for simd, threads in MACHINES:
             options = ["-e", row["name"], "-q", quality, "-m", "-j", threads]
-            run(save(picture), "-o", "out.raw", *options, env={"TEXBAKE_SIMD": simd})
+            run(save(picture), "-o", "out.raw", *options, env=limited_to(simd))
             with open("out.raw", "rb") as output:
                 hashes.add(hashlib.sha256(output.read()).digest())
         assert len(hashes) == 1, f"quality {quality}"
@@ -42,7 +53,7 @@ def test_filtering_does_not_depend_on_the_cpu_or_the_thread_count(size, mips):
     source, outputs = save(noise(*size, 4), compress_level=0), set()
     for simd, threads in MACHINES:
         options = ["-e", "rgba16", "-m", "--filter", mips, "--wrap", "repeat", "-j", threads]
-        outputs.add(run(source, "-f", "raw", "-o", "-", *options, env={"TEXBAKE_SIMD": simd}, text=False).stdout)
+        outputs.add(run(source, "-f", "raw", "-o", "-", *options, env=limited_to(simd), text=False).stdout)
     assert len(outputs) == 1
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import mesa
 import numpy as np
 import pytest
+from machines import limited_to
 from program import info, json_lines, load, run, save, save_exr
 from skies import Sky, cube_points, daylight, panorama_directions, rms_relative_error, split_sum_terms, unit
 
@@ -154,7 +155,7 @@ def test_each_layer_of_an_array_is_a_sky_of_its_own():
 def test_the_bytes_depend_on_neither_threads_nor_vectors():
     source = save_exr(daylight(panorama_directions(96)))
     results = set()
-    for threads, simd in ((1, {}), (3, {}), (2, {"TEXBAKE_SIMD": "portable"})):
+    for threads, simd in ((1, {}), (3, {}), (2, limited_to("portable"))):
         run(
             source, "--cube", "--prefilter", "ggx", "-e", "rgba32f", "-j", threads, "-o", "a.dds", "--sh", "a", env=simd
         )

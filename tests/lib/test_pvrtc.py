@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from pictures import largest_difference, noise, psnr, scene, solid
-from program import SHARED, bake, decode, info, needs_shared, run, save
+from program import bake, decode, info, needs_shared, run, save, shared_files
 from pvrtextool import decode_with_pvrtextool, needs_pvrtextool
 
 both_rates = pytest.mark.parametrize("rate", [2, 4])
@@ -94,11 +94,12 @@ def test_our_files_decode_as_pvrtextool_does(rate, container, alpha):
 
 @needs_shared
 @needs_pvrtextool
-@pytest.mark.parametrize("pattern", ["apple_*.pvr", "bgfx_ptc1*", "cocos_pvrtc?bpp*", "*_2bpp.pvr", "*pvrtc*.ktx"])
-def test_other_tools_files_decode_as_pvrtextool_does(pattern):
-    textures = list(SHARED.glob(f"testfiles/containers/*/{pattern}"))
-    assert textures
-    for texture in textures:
+@pytest.mark.parametrize(
+    ("pattern", "count"),
+    [("apple_*.pvr", 5), ("bgfx_ptc1*", 2), ("cocos_pvrtc?bpp*", 4), ("*_2bpp.pvr", 1), ("*pvrtc*.ktx", 1)],
+)
+def test_other_tools_files_decode_as_pvrtextool_does(pattern, count):
+    for texture in shared_files(f"containers/*/{pattern}", count):
         assert np.array_equal(decode_all_levels(texture), decode_with_pvrtextool(texture)), texture.name
 
 

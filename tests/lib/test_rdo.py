@@ -6,6 +6,7 @@ from pathlib import Path
 import mesa
 import numpy as np
 import pytest
+from machines import limited_to
 from pictures import as_normal_map, bumps, largest_difference, noise, psnr, scene
 from program import bake, codecs, decode, json_lines, run, save, save_exr
 from test_astc_hdr import decoded_by_astcenc
@@ -61,7 +62,7 @@ def test_bytes_do_not_depend_on_the_cpu_or_the_thread_count(codec):
     source, outputs = save(picture), set()
     for simd, threads in [("avx512", 1), ("avx2", 3), ("sse4", 16), ("portable", 2)]:
         options = ["-e", codec, "--rdo", 2, "-q", quality, "-m", "-j", threads]
-        outputs.add(run(source, "-f", "raw", "-o", "-", *options, env={"TEXBAKE_SIMD": simd}, text=False).stdout)
+        outputs.add(run(source, "-f", "raw", "-o", "-", *options, env=limited_to(simd), text=False).stdout)
     assert len(outputs) == 1
 
 

@@ -2,12 +2,13 @@
 
 import pytest
 import references
+from machines import limited_to
 from program import TEXBAKE
 
 
 @pytest.mark.parametrize("simd", ["avx512", "sse4"])
 def test_bakes_give_the_reference_results(simd, monkeypatch):
-    monkeypatch.setenv("TEXBAKE_SIMD", simd)
+    monkeypatch.setenv("TEXBAKE_SIMD", limited_to(simd)["TEXBAKE_SIMD"])
     stored, measured = references.stored(), references.measure([TEXBAKE])
     assert references.differences(stored, measured) == []
     figures = [(stored[case][1], psnr) for case, (_, psnr) in measured.items()]

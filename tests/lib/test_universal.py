@@ -7,12 +7,12 @@ import mesa
 import numpy as np
 import pytest
 from pictures import as_normal_map, bumps, largest_difference, noise, psnr, scene, solid
-from program import SHARED, bake, decode, info, json_lines, needs_shared, run, save
+from program import SHARED, bake, decode, info, json_lines, needs_shared, run, save, shared_files
 from transcoder import needs_transcoder, pixels_of, size_of, transcode
 
 CODECS = ["uastc", "etc1s"]
 GL_FORMATS = {"bc7": 0x8E8C, "etc2-rgba": 0x9278, "astc-4x4": 0x93B0}
-FOREIGN_FILES = sorted((SHARED / "testfiles/basis").glob("*.ktx2"))
+FOREIGN_FILES = shared_files("basis/*.ktx2", 14) if SHARED.is_dir() else []
 
 
 def on_device(file, codec):

@@ -57,7 +57,9 @@ def test_the_archive_carries_its_libraries_and_their_licences():
 
 def test_no_installed_file_looks_for_libraries_in_the_working_folder():
     prefix = install("prefix")
-    for file in (TEXBAKE, prefix / "bin/texbake", *prefix.rglob("*.so")):
+    libraries = list(prefix.rglob("*.so"))
+    assert len(libraries) >= 3
+    for file in (TEXBAKE, prefix / "bin/texbake", *libraries):
         (paths,) = re.findall(r"Library r\w+: \[(.*)\]", run("--dynamic", file, program="readelf").stdout)
         assert all(path.startswith(("$ORIGIN", "/")) for path in paths.split(":"))
 

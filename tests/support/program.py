@@ -26,8 +26,15 @@ NODE_MODULES = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / 
 
 
 def needs_extra(is_installed):
-    """Skips a test whose tool comes with './dev extras'. CI has them all, and skips nothing."""
-    return pytest.mark.skipif(not is_installed and not os.environ.get("CI"), reason="run ./dev extras")
+    """Skips a test whose tool comes with './dev extras'."""
+    return pytest.mark.skipif(not is_installed, reason="run ./dev extras")
+
+
+def shared_files(pattern, count):
+    """The files that match below ../shared/testfiles. A loop over too few would pass by doing nothing."""
+    paths = sorted((SHARED / "testfiles").glob(pattern))
+    assert len(paths) >= count > 0, pattern
+    return paths
 
 
 def run(*arguments, status=0, env=None, program=TEXBAKE, **options):

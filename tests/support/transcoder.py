@@ -17,6 +17,7 @@ def transcode(files, codec="rgba8"):
     results = []
     for file in files:
         outputs = list(Path().glob(f"{Path(file).name}.*.*.*"))
+        assert outputs, file
         results.append({tuple(map(int, path.name.split(".")[-3:])): path.read_bytes() for path in outputs})
         for path in outputs:
             path.unlink()
