@@ -1,7 +1,11 @@
 """Runs the commands that the manual and the help show."""
 
+import os
 import re
 import shlex
+import signal
+import subprocess
+import time
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +13,7 @@ import pytest
 from image_files import radiance
 from models import square
 from pictures import as_normal_map, bumps, scene
-from program import ROOT, run, save
+from program import ROOT, TEXBAKE, run, save
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 COMMANDS = ["encode", "decode", "info", "compare", "bench", "batch", "init", "fit", "gltf", "formats", "shader", "brdf"]
@@ -18,7 +22,9 @@ COMMANDS = ["encode", "decode", "info", "compare", "bench", "batch", "init", "fi
 @pytest.fixture(autouse=True)
 def example_files(in_scratch_folder):
     Path("art/ui").mkdir(parents=True)
-    for name in ("photo.png", "art/wall.png", "art/ui/button.png"):
+    for name in ("bricks_height.png", "bricks_ao.png", "bricks_rough.png"):
+        save(scene(64, 64)[..., 0], name)
+    for name in ("photo.png", "bricks.png", "art/wall.png", "art/ui/button.png"):
         save(scene(64, 64) // 4 + 96, name)
     for name in ("ao.png", "gloss.png", "height.png", "art/wall_ao.png", "art/wall_rough.png"):
         save(scene(64, 64)[..., 0], name)
@@ -40,10 +46,11 @@ def blocks(page, language):
 
 
 def run_lines(text):
-    lines = [shlex.split(line, comments=True) for line in text.splitlines()]
-    for words in lines:
-        if words[:1] == ["texbake"]:
-            run(*words[1:])
+    lines = [shlex.split(line, comments=True) for line in text.replace("\\\n", "").splitlines()]
+    commands = [words[1:] for words in lines if words[:1] == ["texbake"]]
+    assert commands
+    for command in commands:
+        run(*command)
 
 
 @pytest.mark.parametrize(
@@ -53,10 +60,49 @@ def test_commands_in_the_manual(page):
     run_lines("".join(blocks(page, "sh")))
 
 
+def wait_until(is_done):
+    deadline = time.monotonic() + 120
+    while not is_done():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def test_the_recipe_for_baking_on_save():
+    Path("texbake.toml").write_text('source = "art"\noutput = "baked"\n[target.desktop]\n')
+    (loop,) = blocks(ROOT / "docs/recipes/rebaking.md", "bash")
+    env = {**os.environ, "PATH": f"{TEXBAKE.parent}:{os.environ['PATH']}"}
+    wall, added = Path("baked/wall.dds"), Path("baked/ui/new.dds")
+    with subprocess.Popen(["sh", "-c", loop], env=env, start_new_session=True) as watcher:
+        try:
+            wait_until(wall.exists)
+            before = wall.read_bytes()
+            save(scene(64, 64, seed=1), "art/wall.png")
+            wait_until(lambda: wall.read_bytes() != before)
+            save(scene(8, 8), "art/ui/new.png")
+            wait_until(added.exists)
+            Path("art/wall.png").unlink()
+            wait_until(lambda: not wall.exists())
+        finally:
+            os.killpg(watcher.pid, signal.SIGKILL)
+
+
+def test_the_readme_leads_to_every_recipe():
+    recipes = [f"docs/recipes/{page.name}" for page in PAGES if page.parent.name == "recipes"]
+    assert len(recipes) >= 8 and [recipe for recipe in recipes if recipe not in PAGES[0].read_text()] == []
+
+
 def test_examples_in_the_help():
     run("init", "art")
     for command in COMMANDS:
         run_lines(run(command, "--help").stdout.split("Examples:")[1])
+
+
+@pytest.mark.parametrize("command", ["", *COMMANDS, "generate", "texturetool"])
+def test_help_fits_100_columns_without_orphans(command):
+    lines = run("help", *command.split()).stdout.splitlines()
+    assert len(lines) > 5 and [line for line in lines if len(line) > 100] == []
+    continued = [line for line in lines if line.startswith(" " * 16)]
+    assert [line for line in continued if len(line.split()) < 3] == []
 
 
 def test_the_manifest_in_the_manual():
