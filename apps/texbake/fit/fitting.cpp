@@ -27,23 +27,31 @@ uint64_t download_size(const Texture& texture, const Output& output, int zstd_le
   return is_supercompressed ? file.size() : compress_with_zstd(file, zstd_level).size();
 }
 
+/// Scales the bytes that are estimates.
+void correct(std::vector<Choice>& choices, uint64_t actual, uint64_t estimate) {
+  const double factor = static_cast<double>(actual) / static_cast<double>(std::max<uint64_t>(1, estimate));
+  for (Choice& choice : choices) {
+    if (!choice.is_certain) choice.bytes = std::llround(factor * static_cast<double>(choice.bytes));
+  }
+}
+
 class Fitter {
  public:
   Fitter(const Batch& batch, SizeBudget budget, uint64_t memory_budget)
       : batch_(batch), budget_(budget), memory_budget_(memory_budget), items_(make_schedule(batch, {}).items) {
     std::sort(items_.begin(), items_.end(), [](const WorkItem& a, const WorkItem& b) { return a.source < b.source; });
     choices_.resize(items_.size());
+    all_.resize(items_.size());
+    std::iota(all_.begin(), all_.end(), 0);
     for (const std::string& name : batch.names) ++spellings_[to_lower(name)];
   }
 
   std::vector<FittedTexture> run() {
-    std::vector<size_t> all(items_.size());
-    std::iota(all.begin(), all.end(), 0);
-    for_each_texture(all, [&](size_t texture) { estimate(texture); });
+    for_each_texture(all_, [&](size_t texture) { estimate(texture); });
     const std::vector<size_t> chosen = choose();
     std::vector<FittedTexture> fitted;
-    fitted.reserve(all.size());
-    for (const size_t texture : all)
+    fitted.reserve(all_.size());
+    for (const size_t texture : all_)
       fitted.push_back({batch_.names[items_[texture].source], choices_[texture][chosen[texture]]});
     return fitted;
   }
@@ -106,35 +114,72 @@ class Fitter {
     for (size_t i = 0; budget_.is_download && i < baked.textures.size(); ++i)
       bytes += download_size(baked.textures[i], baked.plan.outputs[i], kDownloadZstdLevel);
     // A texture's other downloads are likely to have been misjudged as much.
-    const double correction =
-        static_cast<double>(bytes) / static_cast<double>(std::max<uint64_t>(1, choices[index].bytes));
-    for (Choice& choice : choices) {
-      if (budget_.is_download && !choice.is_certain)
-        choice.bytes = std::llround(correction * static_cast<double>(choice.bytes));
-    }
+    if (budget_.is_download) correct(choices, bytes, choices[index].bytes);
     choices[index].bytes = bytes;
     choices[index].is_certain = true;
   }
 
+  /// Estimates err both ways, so a download is aimed a little short.
+  std::vector<size_t> spend_now() const {
+    std::vector<std::vector<Choice>> offered = choices_;
+    for (const auto& [texture, index] : settled_) offered[texture] = {choices_[texture][index]};
+    std::vector<size_t> chosen = spend(offered, budget_.bytes - (budget_.is_download ? budget_.bytes / 200 : 0));
+    for (const auto& [texture, index] : settled_) chosen[texture] = index;
+    return chosen;
+  }
+
+  uint64_t bytes_of(const std::vector<size_t>& textures, const std::vector<size_t>& chosen) const {
+    uint64_t total = 0;
+    for (const size_t texture : textures) total += choices_[texture][chosen[texture]].bytes;
+    return total;
+  }
+
+  /// Returns false if one missed its gate, so that `chosen` no longer holds.
+  bool try_out_all(const std::vector<size_t>& textures, const std::vector<size_t>& chosen) {
+    const size_t count_before = count_choices();
+    for_each_texture(textures, [&](size_t texture) { try_out(texture, chosen[texture]); });
+    return count_choices() == count_before;
+  }
+
+  /// Only a bake tells a download, and a large one is slow. So those are baked once, in waves, and the smaller textures
+  /// make up for what they turn out to take.
+  void settle_large_downloads() {
+    std::vector<size_t> waiting = all_;
+    std::stable_sort(waiting.begin(), waiting.end(),
+                     [&](size_t a, size_t b) { return items_[a].cost < items_[b].cost; });
+    uint64_t cost_left = 0;
+    for (const WorkItem& item : items_) cost_left += item.cost;
+    const uint64_t whole_cost = cost_left;
+    for (const uint64_t percent_left : {90, 60, 35, 20, 10}) {
+      std::vector<size_t> wave;
+      for (; cost_left * 100 > whole_cost * percent_left; waiting.pop_back()) {
+        wave.push_back(waiting.back());
+        cost_left -= items_[waiting.back()].cost;
+      }
+      const std::vector<size_t> chosen = spend_now();
+      const uint64_t estimate = bytes_of(wave, chosen);
+      if (wave.empty() || !try_out_all(wave, chosen)) continue;
+      for (const size_t texture : wave) settled_[texture] = chosen[texture];
+      const uint64_t actual = bytes_of(wave, chosen);
+      for (const size_t texture : waiting) correct(choices_[texture], actual, estimate);
+    }
+  }
+
   /// Spends, bakes what is not certain, and spends again on what it has learnt, until the sum is right.
   std::vector<size_t> choose() {
-    constexpr double kEnoughUsed = 0.985;
-    // Estimates err both ways, so a download is aimed a little short.
-    const uint64_t aim = budget_.bytes - (budget_.is_download ? budget_.bytes / 200 : 0);
+    constexpr double kEnoughUsed = 0.98;
+    if (budget_.is_download) settle_large_downloads();
     while (true) {
-      const std::vector<size_t> chosen = spend(choices_, aim);
-      std::vector<size_t> uncertain;
-      for (size_t texture = 0; texture < chosen.size(); ++texture) {
-        if (!choices_[texture][chosen[texture]].is_certain) uncertain.push_back(texture);
-      }
-      const size_t count_before = count_choices();
-      for_each_texture(uncertain, [&](size_t texture) { try_out(texture, chosen[texture]); });
-      if (count_choices() < count_before) continue;
-      uint64_t total = 0;
-      for (size_t texture = 0; texture < chosen.size(); ++texture) total += choices_[texture][chosen[texture]].bytes;
+      const std::vector<size_t> chosen = spend_now();
+      std::vector<size_t> uncertain = all_;
+      std::erase_if(uncertain, [&](size_t texture) { return choices_[texture][chosen[texture]].is_certain; });
+      if (!try_out_all(uncertain, chosen)) continue;
+      const uint64_t total = bytes_of(all_, chosen);
       const bool is_close = static_cast<double>(total) >= kEnoughUsed * static_cast<double>(budget_.bytes);
-      if (total <= budget_.bytes && (uncertain.empty() || is_close)) return chosen;
-      if (uncertain.empty()) refuse(total);
+      const bool is_last = uncertain.empty() && settled_.empty();
+      if (total <= budget_.bytes && (is_close || is_last)) return chosen;
+      if (is_last) refuse(total);
+      if (uncertain.empty()) settled_.clear();
     }
   }
 
@@ -156,6 +201,10 @@ class Fitter {
   /// One of each for each texture.
   std::vector<WorkItem> items_;
   std::vector<std::vector<Choice>> choices_;
+  /// The textures' indices.
+  std::vector<size_t> all_;
+  /// The choices that stay, unless the budget cannot be met with them.
+  std::map<size_t, size_t> settled_;
   /// How many sources have each name, in lower case.
   std::map<std::string, int> spellings_;
 };
