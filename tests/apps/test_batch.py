@@ -207,6 +207,11 @@ output = \'絵\'
     assert tree().keys() == {"низ/стены/絵.dds", "дом/стены/絵.ktx"}
 
 
+def test_an_empty_manifest_is_named_as_the_cause(project):
+    Path("m.toml").write_text("")
+    assert "m.toml: nothing says which container" in run("batch", "m.toml", "-q", 1, status=2).stderr
+
+
 def test_colliding_outputs_are_refused_before_any_work():
     add("a.png", scene(4, 4))
     add("a.jpg", scene(4, 4))
@@ -225,6 +230,7 @@ def test_colliding_outputs_are_refused_before_any_work():
         ('role = """\\\u00e9"""', "not valid TOML"),
         ('dither = "yes"', "true or false"),
         ("quality = 12", "1 to 9"),
+        ('importance = "2e6"', "from 0 to 1000000"),
         ("quality = true", "as text or a number"),
         ('output = "../../up"', "outside the output folder"),
         ('output = "/tmp/absolute"', "outside the output folder"),

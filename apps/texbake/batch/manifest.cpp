@@ -9,6 +9,7 @@
 #include "batch/toml_file.h"
 #include "files.h"
 #include "platform.h"
+#include "texbake/parse.h"
 #include "texbake/targets.h"
 #include "texbake/text.h"
 
@@ -134,7 +135,8 @@ class Reader {
 
   double importance_of(const toml::node& node) const {
     constexpr double kMost = 1e6;
-    const double importance = node.value<std::string>() == kUnset ? 1 : node.value_or(-1.0);
+    const std::string text = text_of({.name = "importance", .value_name = "N"}, node);
+    const double importance = text == kUnset ? 1 : about(place_of(node), [&] { return parse_number(text); });
     if (!(importance >= 0 && importance <= kMost)) fail(node, "importance must be a number from 0 to 1000000");
     return importance;
   }

@@ -223,7 +223,9 @@ class Tree {
 
   /// That of the container, once the options are known to be sound.
   std::string checked_extension(const Draft& draft) const {
-    const std::string place = draft.options.empty() ? manifest_.path : draft.options.back().place;
+    const auto is_in_manifest = [](const Placed& placed) { return placed.place != kCommandLine; };
+    const auto last = std::find_if(draft.options.rbegin(), draft.options.rend(), is_in_manifest);
+    const std::string place = last == draft.options.rend() ? manifest_.path : last->place;
     if (!draft.recipe.format && draft.recipe.target == nullptr) {
       throw UsageError(
           fmt::format("{}: nothing says which container {} gets; add format = \"dds\" or a built-in [target.NAME]",
