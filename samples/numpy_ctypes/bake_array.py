@@ -68,7 +68,7 @@ def input_of(pixels: NDArray[Any]) -> Input:
 
 def with_plain_rows(array: NDArray[Any]) -> NDArray[Any]:
     """Copies only an array whose memory no texbake_layout describes."""
-    pixels = np.atleast_3d(array)
+    pixels: NDArray[Any] = np.atleast_3d(array)
     if pixels.ndim != 3 or pixels.shape[2] > 4 or pixels.size == 0 or pixels.dtype.name not in SAMPLES:
         raise ValueError(f"give height x width x 1 to 4 channels, of {', '.join(SAMPLES)}")
     is_plain = pixels[0].flags.c_contiguous and pixels.strides[0] >= pixels[0].nbytes and pixels.dtype.isnative

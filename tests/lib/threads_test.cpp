@@ -9,7 +9,7 @@
 namespace texbake::test {
 namespace {
 
-TEST_CASE("A loop finishes every task, even while the loop around it is failing") {
+TEST_CASE("A loop finishes every task, even while the loop around it is failing", "[threads]") {
   constexpr size_t kInnerTasks = 1000;
   for (const int threads : {2, 8}) {
     std::atomic<bool> has_started = false;

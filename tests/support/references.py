@@ -1,8 +1,8 @@
 #!/usr/bin/python3
 """The reference results: a hash of each of a few hundred bakes, and its PSNR through a decoder that is not ours.
 
-Usage: references.py renew|check COMMAND, where COMMAND is such as build/bin/texbake or 'qemu-aarch64 arm/texbake'.
-Both print what differs from tests/references.tsv, and renew then rewrites it.
+Usage: references.py renew|check|hashes COMMAND, such as build/bin/texbake or 'qemu-aarch64 arm/texbake'.
+All print what differs from tests/references.tsv, and renew then rewrites it. hashes needs no outside decoder.
 """
 
 import csv
@@ -219,14 +219,14 @@ def outside_psnr(case, texture, source, codecs):
     return f"{min(psnr(source[..., shared], decoded[..., shared]), 100):.2f}" if shared else UNMEASURED
 
 
-def measure(command):
+def measure(command, score=outside_psnr):
     """Bakes in the working folder. Returns each case's hash and PSNR."""
     listing = subprocess.run([*command, "formats", "--json"], capture_output=True, check=True).stdout
     codecs = {row["name"]: row for row in map(json.loads, listing.splitlines()) if row["kind"] == "codec"}
     cases = [case for codec in codecs.values() for case in codec_cases(codec)] + PIXEL_CASES + CHOICE_CASES
     sources = draw_sources()
     return {
-        case: (hash_of(files), outside_psnr(case, files[0], sources[case.split()[0]], codecs))
+        case: (hash_of(files), score(case, files[0], sources[case.split()[0]], codecs))
         for case, files in zip(cases, bake_all(command, cases, sources), strict=True)
     }
 
@@ -246,11 +246,11 @@ def main(action, command):
     command = [os.path.abspath(word) if os.path.isfile(word) else word for word in shlex.split(command)]
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        old, new = stored(), measure(command)
+        old, new = stored(), measure(command, (lambda *_: UNMEASURED) if action == "hashes" else outside_psnr)
         os.chdir(TABLE.parent)
     changes = differences(old, new)
     print(*changes, f"{len(changes)} of {len(new)} results differ", sep="\n")
-    if action == "check":
+    if action != "renew":
         return bool(changes)
     # A figure that needs a decoder which is absent here stays, as long as its bytes do.
     rows = [(case, *(old[case] if old.get(case, [None])[0] == row[0] else row)) for case, row in new.items()]
@@ -259,6 +259,6 @@ def main(action, command):
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 3 or sys.argv[1] not in ("renew", "check"):
+    if len(sys.argv) != 3 or sys.argv[1] not in ("renew", "check", "hashes"):
         sys.exit(__doc__)
     sys.exit(main(*sys.argv[1:]))
