@@ -9,14 +9,16 @@ namespace texbake {
 namespace {
 
 /// A block's texels as whole numbers, with alpha in the top byte. A clear texel's number is thus its colour.
-template <class Pixel>
+/// With a number of texels that the compiler knows, its loops become a few vector instructions.
+template <class Pixel, size_t kTexels = std::dynamic_extent>
 class AlphaBlock {
  public:
-  explicit AlphaBlock(Bytes pixels) : pixels_(pixels), size_(static_cast<int>(pixels.size() / sizeof(Pixel))) {
-    for (int i = 0; i < size_; ++i) clear_ += at(i) <= kWhite ? 1 : 0;
+  explicit AlphaBlock(Bytes pixels) : pixels_(pixels) {
+#pragma GCC unroll 1
+    for (int i = 0, end = size(); i < end; ++i) clear_ += at(i) <= kWhite ? 1 : 0;
   }
 
-  bool is_partly_clear() const { return clear_ > 0 && clear_ < size_; }
+  bool is_partly_clear() const { return clear_ > 0 && clear_ < size(); }
 
   bool has_filler(uint32_t filler_color) const {
     const auto own = static_cast<Pixel>(filler_color & kWhite);
@@ -25,6 +27,10 @@ class AlphaBlock {
 
  private:
   static constexpr Pixel kWhite = static_cast<Pixel>(~Pixel{0}) >> 8;
+
+  int size() const {
+    return static_cast<int>(kTexels == std::dynamic_extent ? pixels_.size() / sizeof(Pixel) : kTexels);
+  }
 
   Pixel at(int i) const {
     Pixel pixel;
@@ -36,15 +42,15 @@ class AlphaBlock {
   bool is_filler(Pixel color) const {
     int hidden = 0;
     int all = 0;
-    for (int i = 0; i < size_; ++i) {
+#pragma GCC unroll 1
+    for (int i = 0, end = size(); i < end; ++i) {
       hidden += at(i) == color ? 1 : 0;
       all += (at(i) & kWhite) == color ? 1 : 0;
     }
-    return hidden * (size_ - clear_) > 2 * (all - hidden) * clear_;
+    return hidden * (size() - clear_) > 2 * (all - hidden) * clear_;
   }
 
   Bytes pixels_;
-  int size_;
   int clear_ = 0;
 };
 
@@ -56,7 +62,7 @@ bool has_mostly_filler_as(const Image& image, uint32_t filler_color) {
   int lead = 0;
   for (int index = 0; index < whole.count; ++index) {
     whole.copy_block(index, pixels.data(), 4 * sizeof(Pixel));
-    const AlphaBlock<Pixel> block(pixels);
+    const AlphaBlock<Pixel, 16> block(pixels);
     if (block.is_partly_clear()) lead += block.has_filler(filler_color) ? 1 : -1;
   }
   return lead > 0;
@@ -69,6 +75,7 @@ uint32_t find_filler_color(const LazyImage& image) {
   constexpr int kRowsSampled = 24, kColumnsSampled = 64;
   if (!image.has_alpha_channel() || image.type() == SampleType::F32) return 0;
   std::vector<uint32_t> colors;
+  colors.reserve(size_t{2} * kRowsSampled * kColumnsSampled);
   const int rows = std::min(image.height(), kRowsSampled);
   for (int i = 0; i < rows; ++i) {
     const int y = (2 * i + 1) * image.height() / (2 * rows);
@@ -90,6 +97,7 @@ uint32_t find_filler_color(const LazyImage& image) {
 }
 
 bool has_filler(Bytes pixels, int channels, uint32_t filler_color) {
+  if (channels == 4 && pixels.size() == 64) return AlphaBlock<uint32_t, 16>(pixels).has_filler(filler_color);
   return channels == 2 ? AlphaBlock<uint16_t>(pixels).has_filler(filler_color)
                        : AlphaBlock<uint32_t>(pixels).has_filler(filler_color);
 }

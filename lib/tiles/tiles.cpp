@@ -20,6 +20,15 @@ void copy_four_rows(const uint8_t* source, size_t source_pitch, uint8_t* destina
   for (size_t y = 0; y < 4; ++y) std::memcpy(destination + y * pitch, source + y * source_pitch, kRowBytes);
 }
 
+/// Small sprites and their mipmaps have many blocks that overhang an edge. This spares them a call for each pixel.
+void copy_rgba_edge(const Image& image, int left, int top, Extent block, uint8_t* destination, size_t pitch) {
+  for (int y = 0; y < block.height; ++y, destination += pitch) {
+    const uint8_t* const row = image.row(std::min(top + y, image.height() - 1));
+    for (int x = 0; x < block.width; ++x)
+      std::memcpy(destination + size_t{4} * x, row + size_t{4} * std::min(left + x, image.width() - 1), 4);
+  }
+}
+
 /// `row_bytes` and `height` are those of a block. As constants, they make its loops four moves.
 void copy_run(const Tile& tile, auto row_bytes, auto height, uint8_t* destination) {
   const Image image = tile.image;
@@ -64,6 +73,8 @@ void Tile::copy_block(int index, uint8_t* destination, size_t pitch) const {
       default: break;
     }
   }
+  if (pixel_bytes == 4 && (inside < block.width || block.width == 4))
+    return copy_rgba_edge(image, left, top, block, destination, pitch);
   for (int y = 0; y < block.height; ++y, destination += pitch) {
     const uint8_t* source = image.row(std::min(top + y, image.height() - 1)) + left * pixel_bytes;
     std::memcpy(destination, source, inside * pixel_bytes);
