@@ -1,3 +1,6 @@
+// Scores every remembered block against a query, with entries in lanes. Features are 16-bit and lie in pairs, so a dot
+// product takes one multiply-add for each pair. Few entries beat the best so far, and only those leave the vectors.
+
 #include "rdo/history.h"
 
 #include <algorithm>

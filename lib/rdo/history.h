@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "rdo/target.h"
+#include "rdo/reference_block.h"
 
 namespace texbake::rdo {
 

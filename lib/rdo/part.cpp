@@ -2,7 +2,7 @@
 
 namespace texbake::rdo {
 
-std::array<uint8_t, 16> best_of_four_selectors(const Part& part, Bits bits, const Target& target,
+std::array<uint8_t, 16> best_of_four_selectors(const Part& part, Bits bits, const ReferenceBlock& reference,
                                                const std::array<std::array<uint8_t, 4>, 4>& fills) {
   std::array<uint8_t, 16> best = {};
   std::array<float, 16> least = {};
@@ -10,7 +10,7 @@ std::array<uint8_t, 16> best_of_four_selectors(const Part& part, Bits bits, cons
     std::copy(fills[selector].begin(), fills[selector].end(), bits.begin() + 4);
     Texels decoded;
     part.decode(bits, decoded);
-    const std::array<float, 16> errors = target.texel_errors(decoded);
+    const std::array<float, 16> errors = reference.texel_errors(decoded);
     if (selector == 0) least = errors;
     for (size_t i = 0; i < 16; ++i) {
       best[i] += (errors[i] < least[i]) * (selector - best[i]);
@@ -20,7 +20,7 @@ std::array<uint8_t, 16> best_of_four_selectors(const Part& part, Bits bits, cons
   return best;
 }
 
-LineFit::LineFit(const Target& target, size_t channel, std::span<const int16_t> positions, int length,
+LineFit::LineFit(const ReferenceBlock& reference, size_t channel, std::span<const int16_t> positions, int length,
                  unsigned members) {
   // A table, unlike a shift, lets the compiler use vectors.
   static constexpr auto kBits = [] {
@@ -37,9 +37,9 @@ LineFit::LineFit(const Target& target, size_t channel, std::span<const int16_t> 
 #pragma GCC unroll 1
     for (int i = 0, end = texels; i < end; ++i) {
       const auto counts = static_cast<int16_t>(((static_cast<uint16_t>(members) & kBits[i]) != 0 ? -1 : 0) &
-                                               target.visible(channel)[i]);
+                                               reference.visible(channel)[i]);
       const auto position = static_cast<int16_t>(positions[i] & counts);
-      const auto value = static_cast<int16_t>(target.source()[channel][i] & counts);
+      const auto value = static_cast<int16_t>(reference.source()[channel][i] & counts);
       count -= counts;
       position_sum += position;
       square_sum += position * position;

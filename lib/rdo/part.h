@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "rdo/rdo.h"
-#include "rdo/target.h"
+#include "rdo/reference_block.h"
 
 namespace texbake::rdo {
 
@@ -33,12 +33,12 @@ class Part {
 
   /// Fills the planes of the part's channels.
   virtual void decode(const Bits& bits, Texels& texels) const = 0;
-  /// The donor's selectors, with endpoints to suit the target.
-  virtual Bits with_selectors_of(const Bits& donor, const Target& /*target*/) const { return donor; }
-  /// The donor's endpoints, with selectors to suit the target.
-  virtual Bits with_endpoints_of(const Bits& donor, const Target& /*target*/) const { return donor; }
+  /// The donor's selectors, with endpoints to suit the reference.
+  virtual Bits with_selectors_of(const Bits& donor, const ReferenceBlock& /*reference*/) const { return donor; }
+  /// The donor's endpoints, with selectors to suit the reference.
+  virtual Bits with_endpoints_of(const Bits& donor, const ReferenceBlock& /*reference*/) const { return donor; }
   /// Adds encodings that need no donor, and that compress better than the encoder's or make better donors.
-  virtual void add_plain_blocks(const Target& /*target*/, std::vector<Bits>& /*blocks*/) const {}
+  virtual void add_plain_blocks(const ReferenceBlock& /*reference*/, std::vector<Bits>& /*blocks*/) const {}
 
  private:
   Traits traits_;
@@ -60,14 +60,14 @@ void spread_pixels(const Pixels& pixels, size_t first_channel, Texels& texels) {
 
 /// For each texel, the best of four selectors in a part that has them in bytes 4 to 7. `fills` are those bytes with
 /// every texel at one selector.
-std::array<uint8_t, 16> best_of_four_selectors(const Part& part, Bits bits, const Target& target,
+std::array<uint8_t, 16> best_of_four_selectors(const Part& part, Bits bits, const ReferenceBlock& reference,
                                                const std::array<std::array<uint8_t, 4>, 4>& fills);
 
 /// The least-squares endpoints of one channel of a block whose selectors are given.
 class LineFit {
  public:
   /// Texel i lies `positions[i]` out of `length` towards the second endpoint. It counts if `members` has bit i % 16.
-  LineFit(const Target& target, size_t channel, std::span<const int16_t> positions, int length,
+  LineFit(const ReferenceBlock& reference, size_t channel, std::span<const int16_t> positions, int length,
           unsigned members = 0xFFFF);
 
   /// In 8-bit steps.

@@ -8,11 +8,11 @@ namespace {
 
 /// At lambda 1, a bit is worth this much squared error in a block, averaged over the colour channels.
 constexpr float kBitPrice = 8;
-/// The length of a relief in its History.
-constexpr float kUnitRelief = 4000;
+/// The length of a projection in its History.
+constexpr float kUnitProjection = 4000;
 constexpr int kMostTrials = 16;
-/// Hopeful guesses, for each byte of a part, at the literal bits in a candidate with new endpoints, with new selectors
-/// and with both. They skip searches that cannot win.
+/// Optimistic guesses, for each byte of a part, at the literal bits in a candidate with new endpoints, with new
+/// selectors and with both. They skip searches that cannot win. Empirical: higher ones are faster, and miss more.
 constexpr float kLeastBitsPerByte = 1, kSelectorBitsPerByte = 2, kPlainBitsPerByte = 4;
 
 struct Effort {
@@ -45,21 +45,21 @@ float energy_of(const Features& features) {
   return static_cast<float>(sum);
 }
 
-Features scaled_relief(const std::array<float, 16>& relief, float factor) {
+Features scaled_projection(const std::array<float, 16>& projection, float factor) {
   Features features = {};
-  for (size_t i = 0; i < 16; ++i) features[i] = feature(relief[i] * factor);
+  for (size_t i = 0; i < 16; ++i) features[i] = feature(projection[i] * factor);
   return features;
 }
 
 }  // namespace
 
 /// The candidates for one part of one block.
-class PartSearch::Contest {
+class PartSearch::BestCandidate {
  public:
-  Contest(const PartSearch& search, const Target& block_target, const Bits& own_bits, const Texels& encoded,
-          const RateModel& rate_model)
-      : target(block_target), own(own_bits), rate(rate_model), shown(encoded), search_(search) {
-    judge(own, rate.parse(own, kNoDonor), target.error_of(encoded), encoded);
+  BestCandidate(const PartSearch& search, const ReferenceBlock& reference_block, const Bits& own_bits,
+                const Texels& encoded, const RateModel& rate_model)
+      : reference(reference_block), own(own_bits), rate(rate_model), shown(encoded), search_(search) {
+    judge(own, rate.parse(own, kNoDonor), reference.error_of(encoded), encoded);
   }
 
   void offer(const Bits& bits, int donor) {
@@ -68,12 +68,12 @@ class PartSearch::Contest {
     if (its_parse.bits * search_.bit_price_ >= cost) return;
     Texels& decoded = decoded_[shown.first == decoded_[0][0].data() ? 1 : 0];
     search_.part_.decode(bits, decoded);
-    if (judge(bits, its_parse, target.error_of(decoded), decoded)) copied = kNoDonor;
+    if (judge(bits, its_parse, reference.error_of(decoded), decoded)) copied = kNoDonor;
   }
 
   void offer_copy(int donor) {
     const TexelView decoded = search_.shown_by(donor);
-    const std::optional<float> error = target.error_of(decoded);
+    const std::optional<float> error = reference.error_of(decoded);
     if (error && *error < cost && judge(rate.bits_of(donor), rate.parse_copy(donor), error, decoded)) copied = donor;
   }
 
@@ -83,9 +83,9 @@ class PartSearch::Contest {
   }
 
   /// What turns a squared distance between features into error.
-  float feature_scale() const { return target.importance() * target.metric().texels / (16 * kStep * kStep); }
+  float feature_scale() const { return reference.importance() * reference.metric().texels / (16 * kStep * kStep); }
 
-  const Target& target;
+  const ReferenceBlock& reference;
   const Bits& own;
   const RateModel& rate;
   float cost = std::numeric_limits<float>::infinity();
@@ -118,9 +118,9 @@ PartSearch::PartSearch(const Part& part, const Codec& codec, const EncodeSetting
       part_bytes_(part_bytes),
       columns_(columns),
       trials_(kEfforts[settings.quality - 1].trials),
-      looks_(history_size(settings, block_count, 1), 20, block_count),
-      gamuts_(history_size(settings, block_count, 2), 10, block_count),
-      reliefs_(history_size(settings, block_count, 2), 16, block_count),
+      block_history_(history_size(settings, block_count, 1), 20, block_count),
+      endpoint_history_(history_size(settings, block_count, 2), 10, block_count),
+      selector_history_(history_size(settings, block_count, 2), 16, block_count),
       encoded_alike_(block_count),
       shown_starts_(block_count) {
   shown_.reserve(static_cast<size_t>(block_count) * 4 * metric_.texels);
@@ -133,7 +133,7 @@ TexelView PartSearch::shown_by(int block) const {
 Bits PartSearch::repeat(int block, int twin, RateModel& rate) {
   const Bits bits = rate.bits_of(twin);
   shown_starts_[block] = shown_starts_[twin];
-  for (History* history : {&looks_, &gamuts_, &reliefs_}) history->renew(block, twin);
+  for (History* history : {&block_history_, &endpoint_history_, &selector_history_}) history->renew(block, twin);
   rate.append(bits, rate.parse_copy(twin));
   return bits;
 }
@@ -141,99 +141,102 @@ Bits PartSearch::repeat(int block, int twin, RateModel& rate) {
 Bits PartSearch::choose(int block, const Texels& source, bool ignores_clear_color, const Bits& own, RateModel& rate) {
   Texels encoded;
   part_.decode(own, encoded);
-  const Target target(metric_, source, encoded, ignores_clear_color);
-  Contest contest(*this, target, own, encoded, rate);
-  offer_whole_blocks(contest, block);
-  if (contest.headroom(kLeastBitsPerByte * part_bytes_) > 0) {
-    offer_selectors(contest, block);
-    if (part_.traits().has_long_endpoints) offer_endpoints(contest, block);
+  const ReferenceBlock reference(metric_, source, encoded, ignores_clear_color);
+  BestCandidate leader(*this, reference, own, encoded, rate);
+  offer_whole_blocks(leader, block);
+  if (leader.headroom(kLeastBitsPerByte * part_bytes_) > 0) {
+    offer_selectors(leader, block);
+    if (part_.traits().has_long_endpoints) offer_endpoints(leader, block);
     plain_blocks_.clear();
-    if (contest.headroom(kPlainBitsPerByte * part_bytes_) > 0) part_.add_plain_blocks(target, plain_blocks_);
-    for (const Bits& bits : plain_blocks_) contest.offer(bits, kNoDonor);
+    if (leader.headroom(kPlainBitsPerByte * part_bytes_) > 0) part_.add_plain_blocks(reference, plain_blocks_);
+    for (const Bits& bits : plain_blocks_) leader.offer(bits, kNoDonor);
   }
-  remember(contest, block);
-  shown_starts_[block] = contest.copied != kNoDonor ? shown_starts_[contest.copied] : shown_.size();
-  for (size_t c = 0; c < 4 && contest.copied == kNoDonor; ++c)
-    shown_.insert(shown_.end(), contest.shown[c], contest.shown[c] + metric_.texels);
-  rate.append(contest.best, contest.parse);
-  return contest.best;
+  remember(leader, block);
+  shown_starts_[block] = leader.copied != kNoDonor ? shown_starts_[leader.copied] : shown_.size();
+  for (size_t c = 0; c < 4 && leader.copied == kNoDonor; ++c)
+    shown_.insert(shown_.end(), leader.shown[c], leader.shown[c] + metric_.texels);
+  rate.append(leader.best, leader.parse);
+  return leader.best;
 }
 
-Query PartSearch::nearest(const Contest& contest, const Features& features, int block, float literal_bits) const {
-  const float scale = contest.feature_scale();
+Query PartSearch::nearest(const BestCandidate& leader, const Features& features, int block, float literal_bits) const {
+  const float scale = leader.feature_scale();
   return {.features = features,
           .norm = scale,
           .linear = -2 * scale,
           .far = bit_price_,
           .block = block,
-          .limit = contest.headroom(literal_bits) - scale * energy_of(features)};
+          .limit = leader.headroom(literal_bits) - scale * energy_of(features)};
 }
 
-void PartSearch::offer_whole_blocks(Contest& contest, int block) const {
+void PartSearch::offer_whole_blocks(BestCandidate& leader, int block) const {
   const auto offer = [&](int donor) {
-    if (donor >= 0) contest.offer_copy(donor);
+    if (donor >= 0) leader.offer_copy(donor);
   };
-  offer(contest.rate.repeated_donor());
-  offer(encoded_alike_.find(key_of(contest.own)));
-  if (contest.headroom(0) <= 0) return;
+  offer(leader.rate.repeated_donor());
+  offer(encoded_alike_.find(key_of(leader.own)));
+  if (leader.headroom(0) <= 0) return;
   offer(block - columns_);
   std::array<Donor, kMostTrials> storage;
-  const Query query = nearest(contest, contest.target.look_of(contest.target.source_sketch()), block, 0);
-  for (const Donor& donor : looks_.find(query, std::span(storage).first(trials_))) offer(donor.block);
+  const Query query = nearest(leader, leader.reference.block_features(leader.reference.source_summary()), block, 0);
+  for (const Donor& donor : block_history_.find(query, std::span(storage).first(trials_))) offer(donor.block);
 }
 
-void PartSearch::offer_endpoints(Contest& contest, int block) const {
+void PartSearch::offer_endpoints(BestCandidate& leader, int block) const {
   const float literal_bits = kSelectorBitsPerByte * part_bytes_;
-  if (contest.headroom(literal_bits) <= 0) return;
+  if (leader.headroom(literal_bits) <= 0) return;
   const auto offer = [&](int donor) {
     if (donor < 0) return;
-    contest.offer(part_.with_endpoints_of(contest.rate.bits_of(donor), contest.target), donor);
+    leader.offer(part_.with_endpoints_of(leader.rate.bits_of(donor), leader.reference), donor);
   };
-  offer(contest.rate.repeated_donor());
-  const Query query = nearest(contest, contest.target.gamut_of(contest.target.source_sketch()), block, literal_bits);
+  offer(leader.rate.repeated_donor());
+  const Query query =
+      nearest(leader, leader.reference.endpoint_features(leader.reference.source_summary()), block, literal_bits);
   std::array<Donor, kMostTrials> storage;
-  const float first_cost = contest.cost;
-  for (const Donor& donor : gamuts_.find(query, std::span(storage).first(trials_))) {
-    if (donor.score < query.limit - (first_cost - contest.cost)) offer(donor.block);
+  const float first_cost = leader.cost;
+  for (const Donor& donor : endpoint_history_.find(query, std::span(storage).first(trials_))) {
+    if (donor.score < query.limit - (first_cost - leader.cost)) offer(donor.block);
   }
 }
 
-void PartSearch::offer_selectors(Contest& contest, int block) const {
-  // Endpoints can stretch a donor's relief at will, so what remains is the part of ours that is unlike it.
-  const Relief& relief = contest.target.source_sketch().relief;
-  const float scale = contest.feature_scale();
-  const Query query = {.features = scaled_relief(relief, 2),
-                       .square = -scale / (4 * kUnitRelief * kUnitRelief),
+void PartSearch::offer_selectors(BestCandidate& leader, int block) const {
+  // Endpoints can stretch a donor's projection at will, so what remains is the part of ours that is unlike it.
+  const Projection& projection = leader.reference.source_summary().projection;
+  const float scale = leader.feature_scale();
+  const Query query = {.features = scaled_projection(projection, 2),
+                       .square = -scale / (4 * kUnitProjection * kUnitProjection),
                        .needs_same_sign = !part_.traits().inverts_selectors,
                        .far = bit_price_,
                        .block = block,
-                       .limit = contest.headroom(kLeastBitsPerByte * part_bytes_) - scale * dot(relief, relief)};
+                       .limit = leader.headroom(kLeastBitsPerByte * part_bytes_) - scale * dot(projection, projection)};
   std::array<Donor, kMostTrials> storage;
-  const float first_cost = contest.cost;
-  for (const Donor& donor : reliefs_.find(query, std::span(storage).first(trials_))) {
-    if (donor.score >= query.limit - (first_cost - contest.cost)) break;
-    contest.offer(part_.with_selectors_of(contest.rate.bits_of(donor.block), contest.target), donor.block);
+  const float first_cost = leader.cost;
+  for (const Donor& donor : selector_history_.find(query, std::span(storage).first(trials_))) {
+    if (donor.score >= query.limit - (first_cost - leader.cost)) break;
+    leader.offer(part_.with_selectors_of(leader.rate.bits_of(donor.block), leader.reference), donor.block);
   }
 }
 
-void PartSearch::remember(const Contest& contest, int block) {
-  encoded_alike_.set(key_of(contest.own), block);
+void PartSearch::remember(const BestCandidate& leader, int block) {
+  encoded_alike_.set(key_of(leader.own), block);
   const auto renews = [&](History& history, const Match& match, int least_length) {
     return match.length >= least_length && history.renew(block, match.donor);
   };
-  const bool has_look = renews(looks_, contest.parse.head, part_bytes_);
+  const bool knows_block = renews(block_history_, leader.parse.head, part_bytes_);
   // A shorter match leaves too much of the endpoints or selectors different for them to count as the same.
   const int field_bytes = part_bytes_ == 8 ? 4 : 6;
-  const bool has_gamut = !part_.traits().has_long_endpoints || renews(gamuts_, contest.parse.head, field_bytes);
-  const bool has_relief = renews(reliefs_, contest.parse.tail, field_bytes);
-  if (has_look && has_gamut && has_relief) return;
+  const bool knows_endpoints =
+      !part_.traits().has_long_endpoints || renews(endpoint_history_, leader.parse.head, field_bytes);
+  const bool knows_selectors = renews(selector_history_, leader.parse.tail, field_bytes);
+  if (knows_block && knows_endpoints && knows_selectors) return;
 
-  const Sketch chosen = contest.target.sketch_of(contest.shown);
-  if (!has_look) looks_.add(block, contest.target.look_of(chosen));
-  if (!has_gamut) gamuts_.add(block, contest.target.gamut_of(chosen));
-  if (!has_relief) {
-    const Relief& relief = chosen.relief;
-    reliefs_.add(block, scaled_relief(relief, kUnitRelief / std::max(std::sqrt(dot(relief, relief)), 1.f)));
+  const Summary chosen = leader.reference.summary_of(leader.shown);
+  if (!knows_block) block_history_.add(block, leader.reference.block_features(chosen));
+  if (!knows_endpoints) endpoint_history_.add(block, leader.reference.endpoint_features(chosen));
+  if (!knows_selectors) {
+    const Projection& projection = chosen.projection;
+    selector_history_.add(
+        block, scaled_projection(projection, kUnitProjection / std::max(std::sqrt(dot(projection, projection)), 1.f)));
   }
 }
 

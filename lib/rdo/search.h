@@ -1,6 +1,9 @@
 #pragma once
 
 // Chooses one part of each block in a stripe: the candidate with the least error + lambda * bits.
+//
+// Rewriting finished blocks to repeat earlier bytes follows Rich Geldreich's bc7enc_rdo. That pastes runs of bytes.
+// Here a candidate takes a whole field from its donor, and the other field is fitted again.
 
 #include "rdo/history.h"
 #include "rdo/rate.h"
@@ -19,25 +22,25 @@ class PartSearch {
   Bits repeat(int block, int twin, RateModel& rate);
 
  private:
-  class Contest;
+  class BestCandidate;
 
-  void offer_whole_blocks(Contest& contest, int block) const;
-  void offer_endpoints(Contest& contest, int block) const;
-  void offer_selectors(Contest& contest, int block) const;
-  void remember(const Contest& contest, int block);
+  void offer_whole_blocks(BestCandidate& leader, int block) const;
+  void offer_endpoints(BestCandidate& leader, int block) const;
+  void offer_selectors(BestCandidate& leader, int block) const;
+  void remember(const BestCandidate& leader, int block);
   TexelView shown_by(int block) const;
-  Query nearest(const Contest& contest, const Features& features, int block, float literal_bits) const;
+  Query nearest(const BestCandidate& leader, const Features& features, int block, float literal_bits) const;
 
   const Part& part_;
-  Metric metric_;
+  PartMetric metric_;
   /// The error that one bit is worth.
   float bit_price_;
   int part_bytes_;
   int columns_;
   int trials_;
-  History looks_;
-  History gamuts_;
-  History reliefs_;
+  History block_history_;
+  History endpoint_history_;
+  History selector_history_;
   /// By the encoder's bits: a block that it encoded alike probably suits the same replacement.
   BlockIndex encoded_alike_;
   std::vector<Bits> plain_blocks_;

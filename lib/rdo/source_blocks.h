@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rdo/target.h"
+#include "rdo/reference_block.h"
 
 namespace texbake::rdo {
 

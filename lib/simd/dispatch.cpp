@@ -46,28 +46,28 @@ bool has_bits(uint64_t word, std::initializer_list<int> bits) {
 }
 
 /// Each test covers the features that Highway compiles that target with.
-Target best_target() {
+InstructionSet best_instruction_set() {
   constexpr int kFma = 12, kSse41 = 19, kSse42 = 20, kOsSaves = 27, kAvx = 28, kF16c = 29;
   constexpr int kBmi = 3, kAvx2 = 5, kBmi2 = 8, kAvx512F = 16, kAvx512Dq = 17, kAvx512Bw = 30, kAvx512Vl = 31;
   constexpr int kXmm = 1, kYmm = 2, kMasks = 5, kZmm = 6, kMoreZmm = 7;
   const uint32_t basic = cpuid(1)[2];
-  if (!has_bits(basic, {kSse41, kSse42})) return Target::Portable;
+  if (!has_bits(basic, {kSse41, kSse42})) return InstructionSet::Portable;
   // A processor with XSAVE has leaves up to 13.
-  if (!has_bits(basic, {kOsSaves, kAvx, kFma, kF16c})) return Target::Sse4;
+  if (!has_bits(basic, {kOsSaves, kAvx, kFma, kF16c})) return InstructionSet::Sse4;
   const uint32_t extended = cpuid(7)[1];
   const uint64_t saved = saved_registers();
-  if (!has_bits(extended, {kAvx2, kBmi, kBmi2}) || !has_bits(saved, {kXmm, kYmm})) return Target::Sse4;
+  if (!has_bits(extended, {kAvx2, kBmi, kBmi2}) || !has_bits(saved, {kXmm, kYmm})) return InstructionSet::Sse4;
   const bool has_avx512 =
       has_bits(extended, {kAvx512F, kAvx512Dq, kAvx512Bw, kAvx512Vl}) && has_bits(saved, {kMasks, kZmm, kMoreZmm});
-  return has_avx512 ? Target::Avx512 : Target::Avx2;
+  return has_avx512 ? InstructionSet::Avx512 : InstructionSet::Avx2;
 }
 #elif defined(__aarch64__) || defined(_M_ARM64)
-Target best_target() { return Target::Neon; }
+InstructionSet best_instruction_set() { return InstructionSet::Neon; }
 #else
-Target best_target() { return Target::Portable; }
+InstructionSet best_instruction_set() { return InstructionSet::Portable; }
 #endif
 
-Target detect_target() {
+InstructionSet detect_instruction_set() {
   const char* limit = std::getenv("TEXBAKE_SIMD");
   size_t index = 0;
   if (limit != nullptr && *limit != '\0') {
@@ -76,16 +76,16 @@ Target detect_target() {
       throw UsageError(fmt::format("TEXBAKE_SIMD is '{}'; set it to avx512, avx2, sse4, neon or portable", limit));
     }
   }
-  const Target best = best_target();
-  const Target allowed = std::max(best, static_cast<Target>(index));
-  return allowed == Target::Neon && best != Target::Neon ? Target::Portable : allowed;
+  const InstructionSet best = best_instruction_set();
+  const InstructionSet allowed = std::max(best, static_cast<InstructionSet>(index));
+  return allowed == InstructionSet::Neon && best != InstructionSet::Neon ? InstructionSet::Portable : allowed;
 }
 
 }  // namespace
 
-Target active_target() {
-  static const Target target = detect_target();
-  return target;
+InstructionSet active_instruction_set() {
+  static const InstructionSet set = detect_instruction_set();
+  return set;
 }
 
 }  // namespace texbake::simd

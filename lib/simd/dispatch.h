@@ -12,15 +12,15 @@
 namespace texbake::simd {
 
 /// Best first.
-enum class Target : uint8_t { Avx512, Avx2, Sse4, Neon, Portable };
+enum class InstructionSet : uint8_t { Avx512, Avx2, Sse4, Neon, Portable };
 
-/// The best target that the CPU has and TEXBAKE_SIMD allows. Throws UsageError for an unknown name there.
-Target active_target();
+/// The best one that the CPU has and TEXBAKE_SIMD allows. Throws UsageError for an unknown name there.
+InstructionSet active_instruction_set();
 
-/// `copies` is indexed by Target, and null where this build has no copy.
+/// `copies` is indexed by InstructionSet, and null where this build has no copy.
 template <class Function>
 Function* choose(const std::array<Function*, 5>& copies) {
-  auto index = static_cast<size_t>(active_target());
+  auto index = static_cast<size_t>(active_instruction_set());
   while (copies[index] == nullptr) ++index;
   return copies[index];
 }

@@ -1,7 +1,8 @@
-// Vector types with one block in each lane, so that a kernel reads like scalar code for a single block.
+// Vector types with one block in each 16-bit lane, so that a kernel reads like scalar code for a single block.
 //
-// Every operation here gives the same result on every target. Kernels must keep to such operations: no MulAdd,
-// approximate reciprocals, NaN, or sums across lanes.
+// Every operation here gives the same result on every target. Kernels must keep to such operations: no approximate
+// reciprocals, NaN or float sums across lanes, and MulAdd only where its result is exact. 16-bit arithmetic wraps, so
+// kernels state the ranges that they rely on, and assert them with all_within.
 
 #if defined(TEXBAKE_SIMD_LANES_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXBAKE_SIMD_LANES_INL_H
@@ -13,6 +14,7 @@
 #include <hwy/highway.h>
 
 #include <array>
+#include <cassert>
 #include <cstddef>
 #include <cstdint>
 
@@ -49,6 +51,11 @@ HWY_INLINE I16 add_capped(I16 a, I16 b) { return as_signed(hn::SaturatedAdd(as_u
 HWY_INLINE I16 min_unsigned(I16 a, I16 b) { return as_signed(hn::Min(as_unsigned(a), as_unsigned(b))); }
 HWY_INLINE Mask less_unsigned(I16 a, I16 b) { return (a ^ splat(0x8000)) < (b ^ splat(0x8000)); }
 
+/// For assertions, on the first `lanes` lanes.
+HWY_INLINE bool all_within(I16 v, int low, int high, int lanes = kLanes) {
+  return !any(hn::And(v != clamp(v, low, high), hn::FirstN(D16(), lanes)));
+}
+
 /// Bit i is set if the mask holds in lane i.
 template <class D>
 HWY_INLINE uint64_t lane_bits(D d, hn::Mask<D> mask) {
@@ -69,6 +76,7 @@ HWY_INLINE I16 byte_of(I16 word, int number) {
 
 /// v * numerator / denominator, rounded to nearest, for a fraction below 1 held to 15 bits.
 HWY_INLINE I16 scale_rounded(I16 v, int numerator, int denominator) {
+  assert(0 <= numerator && numerator < denominator);
   return hn::MulFixedPoint15(v, splat((numerator * 32768 + denominator / 2) / denominator));
 }
 

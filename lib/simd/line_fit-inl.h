@@ -1,4 +1,8 @@
 // Fits a line through a block's colours: first its direction, then its endpoints for given indices.
+//
+// The direction is the principal axis of the colours' covariance, by power iteration. With the indices fixed, each
+// channel's two endpoints solve a 2x2 least-squares system, whose matrix all channels share. Encoders alternate between
+// that and choosing indices.
 
 #if defined(TEXBAKE_SIMD_LINE_FIT_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXBAKE_SIMD_LINE_FIT_INL_H
@@ -15,42 +19,43 @@ namespace texbake::HWY_NAMESPACE {
 template <size_t kChannels>
 using Vector = std::array<F32, kChannels>;
 
-/// Sums of products of deviations from the mean. Symmetric.
+/// Sums of products of deviations from the mean, not divided by their number. Symmetric.
 template <size_t kChannels>
-using Scatter = std::array<Vector<kChannels>, kChannels>;
+using Covariance = std::array<Vector<kChannels>, kChannels>;
 
-/// The scatter of the first kChannels planes of 8-bit texels, whose totals are `sums`. Texels can be left out by
+/// The covariance of the first kChannels planes of 8-bit texels, whose totals are `sums`. Texels can be left out by
 /// setting them to 0; `share` is 1 over the number of the others.
 template <size_t kChannels>
-HWY_INLINE Scatter<kChannels> scatter_of(const Texels& texels, const std::array<I16, kChannels>& sums,
-                                         const F32& share = splat_float(1.0f / 16)) {
+HWY_INLINE Covariance<kChannels> covariance_of(const Texels& texels, const std::array<I16, kChannels>& sums,
+                                               const F32& share = splat_float(1.0f / 16)) {
   std::array<std::array<I32, 8>, kChannels> pairs;
   for (size_t c = 0; c < kChannels; ++c) {
+    assert(all_within(sums[c], -16 * 255, 16 * 255));
     for (size_t i = 0; i < 8; ++i) pairs[c][i] = pair_up(texels[c][2 * i], texels[c][2 * i + 1]);
   }
-  Scatter<kChannels> scatter;
+  Covariance<kChannels> covariance;
   for (size_t a = 0; a < kChannels; ++a) {
     for (size_t b = a; b < kChannels; ++b) {
       I32 products = multiply_pairs(pairs[a][0], pairs[b][0]);
       for (size_t i = 1; i < 8; ++i) products = products + multiply_pairs(pairs[a][i], pairs[b][i]);
-      scatter[a][b] = scatter[b][a] = to_float(products) - to_float(sums[a]) * to_float(sums[b]) * share;
+      covariance[a][b] = covariance[b][a] = to_float(products) - to_float(sums[a]) * to_float(sums[b]) * share;
     }
   }
-  return scatter;
+  return covariance;
 }
 
-/// The scatter of texels that are given as offsets from their mean.
+/// The covariance of texels that are given as offsets from their mean.
 template <size_t kChannels>
-HWY_INLINE Scatter<kChannels> scatter_of(const std::array<Vector<kChannels>, 16>& offsets) {
-  Scatter<kChannels> scatter;
+HWY_INLINE Covariance<kChannels> covariance_of(const std::array<Vector<kChannels>, 16>& offsets) {
+  Covariance<kChannels> covariance;
   for (size_t a = 0; a < kChannels; ++a) {
     for (size_t b = a; b < kChannels; ++b) {
       F32 products = offsets[0][a] * offsets[0][b];
       for (size_t i = 1; i < 16; ++i) products = products + offsets[i][a] * offsets[i][b];
-      scatter[a][b] = scatter[b][a] = products;
+      covariance[a][b] = covariance[b][a] = products;
     }
   }
-  return scatter;
+  return covariance;
 }
 
 template <size_t kChannels>
@@ -73,17 +78,17 @@ HWY_INLINE Vector<kChannels> with_total(Vector<kChannels> v, float total) {
 /// The direction of greatest spread, by power iteration, with magnitudes that add up to 1. It starts from the row of
 /// the largest variance, because any fixed start is orthogonal to some block's axis.
 template <size_t kChannels>
-HWY_INLINE Vector<kChannels> principal_axis(const Scatter<kChannels>& scatter, int steps) {
-  Vector<kChannels> axis = scatter[0];
-  F32 largest = scatter[0][0];
+HWY_INLINE Vector<kChannels> principal_axis(const Covariance<kChannels>& covariance, int steps) {
+  Vector<kChannels> axis = covariance[0];
+  F32 largest = covariance[0][0];
   for (size_t c = 1; c < kChannels; ++c) {
-    axis = select(largest < scatter[c][c], scatter[c], axis);
-    largest = max(largest, scatter[c][c]);
+    axis = select(largest < covariance[c][c], covariance[c], axis);
+    largest = max(largest, covariance[c][c]);
   }
   axis = with_total(axis, 1);
   for (int step = 0; step < steps; ++step) {
     Vector<kChannels> next;
-    for (size_t c = 0; c < kChannels; ++c) next[c] = dot(scatter[c], axis);
+    for (size_t c = 0; c < kChannels; ++c) next[c] = dot(covariance[c], axis);
     axis = with_total(next, 1);
   }
   return axis;

@@ -1,5 +1,8 @@
 #pragma once
 
+// Cuts a surface into tiles for the block encoders, and runs those on the thread pool. Encoders see only tiles, so they
+// need not know of edges, threads, repeated blocks or the rule for filler.
+
 #include <array>
 #include <cstring>
 #include <functional>

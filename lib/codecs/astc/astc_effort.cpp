@@ -16,16 +16,16 @@ constexpr std::array<Effort, kMaxQuality> kEfforts = {{
     {.searches = {{{.modes = 8},
                    {.modes = 3, .variants = 1, .gate = 3},
                    {.modes = 4, .variants = 1, .gate = 4, .patterns = 32}}},
-     .hope = 0.9f,
-     .variant_hope = 0.7f,
+     .discount = 0.9f,
+     .variant_discount = 0.7f,
      .price = 0.3f,
      .measures_noise = false,
      .first_fit = {.starts = 1, .rounds = 1, .passes = 1}},
     {.searches = {{{.modes = 16},
                    {.modes = 6, .variants = 1, .gate = 1.2f},
                    {.modes = 8, .variants = 1, .gate = 1.2f, .patterns = 160}}},
-     .hope = 0.9f,
-     .variant_hope = 0.7f,
+     .discount = 0.9f,
+     .variant_discount = 0.7f,
      .price = 0.1f,
      .finest_measured_range = 5,
      .first_fit = {.starts = 1, .rounds = 1, .passes = 1}},
@@ -33,8 +33,8 @@ constexpr std::array<Effort, kMaxQuality> kEfforts = {{
                    {.modes = 16, .variants = 1, .ranks = 2, .gate = 0.6f},
                    {.modes = 16, .variants = 2, .ranks = 2, .gate = 0.6f, .patterns = 256},
                    {.modes = 16, .variants = 1, .ranks = 2, .gate = 2, .patterns = 256}}},
-     .hope = 0.85f,
-     .variant_hope = 0.6f,
+     .discount = 0.85f,
+     .variant_discount = 0.6f,
      .lead = 1.3f,
      .two_tone_lead = 1.05f,
      .spread = 1.2f,
@@ -46,8 +46,8 @@ constexpr std::array<Effort, kMaxQuality> kEfforts = {{
                    {.variants = 2, .ranks = 4, .gate = 0.5f, .patterns = 320},
                    {.variants = 2, .ranks = 2, .gate = 1.3f, .patterns = 320},
                    {.modes = 16, .variants = 1, .ranks = 2, .gate = 4, .patterns = 64}}},
-     .hope = 0.8f,
-     .variant_hope = 0.55f,
+     .discount = 0.8f,
+     .variant_discount = 0.55f,
      .lead = 1.8f,
      .two_tone_lead = 1.05f,
      .spread = 1.55f,
@@ -64,8 +64,8 @@ constexpr std::array<Effort, kMaxQuality> kEfforts = {{
                    {.variants = 4, .ranks = 4, .gate = 0.15f},
                    {.variants = 2, .ranks = 3, .gate = 0.4f},
                    {.variants = 1, .ranks = 2, .gate = 0.8f}}},
-     .hope = 0.75f,
-     .variant_hope = 0.4f,
+     .discount = 0.75f,
+     .variant_discount = 0.4f,
      .lead = 2,
      .two_tone_lead = 1.5f,
      .spread = 1.7f,
@@ -80,8 +80,8 @@ constexpr std::array<Effort, kMaxQuality> kEfforts = {{
                    {.variants = 8, .ranks = 6, .gate = 0.05f},
                    {.variants = 4, .ranks = 4, .gate = 0.2f},
                    {.variants = 2, .ranks = 3, .gate = 0.4f}}},
-     .hope = 0.7f,
-     .variant_hope = 0.3f,
+     .discount = 0.7f,
+     .variant_discount = 0.3f,
      .lead = 2.5f,
      .two_tone_lead = 2,
      .axes = 3,
@@ -94,8 +94,8 @@ constexpr std::array<Effort, kMaxQuality> kEfforts = {{
                    {.variants = 16, .ranks = 8},
                    {.variants = 8, .ranks = 6, .gate = 0.05f},
                    {.variants = 4, .ranks = 4, .gate = 0.1f}}},
-     .hope = 0.6f,
-     .variant_hope = 0.2f,
+     .discount = 0.6f,
+     .variant_discount = 0.2f,
      .lead = 3,
      .two_tone_lead = 3,
      .axes = 3,
@@ -108,8 +108,8 @@ constexpr std::array<Effort, kMaxQuality> kEfforts = {{
                    {.variants = 32, .ranks = 12},
                    {.variants = 16, .ranks = 8},
                    {.variants = 8, .ranks = 6}}},
-     .hope = 0.5f,
-     .variant_hope = 0.1f,
+     .discount = 0.5f,
+     .variant_discount = 0.1f,
      .lead = 5,
      .two_tone_lead = 5,
      .axes = 3,
@@ -147,12 +147,12 @@ Effort careful_effort_for(int quality) {
 Effort hdr_effort_for(int quality, bool is_grey) {
   Effort effort = is_grey ? careful_effort_for(quality) : effort_for(quality);
   // Shorter lines get finer endpoints, so partitions gain more than their scores show.
-  effort.variant_hope *= is_grey ? 0.1f : 0.3f;
+  effort.variant_discount *= is_grey ? 0.1f : 0.3f;
   if (quality >= kDefaultQuality) {
     // Logarithms spread saturated colours along every axis.
     effort.axes = 3;
     // Edges are far higher than in LDR, and predictions for them are the most pessimistic.
-    effort.hope *= 0.65f;
+    effort.discount *= 0.65f;
     effort.noise_margin *= 2;
     // A sky has a thousandth of a typical block's error, and shows it.
     lower_gates(effort, 0.03f);

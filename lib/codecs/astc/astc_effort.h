@@ -3,6 +3,10 @@
 // What each quality level of ASTC spends. Gates and prices are multiples of the geometric mean of a block's error and
 // a typical one. A fixed price would neglect smooth pictures, and one in proportion to the block's error would waste
 // time on what nobody sees.
+//
+// Level 5's limits were searched one at a time for the best PSNR at a given amount of work, in several footprints, on
+// samples of the benchmark's colour and alpha sets and of sprites. The others are spaced around it, at about twice the
+// time a level. See "Tuning" in docs/architecture.md.
 
 #include <array>
 
@@ -72,9 +76,9 @@ inline constexpr float kAnyMargin = 100;
 struct Effort {
   std::array<Search, kLayouts> searches;
   /// What predictions are multiplied by before they are held against a block's error.
-  float hope = 1;
+  float discount = 1;
   /// The same for the rougher estimates that rank variants.
-  float variant_hope = 1;
+  float variant_discount = 1;
   /// A further partition is tried if the prediction without it came within this factor of the block's error.
   float lead = 1;
   /// Patterns are also scored for one-bit weights if those came within this factor of the block's error.
@@ -105,16 +109,17 @@ struct Effort {
 };
 
 /// What a candidate must gain, in squared error, if a rate-distortion pass is to follow. That pass
-/// would undo smaller gains, and plainer blocks compress better. The figures were raised until the colour and sprite
-/// sets lost more in quality than they gained in size.
+/// would undo smaller gains, and plainer blocks compress better. The figures, at a lambda of 1, take 1 to 4% from
+/// the size of photographs and sprites, for 0.05 to 0.15 dB.
 float least_gain_before_rdo(float lambda, bool has_alpha);
 
-/// Of a block of this size in a photograph.
+/// About that of a block of this size in a photograph. The powers of the area were chosen to keep the default level's
+/// quality alike across footprints.
 float typical_error(Extent footprint, bool is_hdr);
 
 const Effort& effort_for(int quality);
 /// For opaque grey, which is quick to search and can often be made exact, and for a cut-out's edge in a large
-/// footprint, which few patterns fit. This and the next use the menus of `quality`.
+/// footprint, which few patterns fit. This and the next use the mode tables of `quality`.
 Effort careful_effort_for(int quality);
 Effort hdr_effort_for(int quality, bool is_grey);
 

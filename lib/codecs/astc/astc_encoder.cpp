@@ -1,5 +1,8 @@
-// For one layout after another: predict each configuration's error, queue the promising ones by grid, and
-// encode those. Candidates that come close to a block's best are then fitted again with more care.
+// ASTC has thousands of ways to encode a block, and the encoder tries few. For one layout after another it predicts
+// each configuration's error, queues the promising ones by grid, and encodes those. Candidates that come close to a
+// block's best are then fitted again with more care.
+//
+// The format is that of the Khronos Data Format Specification, "ASTC Compressed Texture Image Formats".
 
 #include "codecs/astc/astc_encoder.h"
 
@@ -52,7 +55,7 @@ class TileEncoder {
         batch_(pixels_, footprint_),
         errors_(tile.count, kNever / 4),
         typical_errors_(tile.count),
-        forecasts_(tile.count),
+        best_predictions_(tile.count),
         two_tone_errors_(tile.count, kNever) {}
 
   void run() {
@@ -106,8 +109,9 @@ class TileEncoder {
     search(kTwoPlanes, subjects);
   }
 
-  const Menu& menu_for(Layout layout) const {
-    return pixels_.keeps_alpha_exact() ? footprint_.full_grid_menu(layout) : footprint_.menu(settings_.quality, layout);
+  const ModeTable& mode_table_for(Layout layout) const {
+    return pixels_.keeps_alpha_exact() ? footprint_.full_grid_mode_table(layout)
+                                       : footprint_.mode_table(settings_.quality, layout);
   }
 
   uint8_t* output(int block) const { return tile_.output + block * kBlockBytes; }
@@ -134,9 +138,9 @@ class TileEncoder {
     for (const Subject subject : blocks_) {
       const int block = subject.block;
       // A further partition seldom helps where the one before was predicted, and came nowhere near.
-      const bool is_hopeless =
-          layout > kTwoPartitions && forecasts_[block] < kNever && forecasts_[block] > effort_.lead * errors_[block];
-      if (passes(block, effort_.searches[layout].gate) && !is_hopeless) blocks.push_back(subject);
+      const bool is_out_of_reach = layout > kTwoPartitions && best_predictions_[block] < kNever &&
+                                   best_predictions_[block] > effort_.lead * errors_[block];
+      if (passes(block, effort_.searches[layout].gate) && !is_out_of_reach) blocks.push_back(subject);
     }
     std::vector<Subject> proposals;
     add_proposals(blocks, layout, false, proposals);
@@ -161,7 +165,7 @@ class TileEncoder {
       const RankedLanes ranked(best);
       for (size_t lane = 0; lane < std::min<size_t>(kBatch, blocks.size() - first); ++lane) {
         const uint16_t block = blocks[first + lane].block;
-        const float highest = limit(block) / effort_.variant_hope;
+        const float highest = limit(block) / effort_.variant_discount;
         const auto own = std::ssize(proposals);
         for (int rank = 0; rank < best.length() && ranked.errors[rank][lane] < highest; ++rank)
           proposals.push_back({block, static_cast<uint16_t>(ranked.numbers[rank][lane])});
@@ -171,10 +175,10 @@ class TileEncoder {
   }
 
   void search(Layout layout, const std::vector<Subject>& subjects) {
-    for (const Subject subject : blocks_) forecasts_[subject.block] = kNever;
+    for (const Subject subject : blocks_) best_predictions_[subject.block] = kNever;
     if (subjects.empty()) return;
     const Search& search = effort_.searches[layout];
-    const Menu& menu = menu_for(layout);
+    const ModeTable& table = mode_table_for(layout);
     const size_t first_new = candidates_.size();
     candidates_.reserve(first_new + subjects.size() * search.ranks);
     seeds_.reserve_more((subjects.size() + kBatch) * partitions_of(layout), pixels_.is_hdr());
@@ -184,9 +188,9 @@ class TileEncoder {
       const auto some = std::span(subjects).subspan(first, std::min<size_t>(kBatch, subjects.size() - first));
       batch_.load(batch_of(some), layout);
       Shortlist best(search.ranks);
-      predictor.rank(menu, best);
+      predictor.rank(table, best);
       if (layout == kOneLine && !pixels_.keeps_alpha_exact()) start_with_means(some, predictor.moments());
-      add_candidates(some, menu, predictor, best);
+      add_candidates(some, table, predictor, best);
     }
     const auto is_dropped = [&](const Candidate& candidate) { return !deserves_trial(candidate); };
     candidates_.erase(std::remove_if(candidates_.begin() + first_new, candidates_.end(), is_dropped),
@@ -202,7 +206,7 @@ class TileEncoder {
   /// A candidate must be able to beat the block as it stands, and the layout's best prediction too.
   bool deserves_trial(const Candidate& candidate) const {
     const int block = candidate.subject.block;
-    const float leader = forecasts_[block];
+    const float leader = best_predictions_[block];
     if (candidate.error > effort_.spread * leader || best_case(candidate) > limit(block)) return false;
     return best_case(candidate) <= leader;
   }
@@ -249,8 +253,8 @@ class TileEncoder {
     }
   }
 
-  HWY_NOINLINE void add_candidates(std::span<const Subject> subjects, const Menu& menu, const Predictor& predictor,
-                                   const Shortlist& best) {
+  HWY_NOINLINE void add_candidates(std::span<const Subject> subjects, const ModeTable& table,
+                                   const Predictor& predictor, const Shortlist& best) {
     const int partitions = batch_.partitions();
     const int seeds = seeds_.next_place();
     for (int p = 0; p < partitions; ++p) seeds_.add(batch_, predictor.ends(p));
@@ -263,10 +267,10 @@ class TileEncoder {
       const float error_to_beat = limit(block);
       for (int rank = 0; rank < best.length(); ++rank) {
         const float error = ranked.errors[rank][lane];
-        if (error > effort_.spread * forecasts_[block] || error > kNever / 2) break;
-        forecasts_[block] = std::min(forecasts_[block], error);
-        if (error * effort_.hope >= error_to_beat) break;
-        const Configuration& configuration = menu.configurations[ranked.numbers[rank][lane]];
+        if (error > effort_.spread * best_predictions_[block] || error > kNever / 2) break;
+        best_predictions_[block] = std::min(best_predictions_[block], error);
+        if (error * effort_.discount >= error_to_beat) break;
+        const Configuration& configuration = table.configurations[ranked.numbers[rank][lane]];
         const uint32_t own_modes = modes[configuration.pairs][lane];
         const bool differ = own_modes != (own_modes & 0xFF) * (0x01010101U >> (32 - 8 * partitions));
         if (differ && configuration.mixed_endpoint_range < kCoarsestEndpointRange) continue;
@@ -287,8 +291,8 @@ class TileEncoder {
   /// Encodes candidates of one layout. A batch needs only the same grid, but it is faster if it has one configuration.
   void try_all(std::span<Candidate> candidates, const Fit& fit) {
     if (candidates.empty()) return;
-    const Menu& menu = menu_for(candidates[0].layout);
-    std::vector<int> places(menu.configurations.size() + 1);
+    const ModeTable& table = mode_table_for(candidates[0].layout);
+    std::vector<int> places(table.configurations.size() + 1);
     for (const Candidate& candidate : candidates) ++places[candidate.configuration->queue + 1];
     std::partial_sum(places.begin(), places.end(), places.begin());
     std::vector<Candidate*> queued(candidates.size());
@@ -298,7 +302,7 @@ class TileEncoder {
       const int number = (*first)->configuration->grid;
       const auto end = std::partition_point(first, queued.end(),
                                             [&](const Candidate* c) { return c->configuration->grid == number; });
-      const GridFitter grid(footprint_, menu.grids[number]);
+      const GridFitter grid(footprint_, table.grids[number]);
       while (first != end) {
         const size_t count = std::min<size_t>(kBatch, end - first);
         stop_if_cancelled();
@@ -371,7 +375,7 @@ class TileEncoder {
   /// What each block's error is held against: more for a faint one.
   std::vector<float> typical_errors_;
   /// Each block's lowest prediction for the latest layout.
-  std::vector<float> forecasts_;
+  std::vector<float> best_predictions_;
   /// Each block's lowest error with one bit for each weight.
   std::vector<float> two_tone_errors_;
   /// All that have been queued, by layout.

@@ -93,19 +93,19 @@ std::array<float, astc::kMaxWeights> fit_grid(const std::array<float, kMaxTexels
 
 /// The weights, from 0 to 1, that bring a grid nearest to the texels' places on their lines. `unit` is the number of
 /// samples in one of the lines' steps.
-std::array<float, astc::kMaxWeights> fit_weights(const astc::TexelLines& lines, float unit, const Target& target,
-                                                 Extent grid) {
-  const auto [width, height] = target.metric().block;
-  const int count = target.metric().texels;
+std::array<float, astc::kMaxWeights> fit_weights(const astc::TexelLines& lines, float unit,
+                                                 const ReferenceBlock& reference, Extent grid) {
+  const auto [width, height] = reference.metric().block;
+  const int count = reference.metric().texels;
   std::array<float, kMaxTexels> places;
   std::array<float, kMaxTexels> lengths;
   std::fill_n(places.begin(), count, 0.f);
   std::fill_n(lengths.begin(), count, 1e-5f);
   for (size_t c = 0; c < 4; ++c) {
-    const float weight = target.metric().weights[c];
+    const float weight = reference.metric().weights[c];
     for (int i = 0; i < count; ++i) {
-      const float rise = weight * static_cast<float>(lines.rises[c][i] & target.visible(c)[i]);
-      places[i] += rise * (target.source()[c][i] * (1 / unit) - lines.starts[c][i]);
+      const float rise = weight * static_cast<float>(lines.rises[c][i] & reference.visible(c)[i]);
+      places[i] += rise * (reference.source()[c][i] * (1 / unit) - lines.starts[c][i]);
       lengths[i] += rise * lines.rises[c][i];
     }
   }
@@ -150,34 +150,34 @@ class LdrPart : public Part {
     }
   }
 
-  Bits with_selectors_of(const Bits& donor, const Target& target) const override {
+  Bits with_selectors_of(const Bits& donor, const ReferenceBlock& reference) const override {
     const std::optional<BlockMode> mode = single_plane_mode(donor);
     if (!mode) return donor;
     astc::TexelValues positions;
     astc::infill(astc::unpack(donor.data(), *mode), *mode, 0, footprint_, positions);
     std::array<Color, 2> ends;
     for (size_t c = 0; c < 4; ++c) {
-      const LineFit fit(target, c, std::span(positions).first(footprint_.size().area()), 64);
+      const LineFit fit(reference, c, std::span(positions).first(footprint_.size().area()), 64);
       for (size_t end = 0; end < 2; ++end) ends[end][c] = fit.ends()[end];
     }
     const bool is_opaque = std::min(ends[0][3], ends[1][3]) >= 255;
     return with_line(donor, *mode, is_opaque ? astc::kColor : astc::kColorAlpha, ends);
   }
 
-  Bits with_endpoints_of(const Bits& donor, const Target& target) const override {
+  Bits with_endpoints_of(const Bits& donor, const ReferenceBlock& reference) const override {
     const std::optional<BlockMode> mode = single_plane_mode(donor);
     if (!mode) return donor;
     astc::TexelLines lines;
     astc::find_lines(astc::unpack(donor.data(), *mode), footprint_, lines);
-    return with_weights(donor, *mode, fit_weights(lines, kStep, target, mode->grid));
+    return with_weights(donor, *mode, fit_weights(lines, kStep, reference, mode->grid));
   }
 
   /// A constant block, half of whose bytes are always the same.
-  void add_plain_blocks(const Target& target, std::vector<Bits>& blocks) const override {
-    const int count = target.metric().texels;
+  void add_plain_blocks(const ReferenceBlock& reference, std::vector<Bits>& blocks) const override {
+    const int count = reference.metric().texels;
     astc::PackedColor mean = 0;
     for (size_t c = 0; c < 4; ++c) {
-      const int sum = std::accumulate(target.source()[c].begin(), target.source()[c].begin() + count, 0);
+      const int sum = std::accumulate(reference.source()[c].begin(), reference.source()[c].begin() + count, 0);
       mean |= static_cast<astc::PackedColor>((sum + count * kStep / 2) / (count * kStep)) << 8 * c;
     }
     astc::pack_constant(mean, blocks.emplace_back().data());
@@ -205,7 +205,7 @@ class HdrPart : public Part {
     }
   }
 
-  Bits with_endpoints_of(const Bits& donor, const Target& target) const override {
+  Bits with_endpoints_of(const Bits& donor, const ReferenceBlock& reference) const override {
     const std::optional<BlockMode> mode = single_plane_mode(donor);
     if (!mode) return donor;
     astc::TexelLines lines;
@@ -214,9 +214,9 @@ class HdrPart : public Part {
     weights.fill(1);
     decode(with_weights(donor, *mode, weights), lines.rises);
     for (size_t c = 0; c < 4; ++c) {
-      for (int i = 0; i < target.metric().texels; ++i) lines.rises[c][i] -= lines.starts[c][i];
+      for (int i = 0; i < reference.metric().texels; ++i) lines.rises[c][i] -= lines.starts[c][i];
     }
-    return with_weights(donor, *mode, fit_weights(lines, 1, target, mode->grid));
+    return with_weights(donor, *mode, fit_weights(lines, 1, reference, mode->grid));
   }
 
  private:

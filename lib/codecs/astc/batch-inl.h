@@ -1,4 +1,6 @@
-// A batch of a tile's blocks, one in each lane.
+// Loads a batch of a tile's blocks, one in each lane, as floats. Every layout becomes the same thing: a few lines
+// through colour space, each with a mask of its texels and a weight for each channel. So prediction and trials are
+// written once, and lanes can have different patterns.
 
 #if defined(TEXBAKE_CODECS_ASTC_BATCH_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXBAKE_CODECS_ASTC_BATCH_INL_H
@@ -192,7 +194,7 @@ inline HWY_NOINLINE void project(const Batch& batch, const Share& share, const C
       for (int k = 0; k < kChannels; ++k)
         sum += batch.colors[i][channel_at(k, kChannels)] * factors[channel_at(k, kChannels)];
       // The first partition writes everywhere, so that nothing unset is ever read.
-      field[i] = share.partition == 0 ? sum : pick(hn::MaskFromVec(members[i]), sum, field[i]);
+      field[i] = share.partition == 0 ? sum : select(hn::MaskFromVec(members[i]), sum, field[i]);
     }
   });
 }

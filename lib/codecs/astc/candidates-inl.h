@@ -1,4 +1,5 @@
-// What prediction hands on to trials.
+// What prediction hands on to trials. Candidates are regrouped by grid on the way, so each carries its own modes and
+// finds its first endpoints in a table.
 
 #if defined(TEXBAKE_CODECS_ASTC_CANDIDATES_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXBAKE_CODECS_ASTC_CANDIDATES_INL_H
@@ -48,7 +49,7 @@ class SeedTable {
       if (batch.pixels().is_hdr()) {
         for (const Int word : pack_wide(plus(end, batch.origin))) append(word);
       } else {
-        for (Real& value : end) value = nearest(bound(value, 0, 255));
+        for (Real& value : end) value = nearest(clamp(value, 0, 255));
         append(pack_color(end));
       }
     }

@@ -1,4 +1,5 @@
-// What rounding endpoints takes in every mode.
+// What rounding endpoints takes in every mode. With the weights fixed, a channel's error is a quadratic in its two
+// ends, so roundings are compared without going back to the texels.
 
 #if defined(TEXBAKE_CODECS_ASTC_ENDPOINTS_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXBAKE_CODECS_ASTC_ENDPOINTS_INL_H
@@ -7,8 +8,8 @@
 #define TEXBAKE_CODECS_ASTC_ENDPOINTS_INL_H
 #endif
 
+#include "codecs/astc/colors-inl.h"
 #include "codecs/astc/quantization.h"
-#include "codecs/astc/reals-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace texbake::HWY_NAMESPACE::astc_lanes {
@@ -25,10 +26,10 @@ struct IdealEnds {
   Ends ends;
   std::array<Curvature, 4> curvatures;
 
-  HWY_INLINE void reverse_where(Flag flag) {
+  HWY_INLINE void reverse_where(RealMask mask) {
     for (int c = 0; c < 4; ++c) {
-      swap_where(flag, ends[0][c], ends[1][c]);
-      swap_where(flag, curvatures[c].first, curvatures[c].second);
+      swap_where(mask, ends[0][c], ends[1][c]);
+      swap_where(mask, curvatures[c].first, curvatures[c].second);
     }
   }
 
@@ -51,13 +52,13 @@ struct EndpointCode {
 };
 
 template <class Decoded>
-HWY_INLINE void replace_where(Flag flag, const EndpointCode<Decoded>& other, EndpointCode<Decoded>& code) {
+HWY_INLINE void replace_where(RealMask mask, const EndpointCode<Decoded>& other, EndpointCode<Decoded>& code) {
   HWY_UNROLL(2)
   for (int end = 0; end < 2; ++end) {
-    code.stored[end] = pick(flag, other.stored[end], code.stored[end]);
-    code.decoded[end] = pick(flag, other.decoded[end], code.decoded[end]);
+    code.stored[end] = select(mask, other.stored[end], code.stored[end]);
+    code.decoded[end] = select(mask, other.decoded[end], code.decoded[end]);
   }
-  code.error = pick(flag, other.error, code.error);
+  code.error = select(mask, other.error, code.error);
 }
 
 using Pair = std::array<Real, 2>;
@@ -68,9 +69,9 @@ class EndpointRange {
   HWY_INLINE explicit EndpointRange(Int range) : row_(hn::ShiftLeft<8>(range)) {}
 
   HWY_INLINE Real round(Real wanted) const {
-    const Real target = bound(wanted, 0, 255);
+    const Real target = clamp(wanted, 0, 255);
     const Pair near = neighbours(target);
-    return pick(target + target > near[0] + near[1], near[1], near[0]);
+    return select(target + target > near[0] + near[1], near[1], near[0]);
   }
 
   /// Keeps to `count` numbers from `lowest` up, of which the range must have one.
@@ -78,8 +79,8 @@ class EndpointRange {
     const Real end = lowest + count;
     const Real target = hn::Min(hn::Max(wanted, lowest), end - real(1));
     const Pair near = neighbours(target);
-    const Flag upper = hn::Or(near[0] < lowest, hn::And(target + target > near[0] + near[1], near[1] < end));
-    return pick(upper, near[1], near[0]);
+    const RealMask upper = hn::Or(near[0] < lowest, hn::And(target + target > near[0] + near[1], near[1] < end));
+    return select(upper, near[1], near[0]);
   }
 
   /// Rounds the first value, and lets the second make up for its error by `follow`.

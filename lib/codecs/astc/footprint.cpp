@@ -13,7 +13,7 @@ namespace texbake::astc {
 namespace {
 
 /// 4x4 weights of 16 levels, which leave room for fine endpoints. The ranking follows the blocks with the most error,
-/// so without this a short menu would make smooth areas blotchy.
+/// so without this a short mode table would make smooth areas blotchy.
 constexpr uint16_t kSmoothMode = 0x242;
 
 struct NumberedMode : BlockMode {
@@ -56,12 +56,12 @@ std::vector<NumberedMode> modes_for(size_t footprint, Layout layout, size_t coun
 }
 
 void add_configurations(const std::vector<NumberedMode>& modes, Extent footprint, Layout layout, int pairs,
-                        Menu& menu) {
+                        ModeTable& table) {
   const int partitions = partitions_of(layout);
   int grid = 0;
   int finest_so_far = 0;
   for (const NumberedMode& mode : modes) {
-    if (menu.grids[grid] != mode.grid) {
+    if (table.grids[grid] != mode.grid) {
       ++grid;
       finest_so_far = 0;
     }
@@ -71,7 +71,7 @@ void add_configurations(const std::vector<NumberedMode>& modes, Extent footprint
     if (range < kCoarsestEndpointRange || range <= finest_so_far) continue;
     finest_so_far = range;
     const float step = 255.0f / (kRanges[range].levels() - 1);
-    menu.configurations.push_back({
+    table.configurations.push_back({
         .mode = mode.bits,
         .grid = static_cast<uint8_t>(grid),
         .weight_range = static_cast<uint8_t>(mode.weight_range),
@@ -80,28 +80,28 @@ void add_configurations(const std::vector<NumberedMode>& modes, Extent footprint
         .mixed_endpoint_range = static_cast<uint8_t>(mixed_range),
         .endpoint_noise = (step * step - 1) / 12,
     });
-    if (mode.grid == footprint) menu.full_grid_ranges |= 1U << mode.weight_range;
+    if (mode.grid == footprint) table.full_grid_ranges |= 1U << mode.weight_range;
   }
 }
 
-Menu make_menu(const std::vector<NumberedMode>& modes, Extent footprint, Layout layout) {
-  Menu menu;
+ModeTable make_mode_table(const std::vector<NumberedMode>& modes, Extent footprint, Layout layout) {
+  ModeTable table;
   for (const NumberedMode& mode : modes) {
-    if (!menu.grids.empty() && menu.grids.back() == mode.grid) continue;
-    menu.grids.push_back(mode.grid);
-    menu.noise_gains.push_back(grid_axis(footprint.width, mode.grid.width).noise_gain *
-                               grid_axis(footprint.height, mode.grid.height).noise_gain);
+    if (!table.grids.empty() && table.grids.back() == mode.grid) continue;
+    table.grids.push_back(mode.grid);
+    table.noise_gains.push_back(grid_axis(footprint.width, mode.grid.width).noise_gain *
+                                grid_axis(footprint.height, mode.grid.height).noise_gain);
   }
   const int partitions = partitions_of(layout);
   for (int pairs = partitions; pairs <= kMaxPairs; ++pairs) {
-    if (pairs <= 4 * partitions) add_configurations(modes, footprint, layout, pairs, menu);
-    menu.starts[pairs + 1] = static_cast<int>(menu.configurations.size());
+    if (pairs <= 4 * partitions) add_configurations(modes, footprint, layout, pairs, table);
+    table.starts[pairs + 1] = static_cast<int>(table.configurations.size());
   }
-  std::vector<uint16_t> places(menu.grids.size() + 1);
-  for (const Configuration& configuration : menu.configurations) ++places[configuration.grid + 1];
+  std::vector<uint16_t> places(table.grids.size() + 1);
+  for (const Configuration& configuration : table.configurations) ++places[configuration.grid + 1];
   std::partial_sum(places.begin(), places.end(), places.begin());
-  for (Configuration& configuration : menu.configurations) configuration.queue = places[configuration.grid]++;
-  return menu;
+  for (Configuration& configuration : table.configurations) configuration.queue = places[configuration.grid]++;
+  return table;
 }
 
 }  // namespace
@@ -112,17 +112,17 @@ Footprint& Footprint::of(Extent size) {
   return *footprints.at(number).get([&] { return std::make_unique<Footprint>(number); });
 }
 
-const Menu& Footprint::menu(int quality, Layout layout) {
-  return menus_[quality - 1][layout].get([&] {
-    return make_menu(modes_for(number_, layout, effort_for(quality).searches[layout].modes), size(), layout);
+const ModeTable& Footprint::mode_table(int quality, Layout layout) {
+  return mode_tables_[quality - 1][layout].get([&] {
+    return make_mode_table(modes_for(number_, layout, effort_for(quality).searches[layout].modes), size(), layout);
   });
 }
 
-const Menu& Footprint::full_grid_menu(Layout layout) {
-  return full_grid_menus_[layout].get([&] {
+const ModeTable& Footprint::full_grid_mode_table(Layout layout) {
+  return full_grid_mode_tables_[layout].get([&] {
     std::vector<NumberedMode> modes = modes_for(number_, layout, kAllModes);
     std::erase_if(modes, [&](const NumberedMode& mode) { return mode.grid != size(); });
-    return make_menu(modes, size(), layout);
+    return make_mode_table(modes, size(), layout);
   });
 }
 

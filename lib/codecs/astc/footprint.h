@@ -39,9 +39,9 @@ constexpr int lines_of(Layout layout) { return partitions_of(layout) * planes_of
 /// A way to divide a block's bits between weights and endpoints.
 struct Configuration {
   uint16_t mode;
-  /// Its place in the menu when that is sorted by grid.
+  /// Its place in the mode table when that is sorted by grid.
   uint16_t queue;
-  /// An index into Menu::grids.
+  /// An index into ModeTable::grids.
   uint8_t grid;
   uint8_t weight_range;
   uint8_t pairs;
@@ -54,7 +54,7 @@ struct Configuration {
 };
 
 /// The configurations that a quality level considers for a layout.
-struct Menu {
+struct ModeTable {
   /// By width, then height.
   std::vector<Extent> grids;
   /// Each grid's product of GridAxis::noise_gain.
@@ -74,9 +74,9 @@ class Footprint {
   static Footprint& of(Extent size);
 
   Extent size() const { return kFootprints[number_]; }
-  const Menu& menu(int quality, Layout layout);
+  const ModeTable& mode_table(int quality, Layout layout);
   /// Every configuration that has a weight for each texel.
-  const Menu& full_grid_menu(Layout layout);
+  const ModeTable& full_grid_mode_table(Layout layout);
   const std::vector<Pattern>& patterns(int partitions);
   /// One of those.
   const Pattern& pattern(int partitions, int seed);
@@ -91,8 +91,8 @@ class Footprint {
   using BySides = std::array<std::array<Lazy<Table>, kMaxSideTexels + 1>, kMaxSideTexels + 1>;
 
   size_t number_;
-  std::array<std::array<Lazy<Menu>, kLayouts>, kMaxQuality> menus_;
-  std::array<Lazy<Menu>, kLayouts> full_grid_menus_;
+  std::array<std::array<Lazy<ModeTable>, kLayouts>, kMaxQuality> mode_tables_;
+  std::array<Lazy<ModeTable>, kLayouts> full_grid_mode_tables_;
   std::array<Lazy<std::vector<Pattern>>, kMaxPartitions + 1> patterns_;
   /// By partitions and seed.
   std::array<Lazy<std::vector<uint16_t>>, kMaxPartitions + 1> pattern_numbers_;

@@ -1,4 +1,7 @@
 // Rounds a partition's ideal ends to what its HDR endpoint mode can store.
+//
+// Each field is a difference from values that were rounded before it, so fields are written in turn, and each makes up
+// for those before. submodes-inl.h chooses how many bits they get.
 
 #if defined(TEXBAKE_CODECS_ASTC_HDR_ENDPOINTS_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXBAKE_CODECS_ASTC_HDR_ENDPOINTS_INL_H
@@ -28,12 +31,12 @@ class HdrEndpointCoder {
     aim(ideal);
     const int tries = tries_variants ? 2 : 1;
     direct = offset = {{integer(0), integer(0)}, {zeros(), zeros()}, real(kNever)};
-    const Flag is_luma = equals(mode_, kHdrLuma);
-    const Flag is_scaled = equals(mode_, kHdrScaled);
-    const Flag is_color = hn::Not(hn::Or(is_luma, is_scaled));
-    if (any_of(is_luma)) encode_luma(is_luma, direct, offset);
-    if (any_of(is_scaled)) encode_scaled(is_scaled, tries, direct);
-    if (any_of(is_color)) encode_color(is_color, tries, direct);
+    const RealMask is_luma = equals(mode_, kHdrLuma);
+    const RealMask is_scaled = equals(mode_, kHdrScaled);
+    const RealMask is_color = hn::Not(hn::Or(is_luma, is_scaled));
+    if (any(is_luma)) encode_luma(is_luma, direct, offset);
+    if (any(is_scaled)) encode_scaled(is_scaled, tries, direct);
+    if (any(is_color)) encode_color(is_color, tries, direct);
     add_alpha(direct);
     for (Color& end : offset.decoded) end[3] = real(kHdrOpaque);
     for (int end = 0; end < 2; ++end) {
@@ -58,8 +61,8 @@ class HdrEndpointCoder {
       follows_[1][c] = curvature.cross / curvature.second;
       const float highest = c == 3 ? kHdrOpaque : kHighestHdrEndpoint;
       for (int end = 0; end < 2; ++end) {
-        const Real excess = ends[1 - end][c] - bound(ends[1 - end][c], 0, highest);
-        targets_[end][c] = bound(ends[end][c] + excess * follows_[end][c], 0, highest);
+        const Real excess = ends[1 - end][c] - clamp(ends[1 - end][c], 0, highest);
+        targets_[end][c] = clamp(ends[end][c] + excess * follows_[end][c], 0, highest);
       }
     }
     const Real step = real(256) / hn::GatherIndex(DF(), quantization().endpoint_levels.data(), range_number_);
@@ -74,10 +77,10 @@ class HdrEndpointCoder {
   }
 
   /// Keeps a code, but for its alpha, where it is allowed and beats the best so far.
-  HWY_NOINLINE void offer(Flag allowed, const std::array<Int, 2>& stored, const Ends& ends, Code& best) const {
+  HWY_NOINLINE void offer(RealMask allowed, const std::array<Int, 2>& stored, const Ends& ends, Code& best) const {
     Code code = {stored, ends, real(0)};
     for (int c = 0; c < 3; ++c) {
-      for (Color& end : code.decoded) end[c] = bound(end[c], 0, 0xFFF);
+      for (Color& end : code.decoded) end[c] = clamp(end[c], 0, 0xFFF);
       code.error += ideal_.error_of(c, batch_.weights[c], code.decoded[0][c], code.decoded[1][c]);
     }
     replace_where(hn::And(allowed, code.error < best.error), code, best);
@@ -87,7 +90,7 @@ class HdrEndpointCoder {
     return {Color{first, first, first, real(0)}, Color{second, second, second, real(0)}};
   }
 
-  HWY_NOINLINE void encode_luma(Flag allowed, Code& direct, Code& offset) const {
+  HWY_NOINLINE void encode_luma(RealMask allowed, Code& direct, Code& offset) const {
     const Pair wanted = {luma_of(targets_[0]), luma_of(targets_[1])};
     const Real follow = follows_[1][0];
     const auto round_ends = [&](float inset) HWY_ATTR {
@@ -106,13 +109,13 @@ class HdrEndpointCoder {
       const Real shortfall = hn::Max(wanted[1] - wanted[0] - writer.reach(1), real(0));
       const Real low = writer.write(0, wanted[0] + shortfall * real(0.5f));
       const Real rise = writer.write(1, wanted[1] + (wanted[0] - low) * follow - low);
-      const Flag is_barred = is_below(range_number_, kLumaSubmodes.coarsest_range[submode]);
+      const RealMask is_barred = is_below(range_number_, kLumaSubmodes.coarsest_range[submode]);
       offer(hn::AndNot(is_barred, allowed), writer.stored(), greys(low, low + rise), offset);
     }
   }
 
   /// All channels rise alike, so each keeps its mean instead of its ends.
-  HWY_NOINLINE void encode_scaled(Flag allowed, int tries, Code& best) const {
+  HWY_NOINLINE void encode_scaled(RealMask allowed, int tries, Code& best) const {
     const Curvature& curvature = ideal_.curvatures[0];
     const Real drop =
         (curvature.first + curvature.cross) / (curvature.first + curvature.cross + curvature.cross + curvature.second);
@@ -124,7 +127,7 @@ class HdrEndpointCoder {
     rank_submodes(kScaledSubmodes, scaled_demand(highest.swap(means), wanted_rise, highest.swap(batch_.weights)),
                   noise_, range_number_, submodes);
     for (int rank = 0; rank < tries; ++rank) {
-      const Flag is_absolute = equals(submodes.number(rank), kAbsoluteScaledSubmode);
+      const RealMask is_absolute = equals(submodes.number(rank), kAbsoluteScaledSubmode);
       const Major major = {hn::AndNot(is_absolute, highest.is_green), hn::AndNot(is_absolute, highest.is_blue)};
       FieldWriter writer(kScaledSubmodes, submodes.number(rank), range_);
       writer.write_major(major.number());
@@ -133,8 +136,8 @@ class HdrEndpointCoder {
       upper[0] = writer.write(0, upper[0]);
       HWY_UNROLL(2)
       for (int c = 1; c < 3; ++c) {
-        const Real field = writer.write(c, pick(is_absolute, upper[c], upper[0] - upper[c]));
-        upper[c] = pick(is_absolute, field, upper[0] - field);
+        const Real field = writer.write(c, select(is_absolute, upper[c], upper[0] - upper[c]));
+        upper[c] = select(is_absolute, field, upper[0] - field);
       }
       upper = major.swap(upper);
       const Real rise = writer.write(3, wanted_rise + luma_of(minus(upper, targets_[1])) * (real(1) + follows_[0][0]));
@@ -143,7 +146,7 @@ class HdrEndpointCoder {
     }
   }
 
-  HWY_NOINLINE void encode_color(Flag allowed, int tries, Code& best) const {
+  HWY_NOINLINE void encode_color(RealMask allowed, int tries, Code& best) const {
     const Major major = Major::of(targets_[1]);
     const Ends wanted = {major.swap(targets_[0]), major.swap(targets_[1])};
     const Color follow = major.swap(follows_[0]);
@@ -167,12 +170,12 @@ class HdrEndpointCoder {
             {major.swap(ends[0]), major.swap(ends[1])}, best);
     }
     // Plain colour has far more noise, but its values may happen to fall well.
-    const Flag is_rough = hn::And(allowed, submodes.error(0) > noise_ * real(70));
-    if (any_of(is_rough)) encode_plain_color(is_rough, best);
+    const RealMask is_rough = hn::And(allowed, submodes.error(0) > noise_ * real(70));
+    if (any(is_rough)) encode_plain_color(is_rough, best);
   }
 
   /// Without a major channel, each end has eight bits of red and green, and seven of blue below a bit that says so.
-  HWY_NOINLINE void encode_plain_color(Flag allowed, Code& best) const {
+  HWY_NOINLINE void encode_plain_color(RealMask allowed, Code& best) const {
     Ends stored = {zeros(), zeros()};
     Ends ends = stored;
     for (int c = 0; c < 3; ++c) {
@@ -190,15 +193,15 @@ class HdrEndpointCoder {
   }
 
   HWY_INLINE void add_alpha(Code& code) const {
-    const Flag has_alpha = equals(mode_, kHdrColorAlpha);
+    const RealMask has_alpha = equals(mode_, kHdrColorAlpha);
     Pair alphas = {real(255), real(255)};
-    if (any_of(has_alpha)) {
+    if (any(has_alpha)) {
       const Real scale = real(1 / kHdrAlphaStep);
       alphas = range_.round_pair({targets_[0][3] * scale, targets_[1][3] * scale}, follows_[1][3]);
     }
     for (int end = 0; end < 2; ++end) {
       code.stored[end] = code.stored[end] | hn::ShiftLeft<24>(to_int(alphas[end]));
-      code.decoded[end][3] = pick(has_alpha, alphas[end], real(255)) * real(kHdrAlphaStep);
+      code.decoded[end][3] = select(has_alpha, alphas[end], real(255)) * real(kHdrAlphaStep);
     }
   }
 

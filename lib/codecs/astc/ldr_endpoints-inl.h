@@ -1,4 +1,8 @@
 // Rounds a partition's ideal ends to what its LDR endpoint mode can store.
+//
+// Each form is tried where it can apply: direct, base and offset, either with blue contraction, and scaled. The second
+// end makes up for the rounding of the first. The limits of 44 on a line's length and 144 on contracted values lie a
+// little past what those forms can hold (31 and 127.5), since a clamped one may still win.
 
 #if defined(TEXBAKE_CODECS_ASTC_LDR_ENDPOINTS_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXBAKE_CODECS_ASTC_LDR_ENDPOINTS_INL_H
@@ -37,17 +41,17 @@ class LdrEndpointCoder {
   /// Finds the best code without offsets, and the best with them. The ends may come back in either order.
   HWY_NOINLINE void encode(const IdealEnds& ideal, bool tries_variants, Code& direct, Code& offset) {
     aim(ideal);
-    const Flag all = hn::Or(is_free_, hn::Not(is_free_));
+    const RealMask all = hn::Or(is_free_, hn::Not(is_free_));
     encode_pairs<false, false>(all, direct);
-    if (any_of(is_scaled_)) encode_scaled(direct);
+    if (any(is_scaled_)) encode_scaled(direct);
     offset = direct;
     offset.error = real(kNever);
     if (!tries_variants) return;
     Real longest = real(0);
     for (int c = 0; c < 4; ++c) longest = hn::Max(longest, hn::Abs(ideal_.ends[1][c] - ideal_.ends[0][c]));
-    const Flag is_short = hn::And(is_coarse_, longest < real(44));
-    const Flag has_offsets = hn::Or(is_free_, hn::AndNot(is_opaque_, is_luma_));
-    const Flag contracts = hn::And(hn::And(is_coarse_, is_free_), suits_contraction());
+    const RealMask is_short = hn::And(is_coarse_, longest < real(44));
+    const RealMask has_offsets = hn::Or(is_free_, hn::AndNot(is_opaque_, is_luma_));
+    const RealMask contracts = hn::And(hn::And(is_coarse_, is_free_), suits_contraction());
     improve<false, true>(contracts, direct);
     improve<true, false>(hn::And(is_short, has_offsets), offset);
     improve<true, true>(hn::And(is_short, contracts), offset);
@@ -55,7 +59,7 @@ class LdrEndpointCoder {
 
  private:
   /// Whether twice red and green, less blue, stay near the values that can be stored.
-  HWY_INLINE Flag suits_contraction() const {
+  HWY_INLINE RealMask suits_contraction() const {
     Real farthest = real(0);
     for (const Color& end : ideal_.ends) {
       for (int c = 0; c < 2; ++c) farthest = hn::Max(farthest, hn::Abs(end[c] + end[c] - end[2] - real(127.5f)));
@@ -64,8 +68,8 @@ class LdrEndpointCoder {
   }
 
   template <bool kOffset, bool kContracted>
-  HWY_INLINE void improve(Flag allowed, Code& best) const {
-    if (!any_of(allowed)) return;
+  HWY_INLINE void improve(RealMask allowed, Code& best) const {
+    if (!any(allowed)) return;
     Code code;
     encode_pairs<kOffset, kContracted>(allowed, code);
     replace_where(code.error < best.error, code, best);
@@ -76,7 +80,7 @@ class LdrEndpointCoder {
     ideal_ = ideal;
     Ends& ends = ideal_.ends;
     const Color rise = minus(ends[1], ends[0]);
-    const Flag falls = hn::AndNot(is_luma_, rise[0] + rise[1] + rise[2] < real(0));
+    const RealMask falls = hn::AndNot(is_luma_, rise[0] + rise[1] + rise[2] < real(0));
     ideal_.reverse_where(falls);
     HWY_UNROLL(4)
     for (int c = 0; c < 4; ++c) {
@@ -84,11 +88,11 @@ class LdrEndpointCoder {
       leverage_[0][c] = curvature.cross / curvature.first;
       leverage_[1][c] = curvature.cross / curvature.second;
     }
-    if (batch_.pixels().is_grey() || !any_of(is_luma_)) return;
+    if (batch_.pixels().is_grey() || !any(is_luma_)) return;
     const Color weights = {batch_.weights[0], batch_.weights[1], batch_.weights[2], real(0)};
     for (Color& end : ends) {
       const Real luma = dot(end, weights) / (weights[0] + weights[1] + weights[2]);
-      for (int c = 0; c < 3; ++c) end[c] = pick(is_luma_, luma, end[c]);
+      for (int c = 0; c < 3; ++c) end[c] = select(is_luma_, luma, end[c]);
     }
   }
 
@@ -100,7 +104,7 @@ class LdrEndpointCoder {
     Pair target = {ideal_.ends[kFirst][c], ideal_.ends[1 - kFirst][c]};
     if (kContracted && c < 2)
       target = {target[0] * real(2) - raw[0][2] + real(0.5f), target[1] * real(2) - raw[1][2] + real(0.5f)};
-    const Real reachable = bound(target[1], 0, 255);
+    const Real reachable = clamp(target[1], 0, 255);
     return {target[0] + (target[1] - reachable) * leverage_[kFirst][c], reachable};
   }
 
@@ -118,7 +122,7 @@ class LdrEndpointCoder {
     if constexpr (kOffset) {
       const Real top = only_if(base > real(127.5f), real(128));
       const Real offset = wanted - base;
-      const Flag falls = offset < real(-0.5f);
+      const RealMask falls = offset < real(-0.5f);
       const Real origin = top + only_if(falls, real(128));
       stored = range_.round_within(origin + offset + offset + real(0.5f), top + only_if(falls, real(64)), real(64));
       result = base + half_of(stored - origin);
@@ -148,13 +152,13 @@ class LdrEndpointCoder {
       HWY_UNROLL(2)
       for (int i = 0; i < 2; ++i) {
         const Real value = kContracted && c < 2 ? half_of(raw[i][c] + raw[i][2]) : raw[i][c];
-        decoded[i ^ kFirst][c] = kOffset ? bound(value, 0, 255) : value;
+        decoded[i ^ kFirst][c] = kOffset ? clamp(value, 0, 255) : value;
       }
     }
   }
 
   template <bool kOffset, bool kContracted>
-  HWY_NOINLINE void encode_pairs(Flag allowed, Code& code) const {
+  HWY_NOINLINE void encode_pairs(RealMask allowed, Code& code) const {
     Ends stored = {zeros(), zeros()};
     Ends raw = stored;
     Ends decoded = stored;
@@ -167,7 +171,7 @@ class LdrEndpointCoder {
       encode_channels<kOffset, kContracted>(std::array{0, 1, 2}, stored, raw, decoded);
     }
     if (batch_.pixels().has_alpha()) encode_channels<kOffset, kContracted>(std::array{3}, stored, raw, decoded);
-    for (Color& end : decoded) end[3] = pick(is_opaque_, real(255), end[3]);
+    for (Color& end : decoded) end[3] = select(is_opaque_, real(255), end[3]);
     Real error = real(0);
     HWY_UNROLL(4)
     for (int c = 0; c < 4; ++c) {
@@ -177,13 +181,13 @@ class LdrEndpointCoder {
     // The decoder contracts if the stored colours fall. Direct ones can be swapped to say the opposite.
     const Color rise = minus(raw[1], raw[0]);
     const Real total = rise[0] + rise[1] + rise[2];
-    const Flag misread = hn::And(is_free_, kContracted ? total >= real(0) : total < real(0));
-    const Flag fails = kOffset ? misread : hn::And(misread, total == real(0));
+    const RealMask misread = hn::And(is_free_, kContracted ? total >= real(0) : total < real(0));
+    const RealMask fails = kOffset ? misread : hn::And(misread, total == real(0));
     const std::array<Int, 2> words = {pack_color(stored[0]), pack_color(stored[1])};
     const std::array<Int, 2> colors = {pack_color(decoded[0]), pack_color(decoded[1])};
-    code = {{pick(misread, words[1], words[0]), pick(misread, words[0], words[1])},
-            {pick(misread, colors[1], colors[0]), pick(misread, colors[0], colors[1])},
-            pick(hn::AndNot(fails, allowed), error, real(kNever))};
+    code = {{select(misread, words[1], words[0]), select(misread, words[0], words[1])},
+            {select(misread, colors[1], colors[0]), select(misread, colors[0], colors[1])},
+            select(hn::AndNot(fails, allowed), error, real(kNever))};
   }
 
   /// Replaces the colour of lanes with a scaled mode, where the first end is the second times a scale below 1.
@@ -219,11 +223,11 @@ class LdrEndpointCoder {
   /// How far each end should move against a move of the other.
   Ends leverage_;
   EndpointRange range_;
-  Flag is_luma_;
-  Flag is_scaled_;
-  Flag is_free_;
-  Flag is_opaque_;
-  Flag is_coarse_;
+  RealMask is_luma_;
+  RealMask is_scaled_;
+  RealMask is_free_;
+  RealMask is_opaque_;
+  RealMask is_coarse_;
   const Batch& batch_;
 };
 

@@ -8,7 +8,7 @@
 #define TEXBAKE_CODECS_ASTC_LOGARITHMS_INL_H
 #endif
 
-#include "codecs/astc/reals-inl.h"
+#include "codecs/astc/colors-inl.h"
 #include "simd/half-inl.h"
 
 HWY_BEFORE_NAMESPACE();

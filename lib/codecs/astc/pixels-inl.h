@@ -1,4 +1,5 @@
-// A tile's pixels, as the encoder wants them.
+// A tile's pixels as RGBA words, block after block, from which any blocks can be loaded into lanes. Blocks are told
+// apart by kind, so that kernels can leave out the channels that a whole batch lacks.
 
 #if defined(TEXBAKE_CODECS_ASTC_PIXELS_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXBAKE_CODECS_ASTC_PIXELS_INL_H
@@ -141,12 +142,12 @@ class TilePixels {
   /// Turns floats into 16-bit samples, in place.
   HWY_NOINLINE void take_logarithms(uint8_t* samples) const {
     const int channels = tile_.image.channels();
-    const Flag is_alpha = equals(hn::Iota(D32(), 0) & integer(channels - 1), channels % 2 == 0 ? channels - 1 : -1);
+    const RealMask is_alpha = equals(hn::Iota(D32(), 0) & integer(channels - 1), channels % 2 == 0 ? channels - 1 : -1);
     const hn::Rebind<uint16_t, D32> narrow;
     for (size_t i = 0; i < (total_ + kLanes) * channels; i += kBatch) {
       const Real value = hn::LoadU(DF(), reinterpret_cast<const float*>(samples) + i);
       const Int alpha = to_int(nearest(to_opacity(value) * real(16 * kHdrOpaque)));
-      hn::StoreU(hn::DemoteTo(narrow, pick(is_alpha, alpha, to_logarithm(value))), narrow,
+      hn::StoreU(hn::DemoteTo(narrow, select(is_alpha, alpha, to_logarithm(value))), narrow,
                  reinterpret_cast<uint16_t*>(samples) + i);
     }
   }

@@ -1,5 +1,9 @@
 // Predicts the error of every configuration without encoding any: what lies off the lines, what a coarse grid cannot
 // follow, and the noise of rounding weights and endpoints.
+//
+// The four terms are taken to be independent, so each is worked out once for a batch, and a configuration costs a few
+// additions. All are squared errors of a whole block, under the channel weights. Rounding to steps of s is taken to add
+// s^2 / 12.
 
 #if defined(TEXBAKE_CODECS_ASTC_PREDICTION_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXBAKE_CODECS_ASTC_PREDICTION_INL_H
@@ -32,23 +36,23 @@ class Predictor {
  public:
   Predictor(const Batch& batch, const Effort& effort) : batch_(batch), effort_(effort) {}
 
-  /// Fits lines to the batch, and lists the menu's best configurations.
-  HWY_NOINLINE void rank(const Menu& menu, Shortlist& best) {
+  /// Fits lines to the batch, and lists the mode table's best configurations.
+  HWY_NOINLINE void rank(const ModeTable& table, Shortlist& best) {
     squared_lengths_ = real(0);
     for (int line = 0; line < batch_.lines(); ++line) fit_line(batch_.shares[line]);
     for (int p = 0; p < batch_.partitions(); ++p)
       ModePricer(batch_, clouds_[p], ends_[p], residuals_[p], p).price(effort_.tries_rays, costs_[p]);
-    measure_grids(menu);
-    measure_weight_noise(menu);
-    find_noise_gains(menu);
+    measure_grids(table);
+    measure_weight_noise(table);
+    find_noise_gains(table);
     for (int pairs = fewest_pairs(); pairs <= most_pairs(); ++pairs) {
       combine_modes(pairs);
       const Real residual = combined_[pairs].residual;
       const Real sensitivity = combined_[pairs].sensitivity;
       // Fewer pairs often cannot win in any lane.
-      if (!any_of(residual < best.error(best.length() - 1) * real(1.01f))) continue;
-      best.offer_each(menu.starts[pairs], menu.starts[pairs + 1], [&](int number) HWY_ATTR {
-        const Configuration& c = menu.configurations[number];
+      if (!any(residual < best.error(best.length() - 1) * real(1.01f))) continue;
+      best.offer_each(table.starts[pairs], table.starts[pairs + 1], [&](int number) HWY_ATTR {
+        const Configuration& c = table.configurations[number];
         const Real noise = noise_[c.grid == full_grid_ ? 1 : 0][c.weight_range] * noise_gains_[c.grid];
         return residual + sensitivity * real(c.endpoint_noise) + (losses_[c.grid] + noise);
       });
@@ -74,12 +78,12 @@ class Predictor {
     Cloud& cloud = clouds_[share.partition + share.plane];
     describe(moments_, share.weights, cloud);
     Axis axis;
-    find_axis(cloud.scatter, axis);
-    if (share.plane == 0) residuals_[share.partition] = hn::Max(trace_of(cloud.scatter) - axis.spread, real(0));
+    find_axis(cloud.covariance, axis);
+    if (share.plane == 0) residuals_[share.partition] = hn::Max(trace_of(cloud.covariance) - axis.spread, real(0));
     Color step;
     for (int c = 0; c < 4; ++c) step[c] = ratio(axis.direction[c], cloud.scales[c]);
     // Most endpoint modes put the darker end first.
-    const Real sign = pick(step[0] + step[1] + step[2] < real(0), real(-1), real(1));
+    const Real sign = select(step[0] + step[1] + step[2] < real(0), real(-1), real(1));
     const Color direction = times(times(axis.direction, cloud.scales), sign);
     Field& field = fields_[share.plane];
     project(batch_, share, direction, hn::Neg(dot(direction, cloud.mean)), field);
@@ -117,7 +121,7 @@ class Predictor {
       if (spare > 0) {
         Real ahead = real(0);
         for (int q = 0; q < partitions; ++q) ahead += only_if(q < p ? gain(q) >= gain(p) : gain(q) > gain(p), real(1));
-        cost = pick(ahead < real(spare), costs_[p][base + 1], cost);
+        cost = select(ahead < real(spare), costs_[p][base + 1], cost);
       }
       total = {total.residual + cost.residual, total.sensitivity + cost.sensitivity, total.modes | cost.modes};
     }
@@ -125,25 +129,26 @@ class Predictor {
   }
 
   /// A grid keeps the projection of the fields on its basis. The rows are projected once for each width.
-  HWY_NOINLINE void measure_grids(const Menu& menu) {
+  HWY_NOINLINE void measure_grids(const ModeTable& table) {
     const Extent block = batch_.footprint().size();
     const int terms = block.height * (block.height + 1) / 2;
     full_grid_ = 0;
     losses_[0] = real(0);
-    if (menu.grids[0] == block) return;
+    if (table.grids[0] == block) return;
     Real total = real(0);
     for (int plane = 0; plane < planes_of(batch_.layout); ++plane) {
       for (int i = 0; i < batch_.texels(); ++i) total += square(fields_[plane][i]);
     }
     std::array<Real, kMaxSideTexels*(kMaxSideTexels + 1) / 2> triangle;
     full_grid_ = -1;
-    for (size_t g = 0; g < menu.grids.size(); ++g) {
-      const Extent grid = menu.grids[g];
+    for (size_t g = 0; g < table.grids.size(); ++g) {
+      const Extent grid = table.grids[g];
       losses_[g] = real(0);
       if (grid == block) {
         full_grid_ = static_cast<int>(g);
       } else {
-        if (g == 0 || grid.width != menu.grids[g - 1].width) project_rows(grid.width, std::span(triangle).first(terms));
+        if (g == 0 || grid.width != table.grids[g - 1].width)
+          project_rows(grid.width, std::span(triangle).first(terms));
         const float* projection = grid_axis(block.height, grid.height).projection.data();
         Real kept = real(0);
         for (int t = 0; t < terms; ++t) kept += triangle[t] * real(projection[t]);
@@ -166,31 +171,32 @@ class Predictor {
 
   /// Weights are taken to be spread evenly. With one for each texel, text and the like do far better, so they are
   /// tried.
-  HWY_NOINLINE void measure_weight_noise(const Menu& menu) {
+  HWY_NOINLINE void measure_weight_noise(const ModeTable& table) {
     HWY_UNROLL(12)
     for (int range = 0; range < kWeightRanges; ++range) {
       const int levels = kRanges[range].levels();
       noise_[0][range] = noise_[1][range] = squared_lengths_ * real(1.0f / (12 * levels * levels));
     }
     const unsigned wanted = effort_.measures_noise ? (2U << effort_.finest_measured_range) - 1 : 0;
-    for (unsigned ranges = menu.full_grid_ranges & wanted; ranges != 0; ranges &= ranges - 1) {
+    for (unsigned ranges = table.full_grid_ranges & wanted; ranges != 0; ranges &= ranges - 1) {
       const int range = std::countr_zero(ranges);
       Real measured = real(0);
       for (int line = 0; line < batch_.lines(); ++line) measured += rounding_error(line, kRanges[range].levels());
-      // Further rounds of fitting gain a little more.
+      // Further rounds of fitting gain a little more. The tenth is empirical.
       noise_[1][range] = measured * real(0.9f);
     }
   }
 
   /// A coarse grid that follows stripes of two tones exactly has only the outermost weights, which need no rounding.
-  HWY_NOINLINE void find_noise_gains(const Menu& menu) {
-    for (size_t g = 0; g < menu.grids.size(); ++g) noise_gains_[g] = real(menu.noise_gains[g]);
+  HWY_NOINLINE void find_noise_gains(const ModeTable& table) {
+    for (size_t g = 0; g < table.grids.size(); ++g) noise_gains_[g] = real(table.noise_gains[g]);
     if (!effort_.measures_noise || batch_.layout != kOneLine) return;
+    // Empirical. The higher, the nearer to two exact tones a block must be.
     constexpr float kCaution = 20;
     const Real scale = ratio(real(kCaution), noise_[0][0]);
     const Real between_tones = rounding_error(0, 2) * scale;
-    if (!any_of(between_tones < real(1))) return;
-    for (size_t g = 0; g < menu.grids.size(); ++g) {
+    if (!any(between_tones < real(1))) return;
+    for (size_t g = 0; g < table.grids.size(); ++g) {
       if (static_cast<int>(g) != full_grid_) noise_gains_[g] *= hn::Min(between_tones + losses_[g] * scale, real(1));
     }
   }
@@ -211,11 +217,11 @@ class Predictor {
       products += miss * place;
     }
     const Real mean_place = real((levels - 1) * 0.5f) - middles_[line] * scale;
-    const Real scatter = squares - misses * misses / clouds_[line].count;
+    const Real miss_squares = squares - misses * misses / clouds_[line].count;
     // The misses' regression on the levels, which are the places less the misses.
     const Real with_places = products - misses * mean_place;
-    const Real level_scatter = spreads_[line] * square(scale) - with_places - with_places + scatter;
-    return hn::Max(scatter - square(with_places - scatter) / hn::Max(level_scatter, real(0.1f)), real(0)) *
+    const Real level_squares = spreads_[line] * square(scale) - with_places - with_places + miss_squares;
+    return hn::Max(miss_squares - square(with_places - miss_squares) / hn::Max(level_squares, real(0.1f)), real(0)) *
            square(step);
   }
 

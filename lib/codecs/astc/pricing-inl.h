@@ -1,4 +1,14 @@
-// Predicts what each endpoint mode would lose of a partition's line.
+// Predicts what each endpoint mode would lose of a partition's line, and keeps the best mode for each number of stored
+// values.
+//
+// A mode loses in two ways. It may be unable to show the line: luma must be grey, a scaled colour must point at black,
+// and some modes lack alpha. That is its residual, which follows from the covariance. And its values are rounded, by an
+// amount that depends on the block mode. So a mode also has a sensitivity, which prediction-inl.h multiplies by the
+// variance of that rounding.
+//
+// Errors are weighted squares, summed over the partition. Colours are in 8-bit steps in LDR, and in 12-bit logarithms
+// in HDR. The constants that are marked as empirical only rank candidates, so a poor one costs time or a little
+// quality, never a wrong block. No script derives them: see "Tuning" in docs/architecture.md.
 
 #if defined(TEXBAKE_CODECS_ASTC_PRICING_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXBAKE_CODECS_ASTC_PRICING_INL_H
@@ -7,7 +17,7 @@
 #define TEXBAKE_CODECS_ASTC_PRICING_INL_H
 #endif
 
-#include "codecs/astc/scatter-inl.h"
+#include "codecs/astc/moments-inl.h"
 #include "codecs/astc/submodes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -23,19 +33,38 @@ struct ModeCost {
   Int modes;
 };
 
-HWY_INLINE ModeCost pick(Flag flag, const ModeCost& yes, const ModeCost& no) {
-  return {pick(flag, yes.residual, no.residual), pick(flag, yes.sensitivity, no.sensitivity),
-          pick(flag, yes.modes, no.modes)};
+HWY_INLINE ModeCost select(RealMask mask, const ModeCost& yes, const ModeCost& no) {
+  return {select(mask, yes.residual, no.residual), select(mask, yes.sensitivity, no.sensitivity),
+          select(mask, yes.modes, no.modes)};
 }
 
 /// The best mode with one to four pairs of values.
 using ModeCosts = std::array<ModeCost, 4>;
 
+/// The share of an end's squared rounding error that reaches the average texel. Evenly spread weights would give 1/3,
+/// but new weights make up for some. Empirical.
+inline constexpr float kEndShare = 0.2f;
+/// Offsets reach 31 steps, and have twice the precision, which leaves about a quarter of the noise. Both figures are
+/// empirically a little higher.
+inline constexpr float kLongestOffset = 34, kOffsetNoise = 0.3f;
+/// Blue contraction doubles the precision of red and green, which about halves the noise, if twice each less blue
+/// lies within 127.5 of mid-grey. Both figures are empirically a little higher.
+inline constexpr float kContractionReach = 130, kContractionNoise = 0.55f;
+/// A mode without alpha is ruled out below this mean alpha, out of 255.
+inline constexpr float kLeastOpaqueAlpha = 250;
+/// As kEndShare, for all the fields of HDR luma, scaled colour and full colour together. Empirical.
+inline constexpr float kHdrLumaShare = 0.3f, kHdrScaledShare = 0.9f, kHdrColorShare = 0.55f;
+/// The squared steps of the submodes whose fields reach everywhere: 32 for scaled colour, and for full colour about
+/// 16 in red and green and 32 in blue.
+inline constexpr float kPlainScaledSquare = 1024, kPlainColorSquare = 512;
+
 class ModePricer {
  public:
   /// `residual` is what lies off the line between the ends.
   HWY_INLINE ModePricer(const Batch& batch, const Cloud& cloud, const Ends& ends, Real residual, int partition)
-      : residual_(residual), batch_(batch), cloud_(cloud), ends_(ends), partition_(partition) {}
+      : residual_(residual), batch_(batch), cloud_(cloud), ends_(ends), partition_(partition) {
+    assert(all_within(cloud.count, 1, kMaxTexels) && all_within(residual, 0, kNever));
+  }
 
   HWY_INLINE void price(bool tries_rays, ModeCosts& costs) const {
     const bool has_rays = tries_rays && !batch_.pixels().is_grey();
@@ -56,11 +85,12 @@ class ModePricer {
 
   /// The error if colour may change only in one direction. Alpha shares the weights, unless the cloud leaves it out.
   HWY_INLINE Real direction_residual(const Color& direction) const {
-    const Color pull = times(cloud_.scatter, direction);
+    const Color pull = times(cloud_.covariance, direction);
     const Real along = dot(direction, pull);
-    const Real alpha = cloud_.scatter[3][3];
+    const Real alpha = cloud_.covariance[3][3];
+    // The larger eigenvalue of the 2x2 covariance of that direction and alpha.
     const Real spread = (along + alpha) * real(0.5f) + hn::Sqrt(square((along - alpha) * real(0.5f)) + square(pull[3]));
-    return hn::Max(trace_of(cloud_.scatter) - spread, real(0));
+    return hn::Max(trace_of(cloud_.covariance) - spread, real(0));
   }
 
   /// The error if colour must lie on a ray from black.
@@ -86,7 +116,8 @@ class ModePricer {
     const float full = batch_.pixels().full_alpha();
     const Real mean = cloud_.mean[3] + batch_.origin[3];
     const Real lack = cloud_.count * square(real(full) - mean);
-    return pick(mean < real(full * 250 / 255), real(kNever), lack * batch_.weights[3] + cloud_.scatter[3][3]) +
+    return select(mean < real(full * kLeastOpaqueAlpha / 255), real(kNever),
+                  lack * batch_.weights[3] + cloud_.covariance[3][3]) +
            only_if(equals(batch_.second_plane, 3), real(kNever));
   }
 
@@ -110,9 +141,10 @@ class ModePricer {
       }
       longest = hn::Max(longest, hn::Abs(ends_[1][c] - ends_[0][c]));
     }
-    const Real scale = cloud_.count * real(0.2f);
+    const Real scale = cloud_.count * real(kEndShare);
     return {(exposure[0] + exposure[1] + exposure[2]) * scale, exposure[3] * scale,
-            pick(longest < real(34), real(0.3f), real(1)), pick(outside < real(130), real(0.55f), real(1))};
+            select(longest < real(kLongestOffset), real(kOffsetNoise), real(1)),
+            select(outside < real(kContractionReach), real(kContractionNoise), real(1))};
   }
 
   HWY_NOINLINE void price_ldr(bool has_rays, ModeCosts& costs) const {
@@ -126,13 +158,13 @@ class ModePricer {
     if (has_rays) {
       // One step of power iteration on the moments about black.
       const Color mean = centre();
-      Color ray = minus(times(mean, hn::Neg(cloud_.count * dot(mean, mean))), times(cloud_.scatter, mean));
+      Color ray = minus(times(mean, hn::Neg(cloud_.count * dot(mean, mean))), times(cloud_.covariance, mean));
       ray[3] = real(0);
       scaled = ray_residual(ray) + split_color_penalty();
     }
     const Real fine = rounding.with_offset * rounding.with_contraction;
     const auto better = [](const ModeCost& a, const ModeCost& b)
-                            HWY_ATTR { return pick(b.residual < a.residual, b, a); };
+                            HWY_ATTR { return select(b.residual < a.residual, b, a); };
     costs = {
         ModeCost{luma + opaque, rounding.color, mode(kLuma)},
         better({luma + translucent, both * rounding.with_offset, mode(kLumaAlpha)},
@@ -156,10 +188,10 @@ class ModePricer {
     Shortlist best(1);
     rank_submodes(submodes, demand, exposure, integer(kFinestEndpointRange), best);
     const Real squared_step = square(power_of_two(look_up(submodes.shifts, best.number(0))));
-    const Flag is_plain = best.error(0) > exposure * real(plain_squared_step);
+    const RealMask is_plain = best.error(0) > exposure * real(plain_squared_step);
     const Real shortfall = only_if(hn::Not(is_plain), hn::Max(best.error(0) - exposure * squared_step, real(0)));
     return hdr_cost(value, residual + cloud_.count * shortfall, exposure,
-                    pick(is_plain, real(plain_squared_step), squared_step));
+                    select(is_plain, real(plain_squared_step), squared_step));
   }
 
   HWY_NOINLINE void price_hdr(bool has_rays, ModeCosts& costs) const {
@@ -168,9 +200,9 @@ class ModePricer {
     const Real opaque = opaque_residual();
     const Color rises = minus(ends_[1], ends_[0]);
     const Real rise = hn::Abs(rises[0] * weights[0] + rises[1] * weights[1] + rises[2] * weights[2]) / total;
-    // Mode 3 has two submodes for short rises.
-    const Real luma_step = pick(rise < real(32), real(2), pick(rise < real(130), real(4), real(12)));
-    costs[0] = hdr_cost(kHdrLuma, luma_residual(has_rays) + opaque, total * real(0.3f), square(luma_step));
+    // Mode 3 has steps of 2 and 4 for short rises. Mode 2 has 16, of which its swapped form wins some back.
+    const Real luma_step = select(rise < real(32), real(2), select(rise < real(130), real(4), real(12)));
+    costs[0] = hdr_cost(kHdrLuma, luma_residual(has_rays) + opaque, total * real(kHdrLumaShare), square(luma_step));
     if (batch_.pixels().is_grey()) return;
 
     costs[1] = {real(kNever), real(0), mode(kHdrScaled)};
@@ -179,23 +211,24 @@ class ModePricer {
       const Major major = Major::of(mean);
       const Real residual = direction_residual(unit(grey_ray())) + split_color_penalty() + opaque;
       costs[1] = submode_cost(kHdrScaled, kScaledSubmodes, scaled_demand(major.swap(mean), rise, major.swap(weights)),
-                              residual, total * real(0.9f), 1024);
+                              residual, total * real(kHdrScaledShare), kPlainScaledSquare);
     }
 
     const Ends ends = {plus(ends_[0], batch_.origin), plus(ends_[1], batch_.origin)};
-    const Flag falls = peaks_first(ends);
-    const Color upper = pick(falls, ends[0], ends[1]);
+    const RealMask falls = peaks_first(ends);
+    const Color upper = select(falls, ends[0], ends[1]);
     const Major major = Major::of(upper);
     const Demand demand =
-        color_demand({major.swap(pick(falls, ends[1], ends[0])), major.swap(upper)}, major.swap(weights));
-    costs[2] = costs[3] = submode_cost(kHdrColor, kColorSubmodes, demand, residual_, total * real(0.55f), 512);
+        color_demand({major.swap(select(falls, ends[1], ends[0])), major.swap(upper)}, major.swap(weights));
+    costs[2] = costs[3] =
+        submode_cost(kHdrColor, kColorSubmodes, demand, residual_, total * real(kHdrColorShare), kPlainColorSquare);
     costs[2].residual += opaque;
 
     Real alpha_exposure = real(0);
     for (const Color& end : ends) {
       // Every range has 0 and 255.
-      const Flag is_between = hn::And(end[3] > real(kHdrAlphaStep), end[3] < real(kHdrOpaque - kHdrAlphaStep));
-      alpha_exposure += only_if(is_between, weights[3] * real(0.2f));
+      const RealMask is_between = hn::And(end[3] > real(kHdrAlphaStep), end[3] < real(kHdrOpaque - kHdrAlphaStep));
+      alpha_exposure += only_if(is_between, weights[3] * real(kEndShare));
     }
     costs[3] = hdr_cost(kHdrColorAlpha, costs[3].residual, alpha_exposure, real(kHdrAlphaStep * kHdrAlphaStep));
     costs[3].sensitivity += costs[2].sensitivity;

@@ -1,4 +1,7 @@
 // What a decoder makes of ends and weights, and how far that lies from the texels.
+//
+// In LDR, the decoder's integer interpolation is a product and a sum that floats hold exactly, so they may be fused and
+// still agree on every processor.
 
 #if defined(TEXBAKE_CODECS_ASTC_RAMP_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXBAKE_CODECS_ASTC_RAMP_INL_H
@@ -80,10 +83,10 @@ inline HWY_NOINLINE void excuse_clear_texels(Batch& batch, const Share& share, c
   const Real clear_alpha = hn::Neg(batch.origin[3]);
   for (int i = 0; i < batch.texels(); ++i) {
     Color& color = batch.colors[i];
-    const Flag clear = hn::And(hn::MaskFromVec((*share.members)[i]), color[3] == clear_alpha);
+    const RealMask clear = hn::And(hn::MaskFromVec((*share.members)[i]), color[3] == clear_alpha);
     for (int c = 0; c < 3; ++c) {
       const Real decoded = is_hdr ? ramp.at<false>(field[i], c) : ramp.at<true>(field[i], c);
-      color[c] = pick(hn::And(clear, share.weights[c] > real(0)), decoded, color[c]);
+      color[c] = select(hn::And(clear, share.weights[c] > real(0)), decoded, color[c]);
     }
   }
 }

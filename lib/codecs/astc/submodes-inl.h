@@ -1,4 +1,8 @@
 // Chooses among an HDR endpoint mode's submodes, and writes fields in the one that each lane has.
+//
+// A submode's estimated error is its rounding noise, plus the square of what each field cannot reach times a cost. The
+// costs below 1 are empirical: they are low for fields whose shortfall other weights can partly hide. No script derives
+// them: see "Tuning" in docs/architecture.md.
 
 #if defined(TEXBAKE_CODECS_ASTC_SUBMODES_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXBAKE_CODECS_ASTC_SUBMODES_INL_H
@@ -22,16 +26,16 @@ HWY_INLINE Real power_of_two(Int exponent) { return hn::BitCast(DF(), hn::ShiftL
 
 /// The colour channel that the others are stored as differences from.
 struct Major {
-  Flag is_green;
-  Flag is_blue;
+  RealMask is_green;
+  RealMask is_blue;
 
   /// The highest, since differences cannot be negative.
   static HWY_INLINE Major of(const Color& color) {
-    const Flag blue = color[2] > hn::Max(color[0], color[1]);
+    const RealMask blue = color[2] > hn::Max(color[0], color[1]);
     return {hn::AndNot(blue, color[1] > color[0]), blue};
   }
 
-  HWY_INLINE Int number() const { return pick(is_green, integer(1), pick(is_blue, integer(2), integer(0))); }
+  HWY_INLINE Int number() const { return select(is_green, integer(1), select(is_blue, integer(2), integer(0))); }
 
   /// Exchanges it with red, which a second call undoes.
   HWY_INLINE Color swap(Color color) const {
@@ -42,7 +46,7 @@ struct Major {
 };
 
 /// Whether the first end has the highest of all colour channels, which belongs in the second.
-HWY_INLINE Flag peaks_first(const Ends& ends) {
+HWY_INLINE RealMask peaks_first(const Ends& ends) {
   const auto peak = [](const Color& end) HWY_ATTR { return hn::Max(hn::Max(end[0], end[1]), end[2]); };
   return peak(ends[0]) > peak(ends[1]);
 }
@@ -83,7 +87,7 @@ inline HWY_NOINLINE void rank_submodes(const Submodes& submodes, const Demand& d
       const int reach = ((1 << submodes.fields[f].bits[submode]) - 1) << shift;
       error += demand.costs[f] * square(hn::Max(demand.spans[f] - real(reach), real(0)));
     }
-    best.offer(pick(is_below(range, submodes.coarsest_range[submode]), real(kNever), error), submode);
+    best.offer(select(is_below(range, submodes.coarsest_range[submode]), real(kNever), error), submode);
   }
 }
 
@@ -100,7 +104,7 @@ class FieldWriter {
         range_(range),
         submodes_(submodes) {}
 
-  HWY_NOINLINE void write_major(Int number) { scatter(submodes_.major, number); }
+  HWY_NOINLINE void write_major(Int number) { place_bits(submodes_.major, number); }
 
   /// The most that an unsigned field can hold.
   HWY_NOINLINE Real reach(int value) const { return (count_of(submodes_.fields[value].bits) - real(1)) * step_; }
@@ -111,7 +115,7 @@ class FieldWriter {
     const Real count = count_of(field.own_bits);
     const Real target = hn::Min(hn::Max(wanted * inverse_step_, real(0)), count_of(field.bits) - real(1));
     const Int strays = to_int(target + real(0.5f)) >> look_up(field.own_bits, submode_);
-    scatter(field, strays);
+    place_bits(field, strays);
     const Real lowest = lowest_of(value);
     const Real offset = to_real(strays) * count - lowest;
     return (keep(value, range_.round_within(target - offset, lowest, count)) + offset) * step_;
@@ -125,9 +129,9 @@ class FieldWriter {
     const Real lowest = lowest_of(value);
     const Real positive = range_.round_within(lowest + target, lowest, half) - lowest;
     const Real negative = range_.round_within(lowest + count + target, lowest + half, half) - lowest - count;
-    const Flag is_negative = target + target < positive + negative;
-    keep(value, lowest + pick(is_negative, negative + count, positive));
-    return pick(is_negative, negative, positive) * step_;
+    const RealMask is_negative = target + target < positive + negative;
+    keep(value, lowest + select(is_negative, negative + count, positive));
+    return select(is_negative, negative, positive) * step_;
   }
 
   /// As in Block.
@@ -141,7 +145,7 @@ class FieldWriter {
     return to_real(hn::ShiftLeft<4>(hn::ShiftRightSame(top_bits_, 4 * value) & integer(15)));
   }
 
-  HWY_INLINE void scatter(const SubmodeField& field, Int strays) {
+  HWY_INLINE void place_bits(const SubmodeField& field, Int strays) {
     for (int bit = 0; bit < field.strays; ++bit, strays = hn::ShiftRight<1>(strays))
       top_bits_ = top_bits_ | (strays & integer(1)) << look_up(field.places[bit], submode_);
   }

@@ -1,4 +1,6 @@
-// Really encodes a batch of candidates that share a layout and a grid, by fitting weights and endpoints in turn.
+// Encodes a batch of candidates that share a layout and a grid, by alternating least squares. From each first guess at
+// the weights it solves for the ends, rounds them, chooses weights for the rounded ends, and decodes the result to
+// measure it. Weights run from 0 to 64.
 
 #if defined(TEXBAKE_CODECS_ASTC_TRIAL_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXBAKE_CODECS_ASTC_TRIAL_INL_H
@@ -8,7 +10,6 @@
 #endif
 
 #include "codecs/astc/candidates-inl.h"
-#include "codecs/astc/guesses-inl.h"
 #include "codecs/astc/hdr_endpoints-inl.h"
 #include "codecs/astc/ldr_endpoints-inl.h"
 #include "codecs/astc/ramp-inl.h"
@@ -152,7 +153,7 @@ class Trial {
       const Real importance = costs[p] / highest;
       const Field& members = *batch_.shares[p].members;
       for (int i = 0; i < batch_.texels(); ++i) {
-        importance_[i] = p == 0 ? importance : pick(hn::MaskFromVec(members[i]), importance, importance_[i]);
+        importance_[i] = p == 0 ? importance : select(hn::MaskFromVec(members[i]), importance, importance_[i]);
       }
     }
   }
@@ -231,11 +232,11 @@ class Trial {
           ideal.curvatures[c] = curvature;
           continue;
         }
-        const Flag own = equals(batch_.second_plane, c);
-        for (int end = 0; end < 2; ++end) ideal.ends[end][c] = pick(own, ends[end], ideal.ends[end][c]);
+        const RealMask own = equals(batch_.second_plane, c);
+        for (int end = 0; end < 2; ++end) ideal.ends[end][c] = select(own, ends[end], ideal.ends[end][c]);
         Curvature& held = ideal.curvatures[c];
-        held = {pick(own, curvature.first, held.first), pick(own, cross, held.cross),
-                pick(own, curvature.second, held.second)};
+        held = {select(own, curvature.first, held.first), select(own, cross, held.cross),
+                select(own, curvature.second, held.second)};
       }
     }
   }
@@ -252,9 +253,9 @@ class Trial {
     }
     chosen_modes_ = modes_;
     for (int p = 0; p < batch_.partitions(); ++p) {
-      const Flag use = pick(mixes_modes_, codes[p].error - offsets[p].error, saving) > real(0);
+      const RealMask use = select(mixes_modes_, codes[p].error - offsets[p].error, saving) > real(0);
       replace_where(use, offsets[p], codes[p]);
-      chosen_modes_ += pick(use, integer(1 << 8 * p), integer(0));
+      chosen_modes_ += select(use, integer(1 << 8 * p), integer(0));
       stored_[p] = codes[p].stored;
       ends_[p] = Coder::ends_of(codes[p]);
     }
@@ -271,11 +272,11 @@ class Trial {
         error += alpha_penalty(batch_, share, ramp, fields_[share.plane]);
     }
     error = hn::Min(error, real(kNever / 2));
-    const Flag better = error < best_error_;
-    if (!any_of(better)) return;
+    const RealMask better = error < best_error_;
+    if (!any(better)) return;
     const bool is_first = hn::AllTrue(DF(), better);
     const auto keep = [&](Int value, LaneValues<int32_t>& held)
-                          HWY_ATTR { held.store(is_first ? value : pick(better, value, held.load())); };
+                          HWY_ATTR { held.store(is_first ? value : select(better, value, held.load())); };
     best_error_ = hn::Min(best_error_, error);
     results_.errors.store(best_error_);
     keep(chosen_modes_, results_.modes);
@@ -290,17 +291,17 @@ class Trial {
   }
 
   /// Keeps the ideal ends for the best weights.
-  HWY_INLINE void remember(Flag better, bool everywhere) {
+  HWY_INLINE void remember(RealMask better, bool everywhere) {
     solve_ends();
     for (int p = 0; p < batch_.partitions(); ++p) {
       IdealEnds& best = best_ideal_[p];
       if (everywhere) best = ideal_[p];
       for (int c = 0; c < 4; ++c) {
-        for (int end = 0; end < 2; ++end) best.ends[end][c] = pick(better, ideal_[p].ends[end][c], best.ends[end][c]);
+        for (int end = 0; end < 2; ++end) best.ends[end][c] = select(better, ideal_[p].ends[end][c], best.ends[end][c]);
         const Curvature& now = ideal_[p].curvatures[c];
         Curvature& held = best.curvatures[c];
-        held = {pick(better, now.first, held.first), pick(better, now.cross, held.cross),
-                pick(better, now.second, held.second)};
+        held = {select(better, now.first, held.first), select(better, now.cross, held.cross),
+                select(better, now.second, held.second)};
       }
     }
   }
@@ -321,6 +322,7 @@ class Trial {
       if (nudge == 0 || p != nudge % batch_.partitions()) continue;
       const Color rise = minus(ideal_[p].ends[1], ideal_[p].ends[0]);
       for (Color& end : ideal_[p].ends) {
+        // Up to a quarter of a weight's step along the line, and 0.15 of an endpoint's across it. Empirical.
         const Real along = random(0.25f) * ladders_.share();
         for (int c = 0; c < 4; ++c) {
           // A constant channel, such as the alpha of an opaque block, stays as it is.
@@ -347,7 +349,7 @@ class Trial {
   Int endpoint_range_;
   Int modes_;
   Int chosen_modes_;
-  Flag mixes_modes_;
+  RealMask mixes_modes_;
   Batch& batch_;
   const GridFitter& grid_;
   Fit fit_;

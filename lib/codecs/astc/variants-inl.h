@@ -1,4 +1,7 @@
 // Chooses the partition patterns, or the channels for a second plane, that deserve a prediction.
+//
+// Both are ranked by the variation, a sum of squared deviations, that their lines would leave unexplained. For
+// patterns, colours are first reduced to the block's two or three main axes.
 
 #if defined(TEXBAKE_CODECS_ASTC_VARIANTS_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXBAKE_CODECS_ASTC_VARIANTS_INL_H
@@ -8,7 +11,7 @@
 #endif
 
 #include "codecs/astc/astc_effort.h"
-#include "codecs/astc/scatter-inl.h"
+#include "codecs/astc/moments-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace texbake::HWY_NAMESPACE::astc_lanes {
@@ -24,43 +27,44 @@ inline HWY_NOINLINE void rank_channels(const Batch& batch, const Moments& moment
     Cloud cloud;
     describe(moments, weights, cloud);
     Axis axis;
-    find_axis(cloud.scatter, axis);
+    find_axis(cloud.covariance, axis);
     // The bias settles ties in favour of alpha.
-    best.offer(hn::Max(trace_of(cloud.scatter) - axis.spread * real(0.998f), real(0)) + real(channel == 3 ? 0 : 0.25f),
-               channel);
+    best.offer(
+        hn::Max(trace_of(cloud.covariance) - axis.spread * real(0.998f), real(0)) + real(channel == 3 ? 0 : 0.25f),
+        channel);
   }
 }
 
-/// Takes an axis out of a scatter, even if it is not quite an eigenvector.
-HWY_INLINE void flatten(const Axis& axis, Matrix& scatter) {
-  const Color pull = minus(times(scatter, axis.direction), times(axis.direction, axis.spread * real(0.5f)));
+/// Takes an axis out of a covariance, even if it is not quite an eigenvector.
+HWY_INLINE void flatten(const Axis& axis, Matrix& covariance) {
+  const Color pull = minus(times(covariance, axis.direction), times(axis.direction, axis.spread * real(0.5f)));
   for (int c = 0; c < 4; ++c) {
-    scatter[c] = minus(minus(scatter[c], times(pull, axis.direction[c])), times(axis.direction, pull[c]));
+    covariance[c] = minus(minus(covariance[c], times(pull, axis.direction[c])), times(axis.direction, pull[c]));
   }
 }
 
 /// Texels' places along up to three axes, with a mean of 0, and padded with zeros to a multiple of four.
 using Coordinates = std::array<Field, 3>;
 
-/// Takes the block's main axes, and returns its whole scatter.
+/// Takes the block's main axes, and returns its whole variation.
 inline HWY_NOINLINE Real find_coordinates(const Batch& batch, const Moments& moments, int axes,
                                           Coordinates& coordinates) {
   Cloud cloud;
   describe(moments, batch.weights, cloud);
-  const Real scatter = trace_of(cloud.scatter);
+  const Real variation = trace_of(cloud.covariance);
   for (int number = 0; number < axes; ++number) {
     Axis axis;
-    find_axis(cloud.scatter, axis);
+    find_axis(cloud.covariance, axis);
     // What is left of a flat cloud is rounding noise, which may point along an earlier axis.
     const Color direction =
-        times(times(axis.direction, cloud.scales), only_if(axis.spread > scatter * real(1e-5f), real(1)));
+        times(times(axis.direction, cloud.scales), only_if(axis.spread > variation * real(1e-5f), real(1)));
     project(batch, batch.shares[0], direction, hn::Neg(dot(direction, cloud.mean)), coordinates[number]);
-    flatten(axis, cloud.scatter);
+    flatten(axis, cloud.covariance);
   }
   for (Field& field : coordinates) {
     for (int i = batch.texels(); i % 4 != 0; ++i) field[i] = real(0);
   }
-  return scatter;
+  return variation;
 }
 
 /// A sharp edge in a large block leaves one bit for each weight, and then a line no longer explains all that lies
@@ -82,7 +86,7 @@ inline HWY_NOINLINE void split_tones(int texels, int axis, Coordinates& coordina
     if (round < 2) middle = (low + high) * real(0.5f);
   }
   for (int i = 0; i < texels; ++i) {
-    const Real tone = pick(main[i] > middle, high, low);
+    const Real tone = select(main[i] > middle, high, low);
     coordinates[axis][i] = main[i] - tone;
     main[i] = tone;
   }
@@ -93,9 +97,9 @@ inline HWY_NOINLINE void split_tones(int texels, int axis, Coordinates& coordina
 template <int kAxes>
 class PatternSearch {
  public:
-  /// `scatter` is that of the whole block, which may have more axes.
-  HWY_INLINE PatternSearch(const Coordinates& coordinates, int texels, Real scatter)
-      : scatter_(scatter), quads_((texels + 3) / 4) {
+  /// `variation` is that of the whole block, which may have more axes.
+  HWY_INLINE PatternSearch(const Coordinates& coordinates, int texels, Real variation)
+      : variation_(variation), quads_((texels + 3) / 4) {
     tabulate(coordinates);
   }
 
@@ -104,7 +108,7 @@ class PatternSearch {
     best.offer_each(0, static_cast<int>(patterns.size()), [&](int number) HWY_ATTR {
       const Pattern& pattern = patterns[number];
       Sums rest = total_;
-      Real error = scatter_;
+      Real error = variation_;
       for (int p = 1; p < partitions; ++p) {
         const Sums sums = sums_over(pattern.members[p]);
         HWY_UNROLL(9)
@@ -151,7 +155,7 @@ class PatternSearch {
     return sums;
   }
 
-  /// The scatter that a partition's mean and line account for. The Frobenius norm stands in for the top eigenvalue.
+  /// The variation that a partition's mean and line account for. The Frobenius norm stands in for the top eigenvalue.
   static HWY_INLINE Real explained(const Sums& sums, float share, float line_loss) {
     Real by_mean = real(0);
     Real diagonal = real(0);
@@ -170,7 +174,7 @@ class PatternSearch {
 
   std::array<std::array<Sums, 16>, kMaxTexels / 4> subsets_;
   Sums total_;
-  Real scatter_;
+  Real variation_;
   unsigned quads_;
 };
 
@@ -186,12 +190,12 @@ inline HWY_NOINLINE void rank_variants(const Batch& batch, Layout layout, const 
   const int plain_axes = batch.pixels().is_grey() ? 2 : effort.axes;
   const int axes = two_tones ? std::min(batch.pixels().channels(), 2) + 1 : plain_axes;
   Coordinates coordinates;
-  const Real scatter = find_coordinates(batch, moments, two_tones ? axes - 1 : axes, coordinates);
+  const Real variation = find_coordinates(batch, moments, two_tones ? axes - 1 : axes, coordinates);
   if (two_tones) split_tones(batch.texels(), axes - 1, coordinates);
-  // Larger blocks have fewer bits for each texel's weight.
+  // Larger blocks have fewer bits for each texel's weight. The slope is empirical.
   const float line_loss = two_tones ? 0 : 0.0005f * static_cast<float>(batch.texels() - 8);
   with_constant<2, 3>(axes, [&]<int kAxes>() HWY_ATTR {
-    PatternSearch<kAxes>(coordinates, batch.texels(), scatter).rank(patterns, partitions, line_loss, best);
+    PatternSearch<kAxes>(coordinates, batch.texels(), variation).rank(patterns, partitions, line_loss, best);
   });
 }
 

@@ -1,4 +1,7 @@
 // BC6H: every block gets one region, and then two where its moments predict a gain.
+//
+// It shares its predictions and queues with BC7, and its specification. Errors are measured in the bit patterns of half
+// floats, which are nearly logarithms.
 
 #include <vector>
 
@@ -11,7 +14,7 @@
 
 #include "codecs/bptc/bc6h_lines-inl.h"
 #include "codecs/bptc/bc6h_source-inl.h"
-#include "codecs/bptc/bptc_contest-inl.h"
+#include "codecs/bptc/bptc_candidates-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace texbake::HWY_NAMESPACE::bc67::bc6h {
@@ -23,7 +26,7 @@ constexpr float kErrorScale = 1.0f / 64;
 class TileEncoder {
  public:
   TileEncoder(const Tile& tile, bool is_signed, const EncodeSettings& settings)
-      : contest_(tile, bptc::kBc6hTypicalError),
+      : best_(tile, bptc::kBc6hTypicalError),
         tile_(tile),
         effort_(bptc::kBc6hEfforts[settings.quality - 1]),
         weights_(normalized(settings.weights, 3)),
@@ -37,12 +40,12 @@ class TileEncoder {
     if (two_regions_.empty()) return;
     rank_partitions();
     for (Candidate& candidate : two_regions_) {
-      encode(2, candidate, contest_.promising(candidate.predicted, effort_.gate), effort_.line);
+      encode(2, candidate, best_.promising(candidate.predicted, effort_.gate), effort_.line);
     }
     if (effort_.polish.starts == 0) return;
-    encode(1, one_region_, contest_.promising(one_region_.achieved, effort_.polish_gate), effort_.polish);
+    encode(1, one_region_, best_.promising(one_region_.achieved, effort_.polish_gate), effort_.polish);
     for (Candidate& candidate : two_regions_) {
-      encode(2, candidate, contest_.promising(candidate.achieved, effort_.polish_gate), effort_.polish);
+      encode(2, candidate, best_.promising(candidate.achieved, effort_.polish_gate), effort_.polish);
     }
   }
 
@@ -52,14 +55,14 @@ class TileEncoder {
     const Bc6hTrial trial(texels_, weights_, is_signed_, 1, zero(), effort_.line);
     // The error is modelled without the decoder's rounding, so less than half a unit per sample is no error at all.
     const I16 cost = hn::IfThenZeroElse(trial.error() < splat_float(48 * 0.25f * kErrorScale), cost_of(trial.error()));
-    contest_.start(first, trial.pack(), cost);
+    best_.start(first, trial.pack(), cost);
     one_region_.variant.store(first, zero());
     one_region_.achieved.store(first, cost);
   }
 
   HWY_NOINLINE void rank_partitions() {
     constexpr int kCount = 1 << bptc::kBc6hPartitionBits;
-    const BlockQueue queue = contest_.promising(one_region_.achieved, {.hope = 0, .price = effort_.ranking_price});
+    const BlockQueue queue = best_.promising(one_region_.achieved, {.discount = 0, .price = effort_.ranking_price});
     for (int i = 0; i < queue.group_count(); ++i) {
       const Group group = queue.group(tile_, i);
       group.load<kRgb, 2>(texels_);
@@ -82,12 +85,12 @@ class TileEncoder {
       const Group group = queue.group(tile_, i);
       group.load<kRgb, 2>(texels_);
       const Bc6hTrial trial(texels_, weights_, is_signed_, regions, candidate.variant.gather(group), effort);
-      contest_.enter(group, candidate, cost_of(trial.error()), [&]() HWY_ATTR { return trial.pack(); });
+      best_.enter(group, candidate, cost_of(trial.error()), [&]() HWY_ATTR { return trial.pack(); });
     }
   }
 
   Texels texels_;
-  Contest contest_;
+  BestEncodings best_;
   Candidate one_region_;
   const Tile& tile_;
   const bptc::Bc6hEffort& effort_;

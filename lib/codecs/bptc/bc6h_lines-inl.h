@@ -83,7 +83,7 @@ class Bc6hTrial {
 
   HWY_INLINE void place_along_axis(const LaneSubset& subset, Region& region) const {
     const Vector<3> axis =
-        rough_axis(scatter_of(region.offsets),
+        rough_axis(covariance_of(region.offsets),
                    {splat_float(importance_[0]), splat_float(importance_[1]), splat_float(importance_[2])});
     std::array<F32, 16> positions;
     F32 low = splat_float(0);

@@ -24,27 +24,27 @@ class Bc6hPart : public Part {
     }
   }
 
-  Bits with_selectors_of(const Bits& donor, const Target& target) const override {
+  Bits with_selectors_of(const Bits& donor, const ReferenceBlock& reference) const override {
     const std::optional<Bc6hBlock> block = bptc::unpack_bc6h(donor.data(), is_signed_);
     if (!block) return donor;
     const bptc::TexelValues positions = bptc::weights_of(block->indices, bptc::bc6h_index_bits(block->mode->regions));
     Ends ends = {};
     for (int s = 0; s < block->mode->regions; ++s) {
       for (size_t c = 0; c < 3; ++c) {
-        const LineFit fit(target, c, positions, 64, block->subsets[s].members);
+        const LineFit fit(reference, c, positions, 64, block->subsets[s].members);
         for (int end = 0; end < 2; ++end) ends[2 * s + end][c] = fit.ends()[end] * kStep;
       }
     }
     return with_ends(donor, *block->mode, ends);
   }
 
-  Bits with_endpoints_of(const Bits& donor, const Target& target) const override {
+  Bits with_endpoints_of(const Bits& donor, const ReferenceBlock& reference) const override {
     const std::optional<Bc6hBlock> block = bptc::unpack_bc6h(donor.data(), is_signed_);
     if (!block) return donor;
     const int regions = block->mode->regions;
     std::array<Line, 2> lines = {};
     for (int s = 0; s < regions; ++s) {
-      lines[s].weights = target.metric().weights;
+      lines[s].weights = reference.metric().weights;
       for (size_t c = 0; c < 3; ++c) {
         const int first = block->endpoints[2 * s][c];
         lines[s].start[c] = static_cast<float>(first) * samples_per_unit_ + kSampleOfZero;
@@ -54,15 +54,15 @@ class Bc6hPart : public Part {
     const int bits = bptc::bc6h_index_bits(regions);
     const int length = 16 * bits - regions;
     FieldWriter writer(donor, 128 - length);
-    writer.put(nearest_indices(target, std::span(lines).first(regions), block->subsets, bits), length);
+    writer.put(nearest_indices(reference, std::span(lines).first(regions), block->subsets, bits), length);
     return writer.bits();
   }
 
   /// One region with 11-bit endpoints, whose halves suit many other blocks.
-  void add_plain_blocks(const Target& target, std::vector<Bits>& blocks) const override {
-    const std::array<Color, 2> ends = target.extremes();
-    const Bits rough = with_endpoints_of(with_ends({}, bptc::kBc6hModes[2], {ends[0], ends[1]}), target);
-    blocks.push_back(with_selectors_of(rough, target));
+  void add_plain_blocks(const ReferenceBlock& reference, std::vector<Bits>& blocks) const override {
+    const std::array<Color, 2> ends = reference.extremes();
+    const Bits rough = with_endpoints_of(with_ends({}, bptc::kBc6hModes[2], {ends[0], ends[1]}), reference);
+    blocks.push_back(with_selectors_of(rough, reference));
   }
 
  private:

@@ -1,4 +1,8 @@
 // BC7: every block gets mode 6, and then the other modes for which its moments predict a gain.
+//
+// A prediction is what lies off a mode's lines, plus the noise of its indices and endpoints. Blocks are queued by mode,
+// so each kernel has a fixed layout and full lanes, with each lane's own partition or rotation. The format is that of
+// the Khronos Data Format Specification, "BPTC Compressed Texture Image Formats".
 
 #include <vector>
 
@@ -10,7 +14,7 @@
 #include <hwy/foreach_target.h>
 
 #include "codecs/bptc/bc7_modes-inl.h"
-#include "codecs/bptc/bptc_contest-inl.h"
+#include "codecs/bptc/bptc_candidates-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace texbake::HWY_NAMESPACE::bc67::bc7 {
@@ -34,7 +38,7 @@ HWY_INLINE Mask is_solid(const Texels& texels) {
 class TileEncoder {
  public:
   TileEncoder(const Tile& tile, const EncodeSettings& settings)
-      : contest_(tile, bptc::kBc7TypicalError),
+      : best_(tile, bptc::kBc7TypicalError),
         tile_(tile),
         effort_(bptc::kBc7Efforts[settings.quality - 1]),
         weights_(normalized(settings.weights, 4)),
@@ -88,29 +92,29 @@ class TileEncoder {
     if (hn::AllTrue(D16(), solid)) {
       opaque_floor_.store(first, splat(kNoCost));
       translucent_floor_.store(first, splat(kNoCost));
-      return contest_.start(first, encode_solid(texels_), zero());
+      return best_.start(first, encode_solid(texels_), zero());
     }
     const Bc7Source blocks = source();
     Bc7Trial trial(blocks, kKernels[0].layout, zero(), effort_.line);
     const I16 cost = hn::IfThenZeroElse(solid, cost_of(trial.error()));
-    contest_.start(first, any(solid) ? select(solid, encode_solid(texels_), trial.pack()) : trial.pack(), cost);
+    best_.start(first, any(solid) ? select(solid, encode_solid(texels_), trial.pack()) : trial.pack(), cost);
     candidates_[0].variant.store(first, zero());
     candidates_[0].achieved.store(first, cost);
     if (has_alpha_ && shuns_haze_) {
       // A wholly clear block keeps its colour for some other use.
       const I16 highest = range_of(texels_[3]).high;
       const F32 opacity = to_float(select(highest == zero(), splat(255), highest)) * (1.0f / 255);
-      contest_.set_shown_shares(first, opacity * opacity * (1 - kLeastShownShare) + kLeastShownShare);
+      best_.set_shown_shares(first, opacity * opacity * (1 - kLeastShownShare) + kLeastShownShare);
     }
     cutouts_.add(group, blocks.is_cutout);
     opaque_floor_.store(first, select(blocks.is_cutout, splat(kNoCost), cost_of(blocks.error_if_opaque())));
     const Mask is_binary = hn::Or(blocks.is_cutout, blocks.fixed_alpha == splat(255));
     translucent_floor_.store(first, hn::IfThenElseZero(is_binary, splat(kNoCost)));
-    rank_rotations(first, trial.scatter(), blocks.is_cutout);
+    rank_rotations(first, trial.covariance(), blocks.is_cutout);
   }
 
-  HWY_NOINLINE void rank_rotations(int first, const Scatter<4>& scatter, Mask is_cutout) {
-    std::array<PlaneSpread, 4> spreads = measure_rotations(scatter, weights_);
+  HWY_NOINLINE void rank_rotations(int first, const Covariance<4>& covariance, Mask is_cutout) {
+    std::array<PlaneSpread, 4> spreads = measure_rotations(covariance, weights_);
     // A cut-out needs the second plane for its alpha.
     for (size_t r = 1; r < 4; ++r)
       spreads[r].line.total = select(is_cutout, splat_float(kForbiddenError), spreads[r].line.total);
@@ -137,7 +141,7 @@ class TileEncoder {
   template <size_t kChannels>
   HWY_NOINLINE void rank_partitions(const BlockValues& floor, int subsets, bptc::RankingEffort effort) {
     const int count = effort.partitions;
-    const BlockQueue queue = contest_.promising(floor, {1, effort.price});
+    const BlockQueue queue = best_.promising(floor, {1, effort.price});
     for (int i = 0; i < queue.group_count(); ++i) {
       const Group group = queue.group(tile_, i);
       load(group);
@@ -166,7 +170,7 @@ class TileEncoder {
     for (size_t k = 1; k < kKernels.size(); ++k) {
       if (candidates(k).empty()) continue;
       Candidate& leader = candidates(k)[0];
-      encode(k, leader, contest_.promising(leader.predicted, effort_.favourite, &least), effort_.line);
+      encode(k, leader, best_.promising(leader.predicted, effort_.favourite, &least), effort_.line);
     }
   }
 
@@ -175,7 +179,7 @@ class TileEncoder {
       for (size_t k = 1; k < kKernels.size(); ++k) {
         if (rank >= std::ssize(candidates(k))) continue;
         Candidate& candidate = candidates(k)[rank];
-        encode(k, candidate, contest_.promising(candidate.predicted, gate), effort_.line);
+        encode(k, candidate, best_.promising(candidate.predicted, gate), effort_.line);
       }
     }
   }
@@ -183,7 +187,7 @@ class TileEncoder {
   void polish() {
     for (size_t k = 0; k < kKernels.size(); ++k) {
       for (Candidate& candidate : candidates(k)) {
-        encode(k, candidate, contest_.promising(candidate.achieved, effort_.polish_gate), effort_.polish);
+        encode(k, candidate, best_.promising(candidate.achieved, effort_.polish_gate), effort_.polish);
       }
     }
   }
@@ -193,12 +197,12 @@ class TileEncoder {
       const Group group = queue.group(tile_, i);
       load(group);
       Bc7Trial trial(source(), kKernels[k].layout, candidate.variant.gather(group), effort);
-      contest_.enter(group, candidate, cost_of(trial.error()), [&]() HWY_ATTR { return trial.pack(); });
+      best_.enter(group, candidate, cost_of(trial.error()), [&]() HWY_ATTR { return trial.pack(); });
     }
   }
 
   Texels texels_;
-  Contest contest_;
+  BestEncodings best_;
   /// The least cost of the modes without alpha, and of mode 7. kNoCost where they are of no use.
   BlockValues opaque_floor_;
   BlockValues translucent_floor_;

@@ -1,4 +1,7 @@
 // Rounds the ends of a BC7 line to values that its mode can store.
+//
+// With the weights fixed, missing the ideal ends adds the square of the shift at the texels' mean place, plus that of
+// the tilt times their deviation. So every choice of p-bits is scored without the texels.
 
 #if defined(TEXBAKE_CODECS_BPTC_BC7_GRID_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXBAKE_CODECS_BPTC_BC7_GRID_INL_H

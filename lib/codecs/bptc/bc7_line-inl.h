@@ -1,4 +1,8 @@
 // Finds the endpoints and indices of one line of a BC7 block: a subset, or one of two planes.
+//
+// From each first guess at the weights, it solves for the ends, rounds them, projects the texels on the result, and
+// measures that as a decoder would. Texels are bytes and weights run from 0 to 64, so their products stay below 2^14.
+// Ideal ends are in sixteenths.
 
 #if defined(TEXBAKE_CODECS_BPTC_BC7_LINE_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXBAKE_CODECS_BPTC_BC7_LINE_INL_H
@@ -26,7 +30,7 @@ class Bc7Line {
   /// `planes` and `importance` point at the first of kChannels.
   HWY_NOINLINE Bc7Line(const Plane* planes, const F32* importance, const Plane& members, const EndpointGrid& grid,
                        int index_bits, const bptc::LineEffort& effort)
-      : members_(members), grid_(grid), effort_(effort), scale_(index_bits), scatter_(take_texels(planes)) {
+      : members_(members), grid_(grid), effort_(effort), scale_(index_bits), covariance_(take_texels(planes)) {
     for (size_t c = 0; c < kChannels; ++c) {
       importance_[c] = importance[c];
       fixed_importance_[c] = round_to_int(importance[c] * 32767);
@@ -34,14 +38,14 @@ class Bc7Line {
     search();
   }
 
-  const Scatter<kChannels>& scatter() const { return scatter_; }
+  const Covariance<kChannels>& covariance() const { return covariance_; }
   const Ends& ends() const { return ends_; }
   const Plane& weights() const { return weights_; }
   const F32& error() const { return error_; }
 
  private:
   /// Sets the texels, their count and their sums.
-  HWY_INLINE Scatter<kChannels> take_texels(const Plane* planes) {
+  HWY_INLINE Covariance<kChannels> take_texels(const Plane* planes) {
     count_ = to_float(zero() - sum_of(members_));
     const F32 share = splat_float(1) / count_;
     std::array<I16, kChannels> sums;
@@ -50,7 +54,7 @@ class Bc7Line {
       sums[c] = sum_of(texels_[c]);
       sums_[c] = to_float(sums[c]);
     }
-    return scatter_of(texels_, sums, share);
+    return covariance_of(texels_, sums, share);
   }
 
   HWY_INLINE void search() {
@@ -71,7 +75,7 @@ class Bc7Line {
 
   /// Where the texels lie along their main axis, from 0 up to a length of 8000 or more. Returns 1 / length.
   HWY_NOINLINE F32 measure_positions(Plane& positions) const {
-    const Vector<kChannels> direction = rough_axis(scatter_, importance_);
+    const Vector<kChannels> direction = rough_axis(covariance_, importance_);
     std::array<I16, kChannels> axis;
     for (size_t c = 0; c < kChannels; ++c) axis[c] = round_to_int(direction[c] * 126);
     Range range = {splat(INT16_MAX), splat(INT16_MIN)};
@@ -108,6 +112,7 @@ class Bc7Line {
   }
 
   HWY_NOINLINE IdealEnds<kChannels> solve(const Plane& weights) const {
+    assert(all_within(range_of(weights).low, 0, 64) && all_within(range_of(weights).high, 0, 64));
     const F32 sum = to_float(sum_of(weights));
     const F32 squares = sum_of_products(weights, weights);
     const EndpointSolver solver(count_, sum, squares, 64);
@@ -129,7 +134,7 @@ class Bc7Line {
     Nudges nudges(n);
     for (size_t c = 0; c < kChannels; ++c) {
       // A constant alpha stays, so that an opaque block comes out the same with three channels as with four.
-      const I16 movable = c == 3 ? all_bits(splat_float(0) < scatter_[c][c]) : splat(-1);
+      const I16 movable = c == 3 ? all_bits(splat_float(0) < covariance_[c][c]) : splat(-1);
       for (auto& end : ideal.ends) {
         end[c] = hn::ShiftLeft<4>(end[c]) + (splat(static_cast<int>(nudges.next() * grid_.spacing())) & movable);
       }
@@ -236,7 +241,7 @@ class Bc7Line {
   Texels texels_;
   F32 count_;
   Vector<kChannels> sums_;
-  Scatter<kChannels> scatter_;
+  Covariance<kChannels> covariance_;
   Vector<kChannels> importance_;
   std::array<I16, kChannels> fixed_importance_;
   Ends ends_;

@@ -1,4 +1,5 @@
-// Encodes a group of BC7 blocks in a given mode.
+// Encodes a group of BC7 blocks in a given mode: one line for each subset, or two for the planes after a rotation. An
+// encoding that would move alpha which must stay exact gets an error that rules it out.
 
 #if defined(TEXBAKE_CODECS_BPTC_BC7_MODES_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXBAKE_CODECS_BPTC_BC7_MODES_INL_H
@@ -85,8 +86,8 @@ class Bc7Trial {
   }
 
   const F32& error() const { return error_; }
-  /// The lower triangle of the block's scatter. Only mode 6, which has one line for everything, knows it.
-  const Scatter<4>& scatter() const { return scatter_; }
+  /// The lower triangle of the block's covariance. Only mode 6, which has one line for everything, knows it.
+  const Covariance<4>& covariance() const { return covariance_; }
   HWY_INLINE BptcWords pack() { return pack_bc7(layout_, partition_, fields_); }
 
  private:
@@ -170,7 +171,7 @@ class Bc7Trial {
     HWY_UNROLL(16)
     for (size_t i = 0; i < 16; ++i) {
       const size_t row = i / 4;
-      if (i % 4 <= row) scatter_[row][i % 4] = row < kChannels ? line.scatter()[row][i % 4] : splat_float(0);
+      if (i % 4 <= row) covariance_[row][i % 4] = row < kChannels ? line.covariance()[row][i % 4] : splat_float(0);
     }
   }
 
@@ -186,7 +187,7 @@ class Bc7Trial {
   F32 error_;
   Vector<4> importance_;
   Bc7Fields fields_;
-  Scatter<4> scatter_;
+  Covariance<4> covariance_;
 };
 
 }  // namespace texbake::HWY_NAMESPACE::bc67

@@ -29,7 +29,7 @@ struct LineSums {
   Color values;
   Color products;
 
-  /// Fills the channels from `first` up to `end`, which share their weights. `planes` are the target's.
+  /// Fills the channels from `first` up to `end`, which share their weights. `planes` are the reference's.
   void add(const bptc::TexelValues& members, bptc::TexelValues positions, const std::array<const int16_t*, 4>& planes,
            size_t first, size_t end) {
     bptc::TexelValues ones;
@@ -75,15 +75,15 @@ struct LineSums {
   }
 };
 
-/// A donor, and the target's channels as its mode sees them.
+/// A donor, and the reference's channels as its mode sees them.
 class Patch {
  public:
-  Patch(const Bits& bits, const Target& target)
+  Patch(const Bits& bits, const ReferenceBlock& reference)
       : bits_(bits),
         block_(bptc::unpack_bc7(bits.data()).value_or(Bc7Block{})),
         mode_(block_.layout.mode()),
         subsets_(bptc::subsets_of(mode_.subsets, block_.partition)),
-        target_(target) {
+        reference_(reference) {
     if (block_.rotation != 0) std::swap(channels_[block_.rotation - 1], channels_[3]);
   }
 
@@ -120,7 +120,7 @@ class Patch {
     Color steps;
     Color last_codes;
     for (size_t c = 0; c < 4; ++c) {
-      planes[c] = target_.source()[channels_[c]].data();
+      planes[c] = reference_.source()[channels_[c]].data();
       const size_t stored = mode_.alpha_bits > 0 ? c : 0;
       const int p_bits = mode_.precision(stored) - mode_.stored_bits(stored);
       const float quantum = 255.f / static_cast<float>((1 << mode_.precision(stored)) - 1);
@@ -132,7 +132,7 @@ class Patch {
     }
     const bptc::TexelValues members = bptc::members_of(subsets_[subset]);
     bptc::TexelValues shown = members;
-    for (size_t i = 0; block_.rotation == 0 && i < 16; ++i) shown[i] &= target_.visible(0)[i];
+    for (size_t i = 0; block_.rotation == 0 && i < 16; ++i) shown[i] &= reference_.visible(0)[i];
     LineSums sums;
     sums.add(shown, bptc::weights_of(block_.color_indices, block_.layout.color_index_bits()), planes, 0, 3);
     sums.add(members, bptc::weights_of(block_.alpha_indices, block_.layout.alpha_index_bits()), planes, 3, 4);
@@ -152,35 +152,35 @@ class Patch {
         const size_t channel = channels_[c];
         lines[s].start[channel] = sample_of(block_.endpoints[2 * s][c]);
         lines[s].span[channel] = sample_of(block_.endpoints[2 * s + 1][c]) - lines[s].start[channel];
-        lines[s].weights[channel] = target_.metric().weights[channel];
+        lines[s].weights[channel] = reference_.metric().weights[channel];
       }
     }
-    return nearest_indices(target_, std::span(lines).first(mode_.subsets), subsets_, bits);
+    return nearest_indices(reference_, std::span(lines).first(mode_.subsets), subsets_, bits);
   }
 
   const Bits& bits_;
   Bc7Block block_;
   const Bc7Mode& mode_;
   std::array<bptc::Subset, 3> subsets_;
-  const Target& target_;
+  const ReferenceBlock& reference_;
   std::array<size_t, 4> channels_ = {0, 1, 2, 3};
 };
 
 /// A block in mode 5 or 6, without rotation and with both p-bits set.
-Bits single_line_block(int number, const Target& target) {
+Bits single_line_block(int number, const ReferenceBlock& reference) {
   const Bc7Mode& mode = bptc::kBc7Modes[number];
   FieldWriter writer({}, 0);
   writer.put(1 << number, number + (mode.has_two_planes() ? 3 : 1));
-  const std::array<Color, 2> ends = target.extremes();
+  const std::array<Color, 2> ends = reference.extremes();
   for (size_t c = 0; c < 4; ++c) {
     const int bits = mode.stored_bits(c);
     for (const Color& end : ends)
       writer.put(static_cast<int>(std::clamp(end[c] / kStep, 0.f, 255.f)) >> (8 - bits), bits);
   }
   if (mode.p_bits != bptc::PBits::None) writer.put(3, 2);
-  const Bits rough = Patch(writer.bits(), target).with_nearest_indices();
-  const Bits fitted = Patch(rough, target).with_fitted_endpoints();
-  return Patch(fitted, target).with_nearest_indices();
+  const Bits rough = Patch(writer.bits(), reference).with_nearest_indices();
+  const Bits fitted = Patch(rough, reference).with_fitted_endpoints();
+  return Patch(fitted, reference).with_nearest_indices();
 }
 
 class Bc7Part : public Part {
@@ -194,18 +194,18 @@ class Bc7Part : public Part {
     }
   }
 
-  Bits with_selectors_of(const Bits& donor, const Target& target) const override {
-    return Patch(donor, target).with_fitted_endpoints();
+  Bits with_selectors_of(const Bits& donor, const ReferenceBlock& reference) const override {
+    return Patch(donor, reference).with_fitted_endpoints();
   }
 
-  Bits with_endpoints_of(const Bits& donor, const Target& target) const override {
-    return Patch(donor, target).with_nearest_indices();
+  Bits with_endpoints_of(const Bits& donor, const ReferenceBlock& reference) const override {
+    return Patch(donor, reference).with_nearest_indices();
   }
 
   /// Mode 6 has the most widely useful halves. In mode 5, an opaque block ends in four bytes of zeros.
-  void add_plain_blocks(const Target& target, std::vector<Bits>& blocks) const override {
-    blocks.push_back(single_line_block(6, target));
-    blocks.push_back(single_line_block(5, target));
+  void add_plain_blocks(const ReferenceBlock& reference, std::vector<Bits>& blocks) const override {
+    blocks.push_back(single_line_block(6, reference));
+    blocks.push_back(single_line_block(5, reference));
   }
 };
 

@@ -1,6 +1,10 @@
 #pragma once
 
 // What each quality level of BC7 and BC6H spends.
+//
+// The limits of BC7's level 5 were searched one at a time for the best PSNR at a given amount of work, on samples of
+// the benchmark's colour set and of sprites. The other levels, the starts and the noise terms are empirical. No script
+// derives them: see "Tuning" in docs/architecture.md.
 
 #include <array>
 #include <optional>
@@ -44,18 +48,19 @@ struct LineEffort {
   bool checks_neighbours = false;
 };
 
-/// Work is done on a block if an error of `hope` times the expected one would gain more than `price` times the
+/// Work is done on a block if an error of `discount` times the expected one would gain more than `price` times the
 /// geometric mean of the block's error and a typical one. A fixed price would neglect smooth pictures, and one in
 /// proportion to the block's error would waste time on what nobody sees.
 struct Gate {
-  float hope = 1;
+  float discount = 1;
   float price = 0;
 };
 
 /// Of a block, after the first fit. BC6H's is on the scale of its costs.
 inline constexpr float kBc7TypicalError = 120, kBc6hTypicalError = 4000;
 
-/// A layout, and the terms that predict its error.
+/// A layout, and the terms that predict its error. Even rounding to steps of s would add s^2 / 12; the search avoids
+/// part of that.
 struct Kernel {
   Bc7Layout layout;
   /// The shares of the spread along the colour line, and along the second plane, that the indices lose.

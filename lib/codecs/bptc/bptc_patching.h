@@ -31,7 +31,7 @@ class FieldWriter {
   int position_;
 };
 
-/// A line through some of the target's channels, in samples. The other channels have no weight.
+/// A line through some of the reference's channels, in samples. The other channels have no weight.
 struct Line {
   Color start;
   Color span;
@@ -39,7 +39,7 @@ struct Line {
 };
 
 /// For the texels of each of `lines`' subsets, the nearest indices of `bits` bits, packed as in a block.
-inline uint64_t nearest_indices(const Target& target, std::span<const Line> lines,
+inline uint64_t nearest_indices(const ReferenceBlock& reference, std::span<const Line> lines,
                                 const std::array<bptc::Subset, 3>& subsets, int bits) {
   const int last = (1 << bits) - 1;
   bptc::TexelValues indices = {};
@@ -54,7 +54,7 @@ inline uint64_t nearest_indices(const Target& target, std::span<const Line> line
       const float factor = line.span[c] * line.weights[c] * scale;
       if (factor == 0) continue;
 #pragma GCC unroll 1
-      for (size_t i = 0; i < 16; ++i) places[i] += (target.source()[c][i] - line.start[c]) * factor;
+      for (size_t i = 0; i < 16; ++i) places[i] += (reference.source()[c][i] - line.start[c]) * factor;
     }
     const bptc::TexelValues members = bptc::members_of(subsets[s]);
 #pragma GCC unroll 1

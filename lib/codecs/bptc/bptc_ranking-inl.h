@@ -1,4 +1,7 @@
 // Predicts from moments alone how well each partition or rotation of a block would fit, for BC6H and BC7.
+//
+// No line leaves less error than a covariance's trace less its top eigenvalue. The moments of each row's 16 subsets are
+// tabulated, so those of any subset of the block take three additions.
 
 #if defined(TEXBAKE_CODECS_BPTC_BPTC_RANKING_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXBAKE_CODECS_BPTC_BPTC_RANKING_INL_H
@@ -19,7 +22,8 @@ namespace texbake::HWY_NAMESPACE::bc67 {
 /// How texels spread about the means of their subsets.
 struct Spread {
   F32 total;
-  /// The part that lies along each subset's line. The Frobenius norm of the scatter stands in for its top eigenvalue.
+  /// The part that lies along each subset's line. The Frobenius norm of the covariance stands in for its top
+  /// eigenvalue.
   F32 along;
 
   /// The error left by lines whose indices lose the share `index_noise` of the spread along them.
@@ -134,16 +138,17 @@ struct PlaneSpread {
   F32 apart;
 };
 
-/// By rotation, from the lower triangle of a scatter.
-HWY_INLINE std::array<PlaneSpread, 4> measure_rotations(const Scatter<4>& scatter, const ChannelWeights& weights) {
-  Scatter<4> squares;
+/// By rotation, from the lower triangle of a covariance.
+HWY_INLINE std::array<PlaneSpread, 4> measure_rotations(const Covariance<4>& covariance,
+                                                        const ChannelWeights& weights) {
+  Covariance<4> squares;
   Vector<4> variances;
   HWY_UNROLL(4)
   for (size_t a = 0; a < 4; ++a) {
-    variances[a] = scatter[a][a] * weights[a];
+    variances[a] = covariance[a][a] * weights[a];
     squares[a][a] = variances[a] * variances[a];
     for (size_t b = 0; b < a; ++b) {
-      squares[a][b] = squares[b][a] = scatter[a][b] * scatter[a][b] * (2 * weights[a] * weights[b]);
+      squares[a][b] = squares[b][a] = covariance[a][b] * covariance[a][b] * (2 * weights[a] * weights[b]);
     }
   }
   std::array<PlaneSpread, 4> spreads;

@@ -1,4 +1,5 @@
-// Steps that the line searches of BC6H and BC7 share.
+// Where the line searches of BC6H, BC7 and UASTC start: a rough axis, first guesses at indices along it, and small
+// moves of finished endpoints.
 
 #if defined(TEXBAKE_CODECS_BPTC_BPTC_STARTS_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXBAKE_CODECS_BPTC_BPTC_STARTS_INL_H
@@ -17,10 +18,10 @@ namespace texbake::HWY_NAMESPACE::bc67 {
 /// The direction in which to measure weighted distance along a line. Least squares will correct it, so the row of the
 /// largest variance is near enough.
 template <size_t kChannels>
-HWY_INLINE Vector<kChannels> rough_axis(const Scatter<kChannels>& scatter, const Vector<kChannels>& importance) {
-  Scatter<kChannels> weighted;
+HWY_INLINE Vector<kChannels> rough_axis(const Covariance<kChannels>& covariance, const Vector<kChannels>& importance) {
+  Covariance<kChannels> weighted;
   for (size_t a = 0; a < kChannels; ++a) {
-    for (size_t b = 0; b < kChannels; ++b) weighted[a][b] = scatter[a][b] * importance[b];
+    for (size_t b = 0; b < kChannels; ++b) weighted[a][b] = covariance[a][b] * importance[b];
   }
   return principal_axis(weighted, 0);
 }
@@ -42,7 +43,7 @@ HWY_INLINE F32 counterweight_of(const F32& sum, const F32& sum_of_squares) {
   return (sum * 64 - sum_of_squares) / max(sum_of_squares, splat_float(1));
 }
 
-/// Scattered moves for endpoints, the same on every run.
+/// Pseudo-random moves for endpoints, the same on every run.
 class Nudges {
  public:
   explicit Nudges(int attempt) : state_((attempt + 1) * 0x9E3779B9U) {}

@@ -1,6 +1,10 @@
 // EAC: R11, both halves of RG11, and the alpha of ETC2 RGBA.
 //
 // Values count quarters of an 11-bit step, upwards from the lowest one, so that all three kinds share one search.
+//
+// Each table is stretched over the block's range, and scored at several multipliers and bases around that. Its levels
+// lie in pairs about a centre, so a texel's miss takes two folds and no search. Values stay below 8192, so the sum of
+// two levels fits 16 bits.
 
 #include <bit>
 
@@ -59,7 +63,9 @@ class ChannelSearch {
         error_(worst_error()),
         values_(values),
         scale_(scale),
-        kind_(kind) {}
+        kind_(kind) {
+    assert(all_within(range_.low, 0, scale.full) && all_within(range_.high, 0, scale.full));
+  }
 
   const I32& error() const { return error_; }
 

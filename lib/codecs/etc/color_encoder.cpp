@@ -1,4 +1,8 @@
 // The colour part of ETC1 and ETC2: which modes to try, and on which blocks.
+//
+// A first pass gives every block ETC1's halves, as if nothing clamped, and ETC2's plane. Blocks with much error left
+// are queued for the two costly searches: halves that clamp, and the T and H modes. The format is that of the Khronos
+// Data Format Specification, "ETC2 Compressed Texture Image Formats".
 
 #include "codecs/etc/etc.h"
 #include "codecs/etc/etc_effort.h"
@@ -8,7 +12,6 @@
 #define HWY_TARGET_INCLUDE "codecs/etc/color_encoder.cpp"
 #include <hwy/foreach_target.h>
 
-#include "codecs/etc/flat-inl.h"
 #include "codecs/etc/halves-inl.h"
 #include "codecs/etc/planar-inl.h"
 #include "codecs/etc/two_colors-inl.h"
@@ -45,7 +48,8 @@ HWY_NOINLINE void cover_hidden_texels(Texels& texels, int limit) {
 /// The largest difference between two texels in one channel.
 HWY_NOINLINE I16 contrast_of(const Texels& texels) { return longest_side(box_of(texels)); }
 
-/// Whether a palette that suits the block may reach past 0 or 255.
+/// Whether a palette that suits the block may reach past 0 or 255. The margin is empirical: a wider one queues
+/// more blocks for the second pass.
 HWY_NOINLINE Mask may_clamp(const Texels& texels, I16 contrast) {
   I16 room = splat(255);
   const Box box = box_of(texels);
@@ -75,7 +79,7 @@ class EncodedBlocks {
 class ColorEncoder {
  public:
   ColorEncoder(const Tile& tile, int offset, ColorKind kind, const EncodeSettings& settings)
-      : source_{.metric = Metric(settings.weights), .kind = kind},
+      : source_{.metric = LumaWeights(settings.weights), .kind = kind},
         tile_(tile),
         effort_(etc::kColorEfforts[settings.quality - 1]),
         offset_(offset),
@@ -127,7 +131,7 @@ class ColorEncoder {
   }
 
   static HWY_INLINE Mask exceeds(const Encoded& encoded, int limit) {
-    return splat_wide(limit * (Metric::kTotal / 3)) < encoded.error;
+    return splat_wide(limit * (LumaWeights::kTotal / 3)) < encoded.error;
   }
 
   /// A kernel runs if any block needs it, but counts only for those that do: no block may depend on its neighbours.

@@ -15,11 +15,11 @@ HWY_BEFORE_NAMESPACE();
 namespace texbake::HWY_NAMESPACE::etc2 {
 
 /// Channel weights as integers that add up to kTotal. Errors are squared differences times these.
-struct Metric {
+struct LumaWeights {
   /// The most that lets the brightness deviations of a half add up within 16 bits.
   static constexpr int kTotal = 24;
 
-  explicit Metric(const ChannelWeights& given) {
+  explicit LumaWeights(const ChannelWeights& given) {
     const float sum = given[0] + given[1] + given[2];
     for (size_t c = 0; c < 3; ++c) {
       weights[c] = given[c] > 0 ? std::max(1, static_cast<int>(std::lround(given[c] / sum * kTotal))) : 0;
@@ -58,7 +58,7 @@ struct Source {
   Texels texels;
   Plane luma;
   I32 energy;
-  Metric metric;
+  LumaWeights metric;
   etc::ColorKind kind;
   /// Selector 2 is reserved for holes, and a half's small modifier is zero.
   bool has_holes;

@@ -1,6 +1,9 @@
 #pragma once
 
 // What each quality level of ETC1, ETC2 and EAC spends.
+//
+// Level 5's colour limits were searched one at a time for the best PSNR at a given amount of work, on samples of the
+// benchmark's colour set and of sprites. The others are spaced around it. See "Tuning" in docs/architecture.md.
 
 #include <array>
 #include <climits>

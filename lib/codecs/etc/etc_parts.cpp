@@ -20,8 +20,8 @@ struct HalfFit {
 };
 
 /// Bit i of `members` stands for texel i, row by row.
-HalfFit fit_half(const Target& target, const std::array<int, 16>& selectors, unsigned members) {
-  const Color& weights = target.metric().weights;
+HalfFit fit_half(const ReferenceBlock& reference, const std::array<int, 16>& selectors, unsigned members) {
+  const Color& weights = reference.metric().weights;
   std::array<float, 3> sums = {};
   // For the small and the large modifier: its uses, their signs, and the brightness times the sign.
   std::array<int, 2> uses = {};
@@ -34,7 +34,7 @@ HalfFit fit_half(const Target& target, const std::array<int, 16>& selectors, uns
     ++uses[size];
     signs[size] += sign;
     for (size_t c = 0; c < 3; ++c) {
-      const float value = target.source()[c][i] * (1.f / kStep);
+      const float value = reference.source()[c][i] * (1.f / kStep);
       sums[c] += value;
       pulls[size] += sign * weights[c] * value;
     }
@@ -69,19 +69,19 @@ class ColorPart : public Part {
   }
 
   /// Always one of ETC1's two modes, and without holes.
-  Bits with_selectors_of(const Bits& donor, const Target& target) const override {
+  Bits with_selectors_of(const Bits& donor, const ReferenceBlock& reference) const override {
     const etc::Word word(donor.data());
     std::array<int, 16> selectors;
     for (int i = 0; i < 16; ++i) selectors[i] = word.color_selector(i);
-    const std::array beside = {fit_half(target, selectors, 0x3333), fit_half(target, selectors, 0xCCCC)};
-    const std::array stacked = {fit_half(target, selectors, 0x00FF), fit_half(target, selectors, 0xFF00)};
+    const std::array beside = {fit_half(reference, selectors, 0x3333), fit_half(reference, selectors, 0xCCCC)};
+    const std::array stacked = {fit_half(reference, selectors, 0x00FF), fit_half(reference, selectors, 0xFF00)};
     const bool flip = stacked[0].error + stacked[1].error < beside[0].error + beside[1].error;
     return with_halves(donor, flip ? stacked : beside, flip);
   }
 
-  Bits with_endpoints_of(const Bits& donor, const Target& target) const override {
+  Bits with_endpoints_of(const Bits& donor, const ReferenceBlock& reference) const override {
     const std::array<uint8_t, 16> selectors = best_of_four_selectors(
-        *this, donor, target, {{{}, {0, 0, 0xFF, 0xFF}, {0xFF, 0xFF, 0, 0}, {0xFF, 0xFF, 0xFF, 0xFF}}});
+        *this, donor, reference, {{{}, {0, 0, 0xFF, 0xFF}, {0xFF, 0xFF, 0, 0}, {0xFF, 0xFF, 0xFF, 0xFF}}});
     Bits bits = {donor[0], donor[1], donor[2], donor[3]};
     for (int i = 0; i < 16; ++i) {
       const int selector = selectors[etc::transposed(i)];
@@ -124,12 +124,12 @@ class ChannelPart : public Part {
   }
 
   /// Keeps the donor's table too.
-  Bits with_selectors_of(const Bits& donor, const Target& target) const override {
+  Bits with_selectors_of(const Bits& donor, const ReferenceBlock& reference) const override {
     const etc::Word word(donor.data());
     std::array<int16_t, 16> modifiers;
     int modifier_sum = 0;
     for (int i = 0; i < 16; ++i) modifier_sum += modifiers[i] = word.channel_modifier(word.channel_selector(i));
-    const auto [start, next] = LineFit(target, channel_, modifiers, 1).ends();
+    const auto [start, next] = LineFit(reference, channel_, modifiers, 1).ends();
     // Encoders must not write a multiplier of 0 for alpha, nor a signed base of -128. Elsewhere 0 means an eighth.
     const int multiplier = rounded(next - start, kind_ == ChannelKind::Alpha ? 1 : 0, 15);
     const float base = start + (next - start - std::max<float>(multiplier, 0.125f)) * modifier_sum / 16;

@@ -1,4 +1,12 @@
 // Fits one half of an ETC1 block: a base colour, and the table by which its texels brighten or darken that.
+//
+// A modifier adds the same to R, G and B. So unless a channel clamps, the error splits into the base colour's own,
+// which follows from the half's mean, and a gain that depends only on each texel's luma. All eight tables are therefore
+// scored from eight numbers, without choosing selectors. The best base lies near the grey line through the mean, and
+// the search walks along it.
+//
+// Scales: means are sixteenths of an 8-bit step, up to 4080. Luma is LumaWeights::kTotal to a step, up to 6120. Errors
+// are weighted by kTotal in all, and lack the texels' own squares, so they are mostly negative.
 
 #if defined(TEXBAKE_CODECS_ETC_HALF_FIT_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXBAKE_CODECS_ETC_HALF_FIT_INL_H
@@ -26,7 +34,10 @@ struct Half {
       luma[i] = source.luma[members[i]];
       for (size_t c = 0; c < 3; ++c) mean[c] += source.texels[c][members[i]];
     }
-    for (I16& sum : mean) sum += sum;
+    for (I16& sum : mean) {
+      sum += sum;
+      assert(all_within(sum, 0, 16 * 255));
+    }
   }
 
   /// In sixteenths.
@@ -52,9 +63,12 @@ struct HalfFit {
 /// A modifier m takes m (2 d - m kTotal) from the error of a texel whose luma is d away from the base's. So a table
 /// gains that for its small modifier, plus an amount in proportion to how far d lies past the middle of the two.
 template <bool kHoles>
-HWY_NOINLINE void choose_table(const Half& half, const Lattice& lattice, const Metric& metric, HalfFit& fit) {
+HWY_NOINLINE void choose_table(const Half& half, const Lattice& lattice, const LumaWeights& metric, HalfFit& fit) {
   const Rgb base = lattice.expand(fit.codes);
   const I16 base_luma = metric.luma(base);
+  assert(all_within(base_luma, 0, 255 * LumaWeights::kTotal));
+  // About the mean, the distances add up to 24,480 at most. From a far base the sums saturate, which understates
+  // its gain.
   std::array<U16, 8> distances;
   I16 total = zero();
   for (size_t i = 0; i < 8; ++i) {
@@ -67,12 +81,13 @@ HWY_NOINLINE void choose_table(const Half& half, const Lattice& lattice, const M
   for (int table = 0; table < 8; ++table) {
     const int small = kHoles ? 0 : etc::kSmallModifiers[table];
     const int large = etc::kLargeModifiers[table];
-    const U16 middle = as_unsigned(splat((small + large) * Metric::kTotal / 2));
+    const U16 middle = as_unsigned(splat((small + large) * LumaWeights::kTotal / 2));
     I16 excess = as_signed(hn::SaturatedSub(distances[0], middle));
     for (size_t i = 1; i < 8; ++i) excess = hn::SaturatedAdd(excess, as_signed(hn::SaturatedSub(distances[i], middle)));
     least = min(least, dot2(total, splat(-16 * small), excess, splat(-16 * (large - small))) +
-                           splat_wide(64 * Metric::kTotal * small * small + table));
+                           splat_wide(64 * LumaWeights::kTotal * small * small + table));
   }
+  // The base's own error, less the texels' squares, is base * (8 base - 2 sum). The factors lie within 4080.
   Rgb factors;
   for (size_t c = 0; c < 3; ++c) factors[c] = hn::ShiftLeft<3>(base[c]) - half.mean[c];
   fit.table = narrow(low_bits<3>(least));
@@ -90,7 +105,10 @@ HWY_INLINE void fit_table(const Source& source, const Half& half, const Rgb& cod
 HWY_INLINE Rgb step_along_grey(const Rgb& codes, const Rgb& mean, const Lattice& lattice, int direction) {
   Rgb lead;
   for (int c = 0; c < 3; ++c) {
-    lead[c] = (codes[c] * lattice.sixteenths_per_code - mean[c]) * splat(4 * direction) + splat(c);
+    const I16 offset = codes[c] * lattice.sixteenths_per_code - mean[c];
+    assert(all_within(offset, -8191, 8191));
+    // The channel's number in the two lowest bits settles ties.
+    lead[c] = offset * splat(4 * direction) + splat(c);
   }
   const I16 last = hn::Min(lead[0], hn::Min(lead[1], lead[2]));
   Rgb next;
@@ -101,7 +119,7 @@ HWY_INLINE Rgb step_along_grey(const Rgb& codes, const Rgb& mean, const Lattice&
 /// Searches whole palettes, starting from `fit` and from bases at several brightnesses.
 HWY_NOINLINE inline HalfFit fit_clamped(const Source& source, const Half& half, const Lattice& lattice,
                                         const HalfFit& fit, const etc::PaletteEffort& effort) {
-  // How far from the mean the base starts, in sixteenths of the large modifier.
+  // How far from the mean the base starts, in sixteenths of the large modifier. Empirical, most useful first.
   static constexpr std::array<int, 11> kShifts = {0, 9, -9, 4, -4, 15, -15, 12, -12, 20, -20};
   // Clamping pulls levels in, so wider tables gain most from it.
   static constexpr std::array<int, 8> kTableChanges = {1, 0, 2, -1, 3, -2, 4, -3};

@@ -1,4 +1,7 @@
 // ETC2's planar mode: each channel is a slope through the block.
+//
+// The least-squares plane is a fixed linear map of the sums of rows and columns. Its three corners are rounded, and
+// nearby codes are scored by an exact decode.
 
 #if defined(TEXBAKE_ETC_PLANAR_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXBAKE_ETC_PLANAR_INL_H

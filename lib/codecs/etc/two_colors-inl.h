@@ -19,14 +19,14 @@ inline constexpr std::array<int, 16> kAllTexels = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9,
 HWY_NOINLINE inline Plane hue_positions(const Source& source) {
   Texels chroma;
   for (size_t i = 0; i < 16; ++i) {
-    const I16 grey = scale_rounded(source.luma[i], 1, Metric::kTotal);
+    const I16 grey = scale_rounded(source.luma[i], 1, LumaWeights::kTotal);
     for (size_t c = 0; c < 3; ++c) chroma[c][i] = source.texels[c][i] - grey;
   }
-  Scatter<3> scatter = scatter_of<3>(chroma, {sum_of(chroma[0]), sum_of(chroma[1]), sum_of(chroma[2])});
+  Covariance<3> covariance = covariance_of<3>(chroma, {sum_of(chroma[0]), sum_of(chroma[1]), sum_of(chroma[2])});
   for (size_t c = 0; c < 3; ++c) {
-    for (F32& entry : scatter[c]) entry = entry * static_cast<float>(source.metric.weights[c]);
+    for (F32& entry : covariance[c]) entry = entry * static_cast<float>(source.metric.weights[c]);
   }
-  const Vector<3> direction = principal_axis(scatter, 1);
+  const Vector<3> direction = principal_axis(covariance, 1);
   Plane positions;
   positions.fill(zero());
   for (size_t c = 0; c < 3; ++c) {
@@ -62,7 +62,7 @@ HWY_NOINLINE inline Side side_of(const Source& source, const Plane& positions, I
   }
   const I16 mean_luma = source.metric.luma(rounded);
   for (size_t i = 0; i < 16; ++i) {
-    side.spread += scale_rounded(hn::Abs(source.luma[i] - mean_luma), 1, Metric::kTotal) & inside[i];
+    side.spread += scale_rounded(hn::Abs(source.luma[i] - mean_luma), 1, LumaWeights::kTotal) & inside[i];
   }
   return side;
 }

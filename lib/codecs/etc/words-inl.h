@@ -1,4 +1,4 @@
-// What the colour and the channel encoder share.
+// A block's 64 bits in lanes, with its error, as the colour and the channel encoder both keep and store them.
 
 #if defined(TEXBAKE_ETC_WORDS_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXBAKE_ETC_WORDS_INL_H

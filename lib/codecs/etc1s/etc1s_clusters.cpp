@@ -55,19 +55,19 @@ Cluster cluster_of(std::span<Point> points) {
 
 /// The direction of greatest spread, by power iteration.
 Position main_axis(const Cluster& cluster) {
-  std::array<Position, 4> scatter = {};
+  std::array<Position, 4> covariance = {};
   for (const Point& point : cluster.points) {
     const Position offset = point.position - cluster.mean;
-    for (size_t row = 0; row < 4; ++row) add_scaled(scatter[row], offset, offset[row] * point.weight);
+    for (size_t row = 0; row < 4; ++row) add_scaled(covariance[row], offset, offset[row] * point.weight);
   }
   size_t widest = 0;
-  for (size_t i = 1; i < 4; ++i) widest = scatter[i][i] > scatter[widest][widest] ? i : widest;
-  Position axis = scatter[widest];
+  for (size_t i = 1; i < 4; ++i) widest = covariance[i][i] > covariance[widest][widest] ? i : widest;
+  Position axis = covariance[widest];
   for (int step = 0; step < 3; ++step) {
     const float scale =
         1 / std::max({std::abs(axis[0]), std::abs(axis[1]), std::abs(axis[2]), std::abs(axis[3]), 1e-6f});
     Position next = {};
-    for (size_t row = 0; row < 4; ++row) add_scaled(next, scatter[row], axis[row] * scale);
+    for (size_t row = 0; row < 4; ++row) add_scaled(next, covariance[row], axis[row] * scale);
     axis = next;
   }
   return axis;

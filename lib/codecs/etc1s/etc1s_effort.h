@@ -1,6 +1,9 @@
 #pragma once
 
 // What each quality level of ETC1S spends.
+//
+// These limits, and the prices in bits elsewhere in this folder, are empirical. They trade time against size at equal
+// PSNR, which tools/plot_universal.py draws.
 
 #include <array>
 
@@ -42,7 +45,7 @@ struct Effort {
   /// of 16.
   int window;
   /// A further endpoint gets a search of its own if it would win with this share of the best selectors' cost.
-  float hope;
+  float discount;
 };
 
 inline constexpr size_t kMostTrainingBlocks = 131072;
@@ -50,7 +53,7 @@ inline constexpr int kWidestWindow = 256;
 
 // clang-format off
 inline constexpr std::array<Effort, kMaxQuality> kEfforts = {{
-    // fit,       seeds,  passes, blocks,           selectors, window,     hope
+    // fit,       seeds,  passes, blocks,           selectors, window,     discount
     {{4, 4, 4},   2048,   1,   4096,                1024,   16,            1},
     {{6, 8, 4},   4096,   1,   8192,                2048,   32,            1},
     {{6, 12, 6},  6144,   1,   16384,               2048,   64,            0.9f},

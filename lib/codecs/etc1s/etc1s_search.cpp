@@ -20,7 +20,7 @@ using etc1s::Neighbours;
 /// No endpoint but a neighbour's is had for much less.
 constexpr float kShortDeltaBits = 6;
 /// A block whose best selectors cost this many times as much as its own would is not worth further searches.
-constexpr float kHopeless = 1.5f;
+constexpr float kGiveUpFactor = 1.5f;
 
 /// An endpoint that deserves a search for selectors of its own.
 struct Candidate {
@@ -114,8 +114,8 @@ class PatchSearch {
 
   HWY_INLINE void challenge_with(Candidate& candidate) {
     const float limit = winner_->cost + selectors_.cost - candidate.cost;
-    if (limit <= std::max(pass_.objective.effort.hope * selectors_.cost, price_)) return;
-    if (selectors_.cost > kHopeless * price_ * (kRareIndexBits + pass_.new_entry_bits)) return;
+    if (limit <= std::max(pass_.objective.effort.discount * selectors_.cost, price_)) return;
+    if (selectors_.cost > kGiveUpFactor * price_ * (kRareIndexBits + pass_.new_entry_bits)) return;
     const SelectorChoice other = finder_.below(limit, candidate.errors, price_, &recent_, &history_);
     if (other.cost >= limit) return;
     winner_ = &candidate;

@@ -58,7 +58,7 @@ class WideModulator {
 
   /// `rim` is the word and one texel all round.
   template <int kChannels>
-  HWY_NOINLINE void aim(const Window& rim, const Metric& metric, Jitter jitter) {
+  HWY_NOINLINE void aim(const Window& rim, const ErrorWeights& metric, Jitter jitter) {
     Enlarged<kChannels> sums;
     enlarge<kChannels>(words_, rim, sums);
     for (size_t i = 0; i < rim.taps.size(); ++i) {
@@ -67,7 +67,7 @@ class WideModulator {
       const bool is_gap_beside = tap.word % 2 == 1 && (tap.x + tap.y) % 2 != 0;
       if (!is_own && !is_gap_beside) continue;
       const int at = Board::place(tap.x, tap.y);
-      errors_[at] = target_of<kChannels>(words_, tap, sums[i], metric, jitter).error;
+      errors_[at] = texel_error_of<kChannels>(words_, tap, sums[i], metric, jitter).parabola;
       if (is_own) continue;
       const I16 mode = words_.get(field::kMode, tap.word);
       row_factors_[at] = Board::row_factor(mode);

@@ -1,4 +1,7 @@
 // Fits words' colours by least squares, while the weights and the neighbours' colours stay as they are.
+//
+// Colours are in the grid's units, five bits times kLevel. Shares are out of 256, and 64 times a share still fits 16
+// bits.
 
 #if defined(TEXBAKE_CODECS_PVRTC_COLORS_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXBAKE_CODECS_PVRTC_COLORS_INL_H
@@ -8,7 +11,6 @@
 #endif
 
 #include "codecs/pvrtc/error-inl.h"
-#include "codecs/pvrtc/locks-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace texbake::HWY_NAMESPACE::pvr {
@@ -74,7 +76,7 @@ struct Term {
 
 template <int kChannels>
 HWY_INLINE Term<kChannels> term_of(const Words& words, const Tap& tap, int share, const Ends<kChannels>& sums,
-                                   const Metric& metric) {
+                                   const ErrorWeights& metric) {
   const I16 stored = words.weight(tap);
   const I16 weight = stored & splat(kHole - 1);
   const Color<kChannels> source = words.source<kChannels>(tap);
@@ -97,7 +99,7 @@ HWY_INLINE Term<kChannels> term_of(const Words& words, const Tap& tap, int share
 }
 
 template <int kChannels>
-HWY_NOINLINE Equations<kChannels> equations_of(const Words& words, const Window& reach, const Metric& metric) {
+HWY_NOINLINE Equations<kChannels> equations_of(const Words& words, const Window& reach, const ErrorWeights& metric) {
   Enlarged<kChannels> sums;
   enlarge<kChannels>(words, reach, sums);
   const I32 none = splat_wide(0);
@@ -164,7 +166,7 @@ inline HWY_NOINLINE RoundedPair round_pair(const Bowl& bowl, const std::array<La
 /// The colours with the least error, over every allowed choice of which are opaque.
 template <int kChannels>
 HWY_NOINLINE Ends<kChannels> round_ends(const Words& words, const std::array<Bowl, kChannels>& bowls,
-                                        const Metric& metric) {
+                                        const ErrorWeights& metric) {
   const Mask never = in_all_lanes(false);
   Ends<kChannels> best = {};
   F32 least = splat_float(1e30f);
@@ -195,13 +197,14 @@ HWY_NOINLINE Ends<kChannels> round_ends(const Words& words, const std::array<Bow
 
 /// A `stride` of 1 goes to the least-squares solution. More goes past it, where weights and neighbours will follow.
 template <int kChannels>
-HWY_NOINLINE void fit_colors(const Words& words, const Window& reach, const Metric& metric, float stride) {
+HWY_NOINLINE void fit_colors(const Words& words, const Window& reach, const ErrorWeights& metric, float stride) {
   const Equations<kChannels> equations = equations_of<kChannels>(words, reach, metric);
   const Ends<kChannels> old = words.ends<kChannels>();
   std::array<Bowl, kChannels> bowls;
   for (int c = 0; c < kChannels; ++c) {
     const Curvature<I32>& sums = equations.curvature[kind_of(c)];
-    // Without damping, texels that all have one weight would leave A and B undetermined.
+    // Without damping, texels that all have one weight would leave A and B undetermined. Its size is
+    // empirical: more slows every fit, and less lets such colours run off.
     const F32 damping = to_float(sums.aa + sums.bb) * 0.0005f + 1000;
     const F32 aa = to_float(sums.aa) + damping;
     const F32 ab = to_float(sums.ab);

@@ -1,4 +1,5 @@
-// How much errors count, and how a texel's error depends on its weight.
+// How much errors count, and how a texel's error depends on its weight. With the colours fixed, that is a parabola, so
+// choosing a weight needs only its lowest point and its steepness. Differences are in eighths of a byte's step.
 
 #if defined(TEXBAKE_CODECS_PVRTC_ERROR_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXBAKE_CODECS_PVRTC_ERROR_INL_H
@@ -16,9 +17,9 @@ HWY_BEFORE_NAMESPACE();
 namespace texbake::HWY_NAMESPACE::pvr {
 
 /// How much errors count. Factors apply to differences, not to their squares, and have 15 fraction bits.
-class Metric {
+class ErrorWeights {
  public:
-  explicit Metric(const EncodeSettings& settings)
+  explicit ErrorWeights(const EncodeSettings& settings)
       : least_visibility_(settings.alpha_is_opacity ? kHidden : kOne),
         ordinary_(static_cast<int>(kOne / kEfforts[settings.quality - 1].leak.factor)),
         undershoot_(kEfforts[settings.quality - 1].leak.undershoot) {
@@ -99,8 +100,8 @@ struct Choice {
 };
 
 /// All that is needed to choose a texel's weight. Errors are 64 times the weighted squares.
-struct Target {
-  Parabola error;
+struct TexelError {
+  Parabola parabola;
   /// What remains at the ideal weight.
   F32 least_error;
   /// The whole error as a hole.
@@ -120,8 +121,8 @@ HWY_INLINE void obey_lock(I16 lock, I16 alpha_of_a, I16 alpha_of_b, Parabola& er
 }
 
 template <int kChannels>
-HWY_INLINE Target target_of(const Words& words, const Tap& tap, const Ends<kChannels>& sums, const Metric& metric,
-                            Jitter jitter) {
+HWY_INLINE TexelError texel_error_of(const Words& words, const Tap& tap, const Ends<kChannels>& sums,
+                                     const ErrorWeights& metric, Jitter jitter) {
   // The decoder rounds blends down, by this many eighths on average.
   constexpr int kRoundingLoss = 2;
   const Color<kChannels> source = words.source<kChannels>(tap);
@@ -138,21 +139,21 @@ HWY_INLINE Target target_of(const Words& words, const Tap& tap, const Ends<kChan
   const F32 along = dot_product(offset, span);
   const F32 length = dot_product(span, span);
   const F32 fraction = along / max(length, splat_float(1));
-  Target target = {{fraction * kFullWeight, length * (1.0f / (kFullWeight * kFullWeight))},
-                   dot_product(offset, offset) - along * fraction,
-                   splat_float(kForbidden)};
+  TexelError texel = {{fraction * kFullWeight, length * (1.0f / (kFullWeight * kFullWeight))},
+                      dot_product(offset, offset) - along * fraction,
+                      splat_float(kForbidden)};
   if (jitter.amplitude > 0) {
-    target.error.ideal = target.error.ideal + words.noise(jitter.seed * 32 + tap.texel) * jitter.amplitude;
+    texel.parabola.ideal = texel.parabola.ideal + words.noise(jitter.seed * 32 + tap.texel) * jitter.amplitude;
   }
   if constexpr (kChannels == 4) {
     const I16 alpha = source[kAlphaChannel];
     for (int c = 0; c < 3; ++c) offset[c] -= hn::ShiftRight<1>(span[c]);
     offset[kAlphaChannel] =
         hn::MulFixedPoint15(hn::ShiftLeft<3>(metric.aim(alpha, kAlphaChannel)), factors[kAlphaChannel]);
-    target.hole_error = select(alpha < splat(128), dot_product(offset, offset), target.hole_error);
-    obey_lock(words.get(field::kLocked, tap.word), sums[0][kAlphaChannel], sums[1][kAlphaChannel], target.error);
+    texel.hole_error = select(alpha < splat(128), dot_product(offset, offset), texel.hole_error);
+    obey_lock(words.get(field::kLocked, tap.word), sums[0][kAlphaChannel], sums[1][kAlphaChannel], texel.parabola);
   }
-  return target;
+  return texel;
 }
 
 }  // namespace texbake::HWY_NAMESPACE::pvr

@@ -2,6 +2,10 @@
 //
 // No step looks further than the next row of words, so the steps follow one another down the surface, a row apart, and
 // only four rows are ever held.
+//
+// Scales: a stored colour has five bits times kLevel, up to 992. Enlarged, it is 32 times that, up to 31,744, which is
+// 124 for each step of a byte (120 for alpha, whose top is 30 of 31). So any difference of two enlarged values fits 16
+// bits, and the bilinear weights, all quarters, are exact as repeated averages.
 
 #if defined(TEXBAKE_CODECS_PVRTC_ONE_PASS_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXBAKE_CODECS_PVRTC_ONE_PASS_INL_H
@@ -25,7 +29,10 @@ HWY_INLINE std::array<U16, 4> blend_between(U16 before, U16 own, U16 after) {
 
 /// One channel of A or B at the word's own texels, as `enlarge` gives it.
 HWY_INLINE void enlarge_field(const Words& words, int index, Plane& sums) {
-  const auto at = [&](int word) HWY_ATTR { return as_unsigned(hn::ShiftLeft<5>(words.get(index, word))); };
+  const auto at = [&](int word) HWY_ATTR {
+    assert(all_within(words.get(index, word), 0, 31 * kLevel, words.count()));
+    return as_unsigned(hn::ShiftLeft<5>(words.get(index, word)));
+  };
   const std::array<U16, 4> left = blend_between(at(0), at(3), at(6));
   const std::array<U16, 4> middle = blend_between(at(1), at(4), at(7));
   const std::array<U16, 4> right = blend_between(at(2), at(5), at(8));
@@ -37,18 +44,18 @@ HWY_INLINE void enlarge_field(const Words& words, int index, Plane& sums) {
   }
 }
 
-/// A texel's ideal weight is along / length.
+/// A texel's ideal weight is along / length. Both are products of enlarged values, over 2^15 times the channels.
 struct Projection {
   I16 along;
   I16 length;
 };
 
-/// Projects texels on the spans from A to B. Unlike target_of it keeps to 16 bits and ignores the decoder's rounding,
-/// and the undershoot, which this level does not have.
+/// Projects texels on the spans from A to B. Unlike texel_error_of it keeps to 16 bits and ignores the decoder's
+/// rounding, and the undershoot, which this level does not have.
 template <int kChannels>
 class Projector {
  public:
-  HWY_INLINE Projector(const Words& words, const Metric& metric) : words_(words), metric_(metric) {
+  HWY_INLINE Projector(const Words& words, const ErrorWeights& metric) : words_(words), metric_(metric) {
     HWY_UNROLL(4)
     for (int c = 0; c < kChannels; ++c) {
       for (int end = 0; end < 2; ++end) enlarge_field(words, field::kColors + 4 * end + c, sums_[end][c]);
@@ -79,8 +86,11 @@ class Projector {
 
  private:
   HWY_INLINE Projection of_channel(int texel, int c, I16 byte) const {
-    // A bilinear sum for each step of a byte, and what makes up for the decoder's rounding down.
-    const I16 wanted = byte * splat(c == kAlphaChannel ? 120 : 124) + splat(124);
+    constexpr int kColorStep = 31 * kLevel * 32 / 256;
+    constexpr int kAlphaStep = kOpaqueAlpha * 32 / 256;
+    static_assert(256 * kColorStep <= INT16_MAX);
+    // One more step makes up for the decoder's rounding down.
+    const I16 wanted = byte * splat(c == kAlphaChannel ? kAlphaStep : kColorStep) + splat(kColorStep);
     const I16 span = sums_[1][c][texel] - sums_[0][c][texel];
     const I16 axis = hn::MulFixedPoint15(span, shares_[c]);
     return {hn::MulFixedPoint15(wanted - sums_[0][c][texel], axis), hn::MulFixedPoint15(span, axis)};
@@ -89,7 +99,7 @@ class Projector {
   std::array<std::array<Plane, kChannels>, 2> sums_;
   Color<kChannels> shares_;
   const Words& words_;
-  const Metric& metric_;
+  const ErrorWeights& metric_;
 };
 
 /// Minus the code of the nearest standard weight. Halfway between them lie 3, 8 and 13 sixteenths.
@@ -100,7 +110,7 @@ HWY_INLINE I16 minus_nearest_code(const Projection& texel) {
 }
 
 template <int kChannels>
-HWY_NOINLINE void modulate_and_write(const Words& words, const Metric& metric, const WordWriter& writer) {
+HWY_NOINLINE void modulate_and_write(const Words& words, const ErrorWeights& metric, const WordWriter& writer) {
   const Projector<kChannels> projector(words, metric);
   const I16 lock = kChannels == 4 ? words.get(field::kLocked) : zero();
   const I16 minus_locked_code = hn::IfThenElseZero(lock == splat(kAllOpaque), splat(-3));
@@ -108,7 +118,9 @@ HWY_NOINLINE void modulate_and_write(const Words& words, const Metric& metric, c
   for (int half = 0; half < 2; ++half) {
     I16 bits = zero();
     for (int texel = 8 * half + 7; texel >= 8 * half; --texel) {
-      I16 minus_code = minus_nearest_code(projector.of(texel));
+      const Projection projection = projector.of(texel);
+      assert(all_within(projection.length, 0, INT16_MAX, words.count()));
+      I16 minus_code = minus_nearest_code(projection);
       // As obey_lock does.
       if (kChannels == 4)
         minus_code = select(hn::And(lock != zero(), projector.alpha_varies(texel)), minus_locked_code, minus_code);
@@ -121,7 +133,7 @@ HWY_NOINLINE void modulate_and_write(const Words& words, const Metric& metric, c
 
 /// Encodes rows `first` to `end` of a surface's words. The three rows on either side bear on them.
 template <int kChannels>
-HWY_NOINLINE void encode_band(const Image& image, int first, int end, const Metric& metric, MutableBytes blocks) {
+HWY_NOINLINE void encode_band(const Image& image, int first, int end, const ErrorWeights& metric, MutableBytes blocks) {
   const WordGrid grid(image.extent(), kNarrowWord, 4);
   RowLoader loader(image, grid);
   const WordWriter writer(grid, blocks);
@@ -140,7 +152,7 @@ template <int kChannels>
 void encode_in_one_pass(const Image& image, const EncodeSettings& settings, MutableBytes blocks) {
   // Bands do not change the result. Tall ones waste less on the rows around them.
   constexpr int kBandRows = 128;
-  const Metric metric(settings);
+  const ErrorWeights metric(settings);
   const int rows = std::max(1, image.height() / kWordHeight);
   const int bands = std::max(1, rows / kBandRows);
   parallel_for(bands, [&](size_t i) {

@@ -1,6 +1,8 @@
 #pragma once
 
 // What each quality level of PVRTC spends.
+//
+// The figures are empirical. No script derives them: see "Tuning" in docs/architecture.md.
 
 #include <array>
 

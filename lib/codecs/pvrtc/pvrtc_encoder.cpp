@@ -1,4 +1,8 @@
 // Fits colours and weights in turn, over the whole surface, because every word's colours overlap its neighbours'.
+//
+// With the weights fixed, decoding is linear in the colours. Words that are not neighbours share no texels, so four
+// sweeps, each solving a 2x2 system in every lane, make one Gauss-Seidel round whose result no order of threads can
+// change. The format is that of the Khronos Data Format Specification, "PVRTC Compressed Texture Image Formats".
 
 #include "codecs/pvrtc/orientation.h"
 #include "codecs/pvrtc/pvrtc_effort.h"
@@ -80,7 +84,7 @@ class SurfaceEncoder {
     const size_t pixels = image_.extent().area();
     const int rounds = effort_.rounds;
     for (int round = 1; round <= rounds; ++round) {
-      // The noise fades out first and then the overshoot, so that the last rounds settle.
+      // The noise fades out first and then the overshoot, so that the last rounds settle. The schedule is empirical.
       const float left = static_cast<float>(rounds - round) / static_cast<float>(rounds);
       const float stride = std::min(1.5f, 1 + 2 * left);
       sweep(grid_, kColorFields, [&](const Words& words) { fit_colors<kChannels>(words, reach_, metric_, stride); });
@@ -131,7 +135,7 @@ class SurfaceEncoder {
   const Image& image_;
   WordGrid grid_;
   const EncodeSettings& settings_;
-  Metric metric_;
+  ErrorWeights metric_;
   const Effort& effort_;
   Window own_ = Window::around(grid_, 0);
   Window rim_ = Window::around(grid_, 1);

@@ -1,5 +1,8 @@
 // First guesses at words' colours. B starts as the brighter or more opaque one: where neighbours disagree about
 // that, the enlarged images cross and have no span left to modulate.
+//
+// The fractions in this file are empirical. They matter most at the fast levels, where few rounds follow. No script
+// derives them: see "Tuning" in docs/architecture.md.
 
 #if defined(TEXBAKE_CODECS_PVRTC_SEED_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXBAKE_CODECS_PVRTC_SEED_INL_H
@@ -99,7 +102,7 @@ HWY_NOINLINE void seed_from_box(const Words& words) {
 template <size_t kChannels>
 struct Spread {
   Vector<kChannels> mean;
-  Scatter<kChannels> scatter;
+  Covariance<kChannels> covariance;
 };
 
 /// Of a window's texels, each counted by the word's share in it.
@@ -123,7 +126,7 @@ HWY_NOINLINE Spread<kChannels> spread_of(const Words& words, const Window& windo
     spread.mean[a] = to_float(sums[a][kChannels]) * (1.0f / static_cast<float>(total));
   for (int a = 0; a < kChannels; ++a) {
     for (int b = a; b < kChannels; ++b) {
-      spread.scatter[a][b] = spread.scatter[b][a] =
+      spread.covariance[a][b] = spread.covariance[b][a] =
           to_float(sums[a][b]) - spread.mean[a] * to_float(sums[b][kChannels]);
     }
   }
@@ -132,11 +135,11 @@ HWY_NOINLINE Spread<kChannels> spread_of(const Words& words, const Window& windo
 
 /// The principal axis under the channel weights, pointing to the brighter or more opaque end.
 template <size_t kChannels>
-HWY_NOINLINE Vector<kChannels> rising_axis(Scatter<kChannels> scatter, const Metric& metric) {
-  for (Vector<kChannels>& row : scatter) {
+HWY_NOINLINE Vector<kChannels> rising_axis(Covariance<kChannels> covariance, const ErrorWeights& metric) {
+  for (Vector<kChannels>& row : covariance) {
     for (size_t c = 0; c < kChannels; ++c) row[c] = row[c] * metric.weight(c);
   }
-  Vector<kChannels> axis = principal_axis(scatter, 2);
+  Vector<kChannels> axis = principal_axis(covariance, 2);
   F32 rise = splat_float(0);
   for (size_t c = 0; c < kChannels; ++c) {
     rise = rise + axis[c] * (metric.weight(c) * (c == kAlphaChannel ? 2 : kPerceptualWeights[c]));
@@ -149,11 +152,11 @@ HWY_NOINLINE Vector<kChannels> rising_axis(Scatter<kChannels> scatter, const Met
 /// Two points on the principal axis of all that the word reaches. Both colours of an edge thus spread to the words
 /// beside it, and the weights alone can draw it.
 template <int kChannels>
-HWY_NOINLINE void seed_from_axis(const Words& words, const Window& reach, const Metric& metric) {
+HWY_NOINLINE void seed_from_axis(const Words& words, const Window& reach, const ErrorWeights& metric) {
   // How far the points lie from the mean towards the extreme texels.
   constexpr float kExtent = 0.7f;
   const Spread<kChannels> spread = spread_of<kChannels>(words, reach);
-  const Vector<kChannels> axis = rising_axis(spread.scatter, metric);
+  const Vector<kChannels> axis = rising_axis(spread.covariance, metric);
   Vector<kChannels> projector;
   for (int c = 0; c < kChannels; ++c) projector[c] = axis[c] * metric.weight(c);
   const F32 middle = dot(spread.mean, projector);
@@ -176,7 +179,7 @@ HWY_NOINLINE void seed_from_axis(const Words& words, const Window& reach, const 
 
 /// From A to B of one of the 3x3 words, under the channel weights.
 template <int kChannels>
-HWY_INLINE Color<kChannels> span_of(const Words& words, int word, const Metric& metric) {
+HWY_INLINE Color<kChannels> span_of(const Words& words, int word, const ErrorWeights& metric) {
   Color<kChannels> span;
   for (int c = 0; c < kChannels; ++c) {
     const I16 difference = words.get(field::kColors + 4 + c, word) - words.get(field::kColors + c, word);
@@ -186,7 +189,7 @@ HWY_INLINE Color<kChannels> span_of(const Words& words, int word, const Metric& 
 }
 
 template <int kChannels>
-HWY_NOINLINE void measure_agreements(const Words& words, const Metric& metric) {
+HWY_NOINLINE void measure_agreements(const Words& words, const ErrorWeights& metric) {
   // The product of the two longest spans then fits 16 bits.
   constexpr float kScale = 1.0f / 128;
   const Color<kChannels> own = span_of<kChannels>(words, kMiddleWord, metric);
@@ -199,7 +202,7 @@ HWY_NOINLINE void measure_agreements(const Words& words, const Metric& metric) {
 /// Swaps A and B where the span between them opposes those of the neighbours, as it does at random between
 /// colours of equal brightness. The next fit rounds them properly again.
 template <int kChannels>
-HWY_NOINLINE void align_with_neighbours(const Words& words, const Metric& metric) {
+HWY_NOINLINE void align_with_neighbours(const Words& words, const ErrorWeights& metric) {
   const Ends<kChannels> ends = words.ends<kChannels>();
   const Color<kChannels> span = span_of<kChannels>(words, kMiddleWord, metric);
   Color<kChannels> around;

@@ -1,4 +1,5 @@
-// Words of the grid in lanes, with their neighbours.
+// Words of the grid in lanes, with their neighbours. A vector holds every second word of a row, so a field of any
+// neighbour is one unaligned load. In a short row, spare lanes hold other fields, and are never stored.
 
 #if defined(TEXBAKE_CODECS_PVRTC_WORDS_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXBAKE_CODECS_PVRTC_WORDS_INL_H
@@ -13,7 +14,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace texbake::HWY_NAMESPACE::pvr {
 
-using namespace pvrtc;  // NOLINT(google-build-using-namespace): this is the same family's per-target half.
+using namespace pvrtc;  // NOLINT(google-build-using-namespace): this is the same family's per-texel half.
 
 /// RGB or RGBA.
 template <int kChannels>
@@ -116,6 +117,33 @@ HWY_INLINE void visit_row(const WordGrid& grid, int y, FieldRange changed, const
     grid.wrap_run(parity, y, changed);
   }
 }
+
+// Locks keep a word exactly opaque or clear where it and all its neighbours are so.
+
+inline HWY_NOINLINE void find_locked(const Words& words) {
+  I16 everywhere = splat(kAllOpaque | kAllClear);
+  for (int word = 0; word < 9; ++word) everywhere &= words.get(field::kUniform, word);
+  words.set(field::kLocked, everywhere);
+}
+
+inline HWY_NOINLINE void find_reach_of_locked(const Words& words) {
+  I16 anywhere = zero();
+  for (int word = 0; word < 9; ++word) anywhere |= words.get(field::kLocked, word);
+  words.set(field::kReachesLocked, anywhere);
+}
+
+/// Which of a word's colours must be opaque, or have alpha 0, to keep locked texels exact.
+struct AlphaRule {
+  explicit AlphaRule(const Words& words) {
+    const I16 locked = words.get(field::kLocked);
+    const I16 reaches = words.get(field::kReachesLocked);
+    opaque = {locked == splat(kAllOpaque), reaches == splat(kAllOpaque)};
+    clear = {reaches == splat(kAllClear), locked == splat(kAllClear)};
+  }
+
+  std::array<Mask, 2> opaque;
+  std::array<Mask, 2> clear;
+};
 
 }  // namespace texbake::HWY_NAMESPACE::pvr
 HWY_AFTER_NAMESPACE();

@@ -1,4 +1,8 @@
 // The single-channel parts: BC4, both halves of BC5, and the alpha of BC2 and BC3.
+//
+// Every block first takes its range. The error has many local minima, so blocks that are not yet exact are queued, and
+// fitted by least squares from several insets of each end. Errors are 16-bit sums that stop at 65,535. The format is
+// that of the Khronos Data Format Specification, "RGTC Compressed Texture Image Formats".
 
 #include <bit>
 

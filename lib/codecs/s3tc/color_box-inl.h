@@ -2,6 +2,9 @@
 //
 // These steps are short, and several end in a division. Each therefore runs over a batch of groups before the next
 // begins, which lets the processor work on one group while it waits for another.
+//
+// Endpoints from an inset bounding box are J.M.P. van Waveren's idea for real-time DXT compression. Here the signs of
+// the covariances also choose among the box's diagonals.
 
 #if defined(TEXBAKE_BC_COLOR_BOX_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXBAKE_BC_COLOR_BOX_INL_H
@@ -60,7 +63,7 @@ struct BoxFit {
 };
 
 /// An axis on which the diagonal spans 16 bits. Products may wrap, but no texel's total does: none leaves the box.
-HWY_INLINE Rgb rising_axis(const Box& box, const Metric& metric) {
+HWY_INLINE Rgb rising_axis(const Box& box, const ColorWeights& metric) {
   // This leaves room for rounding the axis, and the floor on the length keeps the axis within 15 bits.
   constexpr float kSpan = 65100;
   const auto side = [&](size_t c) HWY_ATTR { return unsigned_to_float(box[c].high - box[c].low); };
@@ -112,7 +115,7 @@ HWY_INLINE Trends trends_of(const Texels& texels, const Box& box) {
 }
 
 template <unsigned kSample>
-HWY_INLINE void find_diagonals(std::span<BoxFit> batch, const Metric& metric) {
+HWY_INLINE void find_diagonals(std::span<BoxFit> batch, const ColorWeights& metric) {
   for (BoxFit& fit : batch) fit.diagonal.axis = rising_axis(fit.box, metric);
   for (BoxFit& fit : batch) {
     auto& [falls, axis, origin] = fit.diagonal;
@@ -126,7 +129,8 @@ HWY_INLINE void find_diagonals(std::span<BoxFit> batch, const Metric& metric) {
   }
 }
 
-/// The diagonal's ends, drawn in a little because few texels reach the corners, unless all lie there.
+/// The diagonal's ends, drawn in a little because few texels reach the corners, unless all lie there. The share
+/// of 3/32 is empirical.
 HWY_INLINE void take_ends_from_box(BoxFit& fit, Mask all_at_ends) {
   const I16 share = hn::IfThenZeroElse(all_at_ends, splat(3 * 32768 / 32));
   HWY_UNROLL(3)
@@ -175,7 +179,7 @@ HWY_INLINE Mask all_at_ends(const std::array<I16, 2>& steps) {
   return (unlike_bits & splat(0xAAAA)) == zero();
 }
 
-inline HWY_NOINLINE void encode_from_diagonals(std::span<BoxFit> batch, const Metric& metric) {
+inline HWY_NOINLINE void encode_from_diagonals(std::span<BoxFit> batch, const ColorWeights& metric) {
   constexpr unsigned kCorners = 0x9009;
   find_diagonals<kCorners>(batch, metric);
   for (BoxFit& fit : batch) fit.steps = quarters_of(fit);
@@ -228,12 +232,13 @@ HWY_INLINE void take_ends_from_moments(BoxFit& fit) {
 }
 
 /// A second fit, which picks among the nearest codes by their exact error.
-inline HWY_NOINLINE void refit(BoxFit& fit, const Metric& metric) {
+inline HWY_NOINLINE void refit(BoxFit& fit, const ColorWeights& metric) {
   const Endpoints refitted = solve_endpoints<3, 2>(cluster(all_visible(fit.texels), ruler_of<3>(fit.ends, metric)));
   fit.ends = select(longest_side(fit.box) == zero(), fit.ends, refitted);
 }
 
-inline HWY_NOINLINE void encode_from_fitted_diagonals(std::span<BoxFit> batch, const Metric& metric, bool fit_twice) {
+inline HWY_NOINLINE void encode_from_fitted_diagonals(std::span<BoxFit> batch, const ColorWeights& metric,
+                                                      bool fit_twice) {
   constexpr unsigned kCornersAndCentre = 0x9249;
   find_diagonals<kCornersAndCentre>(batch, metric);
   for (BoxFit& fit : batch) sum_moments(fit);

@@ -1,4 +1,8 @@
 // The colour part of BC1, BC2 and BC3: which kernel each block of a tile gets.
+//
+// The fast levels take color_box-inl.h for every block. The others sort blocks into solid, varied and holed ones for
+// color_search-inl.h. The format is that of the Khronos Data Format Specification, "S3TC Compressed Texture Image
+// Formats".
 
 #include "codecs/s3tc/s3tc.h"
 #include "codecs/s3tc/s3tc_effort.h"
@@ -127,7 +131,7 @@ class TileEncoder {
   Box box_;
   const Tile& tile_;
   int offset_;
-  Metric metric_;
+  ColorWeights metric_;
   const ColorEffort& effort_;
   bool try_three_colors_;
   bool has_holes_;

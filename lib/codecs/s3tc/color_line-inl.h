@@ -37,11 +37,11 @@ HWY_INLINE std::array<I16, kSteps + 1> levels_between(I16 first, I16 last) {
 }
 
 /// Channel weights with the largest scaled to 1.
-struct Metric {
+struct ColorWeights {
   /// With weights up to this, three weighted 8-bit differences add up within 16 bits.
   static constexpr float kIntegerScale = 42;
 
-  explicit Metric(const ChannelWeights& given) {
+  explicit ColorWeights(const ChannelWeights& given) {
     const float largest = std::max({given[0], given[1], given[2]});
     for (size_t c = 0; c < 3; ++c) {
       weights[c] = given[c] / largest;
@@ -56,7 +56,7 @@ struct Metric {
 /// The magnitudes of an axis add up to about this, so that a colour's position along it fits 16 bits.
 inline constexpr float kAxisTotal = 126;
 
-HWY_INLINE Rgb axis_along(const Rgb& direction, const Metric& metric) {
+HWY_INLINE Rgb axis_along(const Rgb& direction, const ColorWeights& metric) {
   const auto weighted = [&](size_t c) HWY_ATTR { return direction[c] * splat(metric.integer_weights[c]); };
   const Rgb axis = {weighted(0), weighted(1), weighted(2)};
   const I16 total = hn::Max(hn::Abs(axis[0]) + hn::Abs(axis[1]) + hn::Abs(axis[2]), splat(1));
@@ -66,6 +66,7 @@ HWY_INLINE Rgb axis_along(const Rgb& direction, const Metric& metric) {
 }
 
 HWY_INLINE I16 position_of(const Rgb& color, const Rgb& axis) {
+  assert(all_within(hn::Abs(axis[0]) + hn::Abs(axis[1]) + hn::Abs(axis[2]), 0, INT16_MAX / 255));
   return color[0] * axis[0] + color[1] * axis[1] + color[2] * axis[2];
 }
 
@@ -78,7 +79,7 @@ struct Ruler {
 
 /// The ruler that sends each texel to the nearest colour of a palette. Ties go to the lower step.
 template <int kSteps>
-HWY_INLINE Ruler<kSteps> ruler_of(const Endpoints& ends, const Metric& metric) {
+HWY_INLINE Ruler<kSteps> ruler_of(const Endpoints& ends, const ColorWeights& metric) {
   std::array<std::array<I16, kSteps + 1>, 3> levels;
   Rgb direction;
   HWY_UNROLL(3)
@@ -193,7 +194,7 @@ class ChannelError {
 };
 
 template <int kSteps>
-HWY_INLINE F32 error_of(const Clusters<kSteps>& clusters, const Endpoints& ends, const Metric& metric) {
+HWY_INLINE F32 error_of(const Clusters<kSteps>& clusters, const Endpoints& ends, const ColorWeights& metric) {
   F32 error = splat_float(0);
   for (size_t c = 0; c < 3; ++c) {
     const auto levels = levels_between<kSteps>(expand(ends[0][c], c), expand(ends[1][c], c));
@@ -315,7 +316,7 @@ HWY_INLINE std::array<I16, 2> steps_on(const Ruler<kSteps>& ruler, const Texels&
 
 /// The finished block, with each texel on its nearest step.
 template <int kSteps>
-HWY_NOINLINE BlockWords pack_block(const Texels& texels, const Endpoints& ends, const Metric& metric) {
+HWY_NOINLINE BlockWords pack_block(const Texels& texels, const Endpoints& ends, const ColorWeights& metric) {
   return pack_steps<kSteps>(ends, steps_on(ruler_of<kSteps>(ends, metric), texels));
 }
 

@@ -1,4 +1,7 @@
 // The slower BC1 levels, which fit lines from several starts along a block's main axis and keep the best.
+//
+// A start parts the texels into clusters along the axis. Their counts and sums alone give the least-squares endpoints,
+// and the exact error of each way to round those, so texels are visited once for each start.
 
 #if defined(TEXBAKE_CODECS_S3TC_COLOR_SEARCH_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef TEXBAKE_CODECS_S3TC_COLOR_SEARCH_INL_H
@@ -19,15 +22,15 @@ struct Spread {
   Range positions;
 };
 
-inline HWY_NOINLINE Spread spread_of(const Colors& colors, const Metric& metric) {
+inline HWY_NOINLINE Spread spread_of(const Colors& colors, const ColorWeights& metric) {
   Rgb sums;
   for (size_t c = 0; c < 3; ++c) sums[c] = colors.visible.sum[c] + colors.hidden.sum[c];
-  Scatter<3> scatter = scatter_of(colors.texels, sums);
+  Covariance<3> covariance = covariance_of(colors.texels, sums);
   // Weighting the rows makes the iteration converge on the direction in which weighted distance is measured.
   for (size_t row = 0; row < 3; ++row) {
-    for (F32& entry : scatter[row]) entry = entry * metric.weights[row];
+    for (F32& entry : covariance[row]) entry = entry * metric.weights[row];
   }
-  const Vector<3> direction = principal_axis(scatter, 2);
+  const Vector<3> direction = principal_axis(covariance, 2);
   Spread spread;
   for (size_t c = 0; c < 3; ++c) spread.axis[c] = round_to_int(direction[c] * kAxisTotal);
   Plane positions;
@@ -65,7 +68,7 @@ HWY_INLINE Endpoints nudged(Endpoints ends, int n) {
 template <int kSteps>
 class LineSearch {
  public:
-  HWY_INLINE LineSearch(const Colors& colors, const Metric& metric, const bc::LineEffort& effort)
+  HWY_INLINE LineSearch(const Colors& colors, const ColorWeights& metric, const bc::LineEffort& effort)
       : colors_(colors),
         metric_(metric),
         effort_(effort),
@@ -119,13 +122,13 @@ class LineSearch {
   }
 
   const Colors& colors_;
-  const Metric& metric_;
+  const ColorWeights& metric_;
   const bc::LineEffort& effort_;
   F32 error_;
   Endpoints ends_;
 };
 
-inline HWY_NOINLINE BlockWords encode_by_search(const Colors& colors, const Metric& metric,
+inline HWY_NOINLINE BlockWords encode_by_search(const Colors& colors, const ColorWeights& metric,
                                                 const bc::ColorEffort& effort, bool try_three_colors) {
   const Spread spread = spread_of(colors, metric);
   LineSearch<3> four(colors, metric, effort.four_color);
@@ -140,7 +143,7 @@ inline HWY_NOINLINE BlockWords encode_by_search(const Colors& colors, const Metr
 /// In a cut-out, texels with less alpha are holes.
 inline constexpr int kHoleLimit = 128;
 
-inline HWY_NOINLINE BlockWords encode_with_holes(Texels& texels, const Metric& metric, bc::LineEffort effort) {
+inline HWY_NOINLINE BlockWords encode_with_holes(Texels& texels, const ColorWeights& metric, bc::LineEffort effort) {
   effort.starts = std::max(effort.starts, 1);
   const Colors colors = hide_texels(texels, kHoleLimit);
   LineSearch<2> search(colors, metric, effort);

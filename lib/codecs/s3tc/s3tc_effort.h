@@ -1,6 +1,8 @@
 #pragma once
 
 // What each quality level of BC1 to BC5 spends.
+//
+// The starts and limits are empirical. No script derives them: see "Tuning" in docs/architecture.md.
 
 #include <array>
 

@@ -20,7 +20,7 @@ class ColorPart : public Part {
     spread_pixels(bc::color_pixels(bits.data(), kind_), 0, texels);
   }
 
-  Bits with_selectors_of(const Bits& donor, const Target& target) const override {
+  Bits with_selectors_of(const Bits& donor, const ReferenceBlock& reference) const override {
     const bc::ColorBlock block(donor.data());
     const std::array<int16_t, 4> sixths = {0, 6, static_cast<int16_t>(block.has_three_colors(kind_) ? 3 : 2), 4};
     std::array<int16_t, 16> positions;
@@ -28,9 +28,10 @@ class ColorPart : public Part {
     std::array<int, 2> words = {};
     for (size_t c = 0; c < 3; ++c) {
       const int bits = bc::kEndpointBits[c];
-      const std::array<int, 2> codes = LineFit(target, c, positions, 6).codes((1 << bits) - 1, [bits](int, int code) {
-        return bc::expand_code(code, bits);
-      });
+      const std::array<int, 2> codes =
+          LineFit(reference, c, positions, 6).codes((1 << bits) - 1, [bits](int, int code) {
+            return bc::expand_code(code, bits);
+          });
       for (size_t end = 0; end < 2; ++end) words[end] = words[end] << bits | codes[end];
     }
     // Some old GPUs read three colours from BC2 and BC3 too when the endpoints are in this order.
@@ -40,9 +41,9 @@ class ColorPart : public Part {
     return bits;
   }
 
-  Bits with_endpoints_of(const Bits& donor, const Target& target) const override {
+  Bits with_endpoints_of(const Bits& donor, const ReferenceBlock& reference) const override {
     const std::array<uint8_t, 16> selectors = best_of_four_selectors(
-        *this, donor, target, {{{}, {0x55, 0x55, 0x55, 0x55}, {0xAA, 0xAA, 0xAA, 0xAA}, {0xFF, 0xFF, 0xFF, 0xFF}}});
+        *this, donor, reference, {{{}, {0x55, 0x55, 0x55, 0x55}, {0xAA, 0xAA, 0xAA, 0xAA}, {0xFF, 0xFF, 0xFF, 0xFF}}});
     Bits bits = {donor[0], donor[1], donor[2], donor[3]};
     for (size_t i = 0; i < 16; ++i) bits[4 + i / 4] |= selectors[i] << i % 4 * 2;
     return bits;
@@ -61,7 +62,7 @@ class ChannelPart : public Part {
     spread_pixels(bc::channel_values(bits.data(), is_signed_), channel_, texels);
   }
 
-  Bits with_selectors_of(const Bits& donor, const Target& target) const override {
+  Bits with_selectors_of(const Bits& donor, const ReferenceBlock& reference) const override {
     const bc::ChannelBlock block(donor.data(), is_signed_);
     const int steps = block.has_eight_levels() ? 7 : 5;
     const std::array<int, 8> position_of = {0, steps, 1, 2, 3, 4, 5, 6};
@@ -74,7 +75,7 @@ class ChannelPart : public Part {
     }
     const int full = is_signed_ ? 254 : 255;
     const std::array<int, 2> codes =
-        LineFit(target, channel_, positions, steps, on_line).codes(full, [full](int, int code) {
+        LineFit(reference, channel_, positions, steps, on_line).codes(full, [full](int, int code) {
           return code * (255.f / full);
         });
     Bits bits = donor;

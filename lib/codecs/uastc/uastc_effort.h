@@ -1,6 +1,9 @@
 #pragma once
 
 // What each quality level of UASTC spends. No limit depends on other blocks, so a surface can be encoded in bands.
+//
+// The limits and the noise terms are empirical, and work as those of bptc_effort.h. No script derives them: see
+// "Tuning" in docs/architecture.md.
 
 #include <algorithm>
 #include <array>
@@ -72,57 +75,57 @@ struct Effort {
   int variants = 1;
   /// A candidate is tried if this many times its predicted error would win: for the best prediction, and for the
   /// others. 0 leaves the others out.
-  float favourite_hope = 1;
-  float others_hope = 0;
+  float favourite_discount = 1;
+  float others_discount = 0;
   LineEffort line;
   /// A second, deeper search of the candidates that would win with this many times their error.
-  float polish_hope = 1;
+  float polish_discount = 1;
   LineEffort polish;
   HintEffort hints;
 };
 
 inline constexpr std::array<Effort, kMaxQuality> kEfforts = {{
-    {.divides_above = 800, .has_rare_patterns = false, .favourite_hope = 2, .line = {1}, .hints = {2}},
-    {.divides_above = 150, .has_rare_patterns = false, .favourite_hope = 1.2f, .line = {1}, .hints = {3}},
-    {.divides_above = 80, .others_hope = 1.1f, .line = {2}, .hints = {3, false, 6, 3}},
-    {.divides_above = 60, .favourite_hope = 0.8f, .others_hope = 0.9f, .line = {3}, .hints = {3, true, 8, 3}},
+    {.divides_above = 800, .has_rare_patterns = false, .favourite_discount = 2, .line = {1}, .hints = {2}},
+    {.divides_above = 150, .has_rare_patterns = false, .favourite_discount = 1.2f, .line = {1}, .hints = {3}},
+    {.divides_above = 80, .others_discount = 1.1f, .line = {2}, .hints = {3, false, 6, 3}},
+    {.divides_above = 60, .favourite_discount = 0.8f, .others_discount = 0.9f, .line = {3}, .hints = {3, true, 8, 3}},
     {.divides_above = 40,
      .variants = 2,
-     .favourite_hope = 0.6f,
-     .others_hope = 0.8f,
+     .favourite_discount = 0.6f,
+     .others_discount = 0.8f,
      .line = {2},
-     .polish_hope = 0.95f,
+     .polish_discount = 0.95f,
      .polish = {6, 1},
      .hints = {3, true, 16, 4}},
     {.divides_above = 30,
      .variants = 3,
-     .favourite_hope = 0.4f,
-     .others_hope = 0.7f,
+     .favourite_discount = 0.4f,
+     .others_discount = 0.7f,
      .line = {3},
-     .polish_hope = 0.92f,
+     .polish_discount = 0.92f,
      .polish = {12, 1, 2},
      .hints = {4, true, 24, 8}},
     {.divides_above = 20,
      .variants = 4,
-     .favourite_hope = 0,
-     .others_hope = 0.5f,
+     .favourite_discount = 0,
+     .others_discount = 0.5f,
      .line = {3},
-     .polish_hope = 0.85f,
+     .polish_discount = 0.85f,
      .polish = {12, 1, 8},
      .hints = {4, true, 31, 16}},
     {.divides_above = 10,
      .variants = 6,
-     .favourite_hope = 0,
-     .others_hope = 0.3f,
+     .favourite_discount = 0,
+     .others_discount = 0.3f,
      .line = {4, 1},
-     .polish_hope = 0.8f,
+     .polish_discount = 0.8f,
      .polish = {12, 1, 20},
      .hints = {8, true, 31, 16}},
     {.variants = 10,
-     .favourite_hope = 0,
-     .others_hope = 0.1f,
+     .favourite_discount = 0,
+     .others_discount = 0.1f,
      .line = {6, 1},
-     .polish_hope = 0.75f,
+     .polish_discount = 0.75f,
      .polish = {12, 1, 56},
      .hints = {8, true, 31, 16}},
 }};

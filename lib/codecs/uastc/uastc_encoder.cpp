@@ -1,4 +1,7 @@
 // UASTC: every block gets one line, and then the other modes for which its moments predict a gain.
+//
+// It works as BC7's encoder does, and shares its ranking and queues. The format is that of the Khronos Data Format
+// Specification 1.4.
 
 #include <vector>
 
@@ -9,7 +12,7 @@
 #define HWY_TARGET_INCLUDE "codecs/uastc/uastc_encoder.cpp"
 #include <hwy/foreach_target.h>
 
-#include "codecs/bptc/bptc_contest-inl.h"
+#include "codecs/bptc/bptc_candidates-inl.h"
 #include "codecs/uastc/uastc_trial-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -54,13 +57,13 @@ HWY_NOINLINE void measure_patterns(const Texels& texels, const ChannelWeights& s
 }
 
 /// The spread of a whole block about one line.
-HWY_INLINE bc67::Spread spread_of(const Scatter<4>& scatter, const ChannelWeights& weights) {
+HWY_INLINE bc67::Spread spread_of(const Covariance<4>& covariance, const ChannelWeights& weights) {
   F32 total = splat_float(0);
   F32 norm = splat_float(0);
   for (size_t a = 0; a < 4; ++a) {
-    total = total + scatter[a][a] * weights[a];
+    total = total + covariance[a][a] * weights[a];
     for (size_t b = 0; b <= a; ++b)
-      norm = norm + scatter[a][b] * scatter[a][b] * (weights[a] * weights[b] * (a == b ? 1.f : 2.f));
+      norm = norm + covariance[a][b] * covariance[a][b] * (weights[a] * weights[b] * (a == b ? 1.f : 2.f));
   }
   return {total, sqrt(norm)};
 }
@@ -68,7 +71,7 @@ HWY_INLINE bc67::Spread spread_of(const Scatter<4>& scatter, const ChannelWeight
 class TileEncoder {
  public:
   TileEncoder(const Tile& tile, const EncodeSettings& settings)
-      : contest_(tile, 0),
+      : best_(tile, 0),
         tile_(tile),
         effort_(uastc::effort_for(settings)),
         weights_(bc67::normalized(settings.weights, 4)),
@@ -89,7 +92,7 @@ class TileEncoder {
       rank_patterns<3>(uastc::kTriples);
     }
     try_favourites();
-    if (effort_.others_hope > 0) try_others();
+    if (effort_.others_discount > 0) try_others();
     if (effort_.polish.starts > 0) polish();
   }
 
@@ -151,7 +154,7 @@ class TileEncoder {
     start_with(kGreyStart, grey);
     start_with(kTranslucentStart, hn::AndNot(grey, translucent));
     start_with(kOpaqueStart, hn::AndNot(hn::Or(grey, translucent), varied));
-    contest_.start(first, words, costs);
+    best_.start(first, words, costs);
   }
 
   /// The error that a mode has whatever its variant.
@@ -161,10 +164,10 @@ class TileEncoder {
   }
 
   HWY_NOINLINE void predict_undivided(int first, Mask translucent) {
-    const Scatter<4> scatter =
-        scatter_of<4>(texels_, {sum_of(texels_[0]), sum_of(texels_[1]), sum_of(texels_[2]), sum_of(texels_[3])});
-    const bc67::Spread whole = spread_of(scatter, weights_);
-    const std::array<bc67::PlaneSpread, 4> rotations = bc67::measure_rotations(scatter, weights_);
+    const Covariance<4> covariance =
+        covariance_of<4>(texels_, {sum_of(texels_[0]), sum_of(texels_[1]), sum_of(texels_[2]), sum_of(texels_[3])});
+    const bc67::Spread whole = spread_of(covariance, weights_);
+    const std::array<bc67::PlaneSpread, 4> rotations = bc67::measure_rotations(covariance, weights_);
     for (size_t k = 0; k < kKernels.size(); ++k) {
       const Mode& mode = mode_of(k);
       if (mode.subsets() > 1 || candidates(k).empty()) continue;
@@ -204,7 +207,7 @@ class TileEncoder {
       const I16 floor = floors_[kChannels - 2].load(first);
       least.store(first, cost_of(unavoidable_error(leader, floor) + effort_.divides_above));
     }
-    const BlockQueue queue = contest_.promising(least, {});
+    const BlockQueue queue = best_.promising(least, {});
     for (int i = 0; i < queue.group_count(); ++i) {
       const Group group = queue.group(tile_, i);
       load(group);
@@ -228,7 +231,7 @@ class TileEncoder {
     for (size_t k = 0; k < kKernels.size(); ++k) {
       if (candidates(k).empty()) continue;
       Candidate& leader = candidates(k).front();
-      encode(k, leader, contest_.promising(leader.predicted, {effort_.favourite_hope}, &least), effort_.line);
+      encode(k, leader, best_.promising(leader.predicted, {effort_.favourite_discount}, &least), effort_.line);
     }
   }
 
@@ -237,7 +240,7 @@ class TileEncoder {
       for (size_t k = 0; k < kKernels.size(); ++k) {
         if (rank >= std::ssize(candidates(k))) continue;
         Candidate& candidate = candidates(k)[rank];
-        encode(k, candidate, contest_.promising(candidate.predicted, {effort_.others_hope}), effort_.line);
+        encode(k, candidate, best_.promising(candidate.predicted, {effort_.others_discount}), effort_.line);
       }
     }
   }
@@ -245,7 +248,7 @@ class TileEncoder {
   void polish() {
     for (size_t k = 0; k < kKernels.size(); ++k) {
       for (Candidate& candidate : candidates(k))
-        encode(k, candidate, contest_.promising(candidate.achieved, {effort_.polish_hope}), effort_.polish);
+        encode(k, candidate, best_.promising(candidate.achieved, {effort_.polish_discount}), effort_.polish);
     }
   }
 
@@ -255,12 +258,12 @@ class TileEncoder {
       load(group);
       const Trial trial(blocks_, mode_of(k), candidate.variant.gather(group), effort);
       const F32 error = has_alpha_ && !mode_of(k).has_alpha() ? trial.error() + error_if_opaque() : trial.error();
-      contest_.enter(group, candidate, cost_of(error), [&]() HWY_ATTR { return trial.pack(); });
+      best_.enter(group, candidate, cost_of(error), [&]() HWY_ATTR { return trial.pack(); });
     }
   }
 
   Texels texels_;
-  bc67::Contest contest_;
+  bc67::BestEncodings best_;
   /// For the modes with two, three and four channels.
   std::array<BlockValues, 3> floors_;
   const Tile& tile_;

@@ -48,7 +48,7 @@ class Line {
       sums_[c] = to_float(sums[c]);
       importance_[c] = channels[c].importance;
     }
-    scatter_ = scatter_of(texels_, sums, splat_float(1) / count_);
+    covariance_ = covariance_of(texels_, sums, splat_float(1) / count_);
     search();
   }
 
@@ -84,7 +84,7 @@ class Line {
 
   /// Where the members lie along their main axis, from 0 up to a length of 8000 or more. Returns 1 / length.
   HWY_NOINLINE F32 spread_along_axis(Plane& positions) const {
-    const Vector<kChannels> direction = bc67::rough_axis(scatter_, importance_);
+    const Vector<kChannels> direction = bc67::rough_axis(covariance_, importance_);
     Axis axis;
     for (size_t c = 0; c < kChannels; ++c) axis[c] = round_to_int(direction[c] * 126);
     I16 low = splat(INT16_MAX);
@@ -149,7 +149,7 @@ class Line {
     bc67::Nudges nudges(attempt);
     Ends<kChannels> ends;
     for (size_t c = 0; c < kChannels; ++c) {
-      const I16 movable = all_bits(splat_float(0.25f) < scatter_[c][c]);
+      const I16 movable = all_bits(splat_float(0.25f) < covariance_[c][c]);
       EndPair moved = ends_[c];
       for (I16& value : moved) {
         const auto move = static_cast<int>(nudges.next() * static_cast<float>(grid_.spacing()));
@@ -238,7 +238,7 @@ class Line {
   Texels texels_;
   Vector<kChannels> sums_;
   Vector<kChannels> importance_;
-  Scatter<kChannels> scatter_;
+  Covariance<kChannels> covariance_;
   Ends<kChannels> ends_;
   Plane indices_;
   F32 error_;

@@ -1,6 +1,7 @@
 #pragma once
 
-// What a block should look like, and how far a candidate is from that.
+// What a block should look like, and how far a candidate is from that. Also the few numbers by which the search finds
+// donors for it: for the whole block, for its endpoints and for its selectors.
 
 #include <algorithm>
 #include <optional>
@@ -44,15 +45,15 @@ struct TexelView {
 };
 
 /// How far each cell of a 4x4 grid over a block lies along its main axis, from their mean.
-using Relief = std::array<float, 16>;
+using Projection = std::array<float, 16>;
 
 /// What the searches know of a block.
-struct Sketch {
+struct Summary {
   /// Weighted, by channel and cell.
   std::array<std::array<float, 16>, 4> cells;
   /// Weighted.
   Color mean;
-  Relief relief;
+  Projection projection;
 };
 
 /// A block's place in the searches of History. Sums of products of two sets of features fit 31 bits.
@@ -85,8 +86,8 @@ inline int16_t feature(float value) {
 }
 
 /// What stays the same for one part of every block in a surface.
-struct Metric {
-  Metric(const Codec& codec, const EncodeSettings& settings, ChannelMask part_channels);
+struct PartMetric {
+  PartMetric(const Codec& codec, const EncodeSettings& settings, ChannelMask part_channels);
 
   Extent block;
   int texels;
@@ -106,12 +107,12 @@ struct Metric {
   std::array<float, 16> cell_shares = {};
 };
 
-class Target {
+class ReferenceBlock {
  public:
   /// `encoded` is what the encoder made of `source`. What it got exactly right decides what must stay so.
-  Target(const Metric& metric, const Texels& source, const Texels& encoded, bool ignores_clear_color);
+  ReferenceBlock(const PartMetric& metric, const Texels& source, const Texels& encoded, bool ignores_clear_color);
 
-  const Metric& metric() const { return metric_; }
+  const PartMetric& metric() const { return metric_; }
   const Texels& source() const { return source_; }
   /// All bits set for the texels whose value in this channel matters, and none for the others.
   const Plane& visible(size_t channel) const { return visible_[channel / 3]; }
@@ -125,23 +126,23 @@ class Target {
   /// Above 1 for smooth blocks, where errors show most.
   float importance() const { return importance_; }
 
-  const Sketch& source_sketch() const { return sketch_; }
+  const Summary& source_summary() const { return summary_; }
   /// Of a block that was chosen for the source.
-  Sketch sketch_of(TexelView texels) const;
-  /// The squared distance between two looks estimates the error, in squared samples over 16 texels, of showing one in
-  /// place of the other.
-  Features look_of(const Sketch& sketch) const;
+  Summary summary_of(TexelView texels) const;
+  /// The squared distance between two blocks' features estimates the error, in squared samples over 16 texels, of
+  /// showing one in place of the other.
+  Features block_features(const Summary& summary) const;
   /// The same, for taking only the other's endpoints.
-  Features gamut_of(const Sketch& sketch) const;
+  Features endpoint_features(const Summary& summary) const;
 
  private:
   void pin_exact_values(const Texels& encoded);
-  void find_cells(TexelView texels, Sketch& sketch) const;
+  void find_cells(TexelView texels, Summary& summary) const;
   void find_axis();
-  void find_relief(Sketch& sketch) const;
+  void find_projection(Summary& summary) const;
   float roughness() const;
 
-  const Metric& metric_;
+  const PartMetric& metric_;
   const Texels& source_;
   /// For colour and for alpha.
   std::array<Plane, 2> visible_;
@@ -149,7 +150,7 @@ class Target {
   Texels pinned_;
   const Texels& pinned_values_;
   ChannelMask pinned_channels_ = 0;
-  Sketch sketch_;
+  Summary summary_;
   /// A unit vector among weighted colours, pointing to the brighter end.
   Color axis_;
   float importance_;

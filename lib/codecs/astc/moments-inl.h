@@ -1,10 +1,11 @@
-// The moments of a block's colours, and the lines that they suggest.
+// The moments of a partition's colours, their covariance, and its principal axis by power iteration. Whatever variation
+// lies off that axis is an error that no endpoints or weights can avoid.
 
-#if defined(TEXBAKE_CODECS_ASTC_SCATTER_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef TEXBAKE_CODECS_ASTC_SCATTER_INL_H
-#undef TEXBAKE_CODECS_ASTC_SCATTER_INL_H
+#if defined(TEXBAKE_CODECS_ASTC_MOMENTS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef TEXBAKE_CODECS_ASTC_MOMENTS_INL_H
+#undef TEXBAKE_CODECS_ASTC_MOMENTS_INL_H
 #else
-#define TEXBAKE_CODECS_ASTC_SCATTER_INL_H
+#define TEXBAKE_CODECS_ASTC_MOMENTS_INL_H
 #endif
 
 #include "codecs/astc/batch-inl.h"
@@ -50,7 +51,7 @@ struct Cloud {
   Color scales;
   /// Unscaled.
   Color mean;
-  Matrix scatter;
+  Matrix covariance;
 };
 
 inline HWY_NOINLINE void describe(const Moments& moments, const Color& weights, Cloud& cloud) {
@@ -63,7 +64,7 @@ inline HWY_NOINLINE void describe(const Moments& moments, const Color& weights, 
     HWY_UNROLL(4)
     for (int b = a; b < 4; ++b) {
       const Real deviations = moments.products[a][b] - moments.sums[a] * cloud.mean[b];
-      cloud.scatter[a][b] = cloud.scatter[b][a] = deviations * cloud.scales[a] * cloud.scales[b];
+      cloud.covariance[a][b] = cloud.covariance[b][a] = deviations * cloud.scales[a] * cloud.scales[b];
     }
   }
 }
@@ -77,26 +78,26 @@ HWY_INLINE Color unit(const Color& v) { return times(v, ratio(real(1), hn::Sqrt(
 struct Axis {
   /// Of length 1, or 0 if there is no spread.
   Color direction;
-  /// The scatter along it.
+  /// The sum of squared deviations along it.
   Real spread;
 };
 
 /// Power iteration from the row of the largest variance.
-inline HWY_NOINLINE void find_axis(const Matrix& scatter, Axis& axis) {
-  Color direction = scatter[0];
-  Real largest = scatter[0][0];
+inline HWY_NOINLINE void find_axis(const Matrix& covariance, Axis& axis) {
+  Color direction = covariance[0];
+  Real largest = covariance[0][0];
   HWY_UNROLL(3)
   for (int row = 1; row < 4; ++row) {
-    const Flag larger = largest < scatter[row][row];
+    const RealMask larger = largest < covariance[row][row];
     HWY_UNROLL(4)
-    for (int c = 0; c < 4; ++c) direction[c] = pick(larger, scatter[row][c], direction[c]);
-    largest = hn::Max(largest, scatter[row][row]);
+    for (int c = 0; c < 4; ++c) direction[c] = select(larger, covariance[row][c], direction[c]);
+    largest = hn::Max(largest, covariance[row][row]);
   }
   // Dividing first keeps the square of the result in range.
   const Real shrink = real(1) / hn::Max(largest, real(1e-3f));
   direction = times(direction, only_if(largest > real(1e-6f), shrink * shrink));
-  axis.direction = unit(times(scatter, times(scatter, direction)));
-  axis.spread = dot(axis.direction, times(scatter, axis.direction));
+  axis.direction = unit(times(covariance, times(covariance, direction)));
+  axis.spread = dot(axis.direction, times(covariance, axis.direction));
 }
 
 }  // namespace texbake::HWY_NAMESPACE::astc_lanes

@@ -1,64 +1,32 @@
-// One float for each block. ASTC has so many queues that vectors as wide as those of lanes-inl.h would stay half empty.
+// What all of the ASTC encoder's kernels share: colours as floats, their packed forms, shortlists, and the separable
+// transform of a block. Colours run from 0 to 255 in LDR, and from 0 to 4095 in HDR.
 
-#if defined(TEXBAKE_CODECS_ASTC_REALS_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef TEXBAKE_CODECS_ASTC_REALS_INL_H
-#undef TEXBAKE_CODECS_ASTC_REALS_INL_H
+#if defined(TEXBAKE_CODECS_ASTC_COLORS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef TEXBAKE_CODECS_ASTC_COLORS_INL_H
+#undef TEXBAKE_CODECS_ASTC_COLORS_INL_H
 #else
-#define TEXBAKE_CODECS_ASTC_REALS_INL_H
+#define TEXBAKE_CODECS_ASTC_COLORS_INL_H
 #endif
 
 #include <algorithm>
-#include <cstring>
 
 #include "codecs/astc/astc_effort.h"
-#include "simd/lanes-inl.h"
+#include "simd/reals-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace texbake::HWY_NAMESPACE::astc_lanes {
 
 using namespace astc;
+// The overloads below must not hide the others.
+using HWY_NAMESPACE::select;
 
-using Real = hn::Vec<DF>;
-using Int = hn::Vec<D32>;
-using Flag = hn::Mask<DF>;
 using Color = std::array<Real, 4>;
 using Ends = std::array<Color, 2>;
 /// A value for each texel, row by row.
 using Field = std::array<Real, kMaxTexels>;
 
-inline constexpr int kBatch = kLanes / 2;
 /// An error that rules a choice out, and that can still be added to others.
 inline constexpr float kNever = 1e18f;
-
-HWY_INLINE Real real(float value) { return hn::Set(DF(), value); }
-HWY_INLINE Int integer(int value) { return hn::Set(D32(), value); }
-HWY_INLINE Real to_real(Int v) { return hn::ConvertTo(DF(), v); }
-/// Truncates.
-HWY_INLINE Int to_int(Real v) { return hn::ConvertTo(D32(), v); }
-HWY_INLINE Real square(Real v) { return v * v; }
-HWY_INLINE Real bound(Real v, float low, float high) { return hn::Min(hn::Max(v, real(low)), real(high)); }
-/// a / b for a b that is not negative, and that is 0 only if a is.
-HWY_INLINE Real ratio(Real a, Real b) { return a / hn::Max(b, real(1e-12f)); }
-/// Ties to even, for a magnitude below 2^22.
-HWY_INLINE Real nearest(Real v) { return v + real(0x1.8p23f) - real(0x1.8p23f); }
-
-HWY_INLINE bool any_of(Flag flag) { return !hn::AllFalse(DF(), flag); }
-HWY_INLINE Flag is_below(Int v, int value) { return hn::RebindMask(DF(), v < integer(value)); }
-HWY_INLINE Flag equals(Int v, int value) { return hn::RebindMask(DF(), v == integer(value)); }
-HWY_INLINE Real pick(Flag flag, Real yes, Real no) { return hn::IfThenElse(flag, yes, no); }
-HWY_INLINE Int pick(Flag flag, Int yes, Int no) { return hn::IfThenElse(hn::RebindMask(D32(), flag), yes, no); }
-HWY_INLINE Real only_if(Flag flag, Real v) { return hn::IfThenElseZero(flag, v); }
-HWY_INLINE void swap_where(Flag flag, Real& a, Real& b) {
-  const Real first = pick(flag, b, a);
-  b = pick(flag, a, b);
-  a = first;
-}
-
-/// a * b + c. Fusing is faster, and gives the same on every processor if the caller knows the result to be exact.
-template <bool kExact>
-HWY_INLINE Real multiply_add(Real a, Real b, Real c) {
-  return kExact ? hn::MulAdd(a, b, c) : a * b + c;
-}
 
 HWY_INLINE Real dot(const Color& a, const Color& b) {
   return (a[0] * b[0] + a[1] * b[1]) + (a[2] * b[2] + a[3] * b[3]);
@@ -67,17 +35,19 @@ HWY_INLINE Color times(const Color& a, Real b) { return {a[0] * b, a[1] * b, a[2
 HWY_INLINE Color times(const Color& a, const Color& b) { return {a[0] * b[0], a[1] * b[1], a[2] * b[2], a[3] * b[3]}; }
 HWY_INLINE Color plus(const Color& a, const Color& b) { return {a[0] + b[0], a[1] + b[1], a[2] + b[2], a[3] + b[3]}; }
 HWY_INLINE Color minus(const Color& a, const Color& b) { return {a[0] - b[0], a[1] - b[1], a[2] - b[2], a[3] - b[3]}; }
-HWY_INLINE Color pick(Flag flag, const Color& yes, const Color& no) {
-  return {pick(flag, yes[0], no[0]), pick(flag, yes[1], no[1]), pick(flag, yes[2], no[2]), pick(flag, yes[3], no[3])};
+HWY_INLINE Color select(RealMask mask, const Color& yes, const Color& no) {
+  return {select(mask, yes[0], no[0]), select(mask, yes[1], no[1]), select(mask, yes[2], no[2]),
+          select(mask, yes[3], no[3])};
 }
 HWY_INLINE Color zeros() { return {real(0), real(0), real(0), real(0)}; }
 
-HWY_INLINE Int byte_of(Int word, int number) { return hn::ShiftRightSame(word, 8 * number) & integer(0xFF); }
 HWY_INLINE Color unpack_color(Int word) {
   return {to_real(byte_of(word, 0)), to_real(byte_of(word, 1)), to_real(byte_of(word, 2)), to_real(byte_of(word, 3))};
 }
 /// For whole numbers from 0 to 255.
 HWY_INLINE Int pack_color(const Color& color) {
+  assert(all_within(color[0], 0, 255) && all_within(color[1], 0, 255) && all_within(color[2], 0, 255) &&
+         all_within(color[3], 0, 255));
   return to_int(color[0] + color[1] * real(256) + color[2] * real(65536)) | hn::ShiftLeft<24>(to_int(color[3]));
 }
 
@@ -88,32 +58,8 @@ HWY_INLINE Color unpack_wide(Int low, Int high) {
   return {part(low), part(hn::ShiftRight<16>(low)), part(high), part(hn::ShiftRight<16>(high))};
 }
 HWY_INLINE WideWords pack_wide(const Color& color) {
-  const auto part = [](Real v) HWY_ATTR { return to_int(nearest(bound(v * real(16), 0, 0xFFFF))); };
+  const auto part = [](Real v) HWY_ATTR { return to_int(nearest(clamp(v * real(16), 0, 0xFFFF))); };
   return {part(color[0]) | hn::ShiftLeft<16>(part(color[1])), part(color[2]) | hn::ShiftLeft<16>(part(color[3]))};
-}
-
-/// A vector's values, for scalar code to read or fill.
-template <class T>
-struct alignas(sizeof(Real)) LaneValues : std::array<T, kBatch> {
-  HWY_INLINE auto load() const { return hn::Load(hn::ScalableTag<T>(), this->data()); }
-  HWY_INLINE void store(hn::Vec<hn::ScalableTag<T>> v) { hn::Store(v, hn::ScalableTag<T>(), this->data()); }
-};
-
-/// For a vector that is in memory anyway.
-HWY_INLINE float lane_of(const Real& v, size_t lane) {
-  float value = 0;
-  std::memcpy(&value, reinterpret_cast<const char*>(&v) + lane * sizeof value, sizeof value);
-  return value;
-}
-
-/// Calls `kernel` with `value` as its template argument, so that its loops can be unrolled. The last constant stands
-/// for any value that is not listed.
-template <int kFirst, int... kOthers, class Kernel>
-HWY_INLINE void with_constant(int value, const Kernel& kernel) {
-  if constexpr (sizeof...(kOthers) > 0) {
-    if (value != kFirst) return with_constant<kOthers...>(value, kernel);
-  }
-  kernel.template operator()<kFirst>();
 }
 
 /// Keeps each lane's smallest errors in order, with the number of the choice that gave each.
@@ -153,6 +99,7 @@ class Shortlist {
   static constexpr int kShort = 4;
 
   static HWY_INLINE void insert(Real error, int number, Int* keys, int length) {
+    assert(number <= kNumberMask);
     Int key = (hn::BitCast(D32(), error) & integer(~kNumberMask)) | integer(number);
     HWY_UNROLL(4)
     for (int i = 0; i < length; ++i) {

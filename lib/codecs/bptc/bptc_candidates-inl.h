@@ -1,10 +1,10 @@
 // Keeps the best encoding of each block of a tile, and queues the blocks on which another one is worth trying.
 
-#if defined(TEXBAKE_CODECS_BPTC_BPTC_CONTEST_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef TEXBAKE_CODECS_BPTC_BPTC_CONTEST_INL_H
-#undef TEXBAKE_CODECS_BPTC_BPTC_CONTEST_INL_H
+#if defined(TEXBAKE_CODECS_BPTC_BPTC_CANDIDATES_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef TEXBAKE_CODECS_BPTC_BPTC_CANDIDATES_INL_H
+#undef TEXBAKE_CODECS_BPTC_BPTC_CANDIDATES_INL_H
 #else
-#define TEXBAKE_CODECS_BPTC_BPTC_CONTEST_INL_H
+#define TEXBAKE_CODECS_BPTC_BPTC_CANDIDATES_INL_H
 #endif
 
 #include <bit>
@@ -57,10 +57,10 @@ HWY_NOINLINE inline void propose_partitions(const Group& group, const PartitionS
   }
 }
 
-class Contest {
+class BestEncodings {
  public:
   /// See Gate for `typical_error`.
-  Contest(const Tile& tile, float typical_error) : tile_(tile), typical_error_(typical_error) {
+  BestEncodings(const Tile& tile, float typical_error) : tile_(tile), typical_error_(typical_error) {
     faintness_.values.fill(1);
   }
 
@@ -86,7 +86,7 @@ class Contest {
     if (any(better)) replace(group, better, pack(), cost);
   }
 
-  /// The blocks whose error would fall by more than the price if it became `hope` times the given cost.
+  /// The blocks whose error would fall by more than the price if it became `discount` times the given cost.
   HWY_NOINLINE BlockQueue promising(const BlockValues& costs, bptc::Gate gate,
                                     const BlockValues* at_most = nullptr) const {
     BlockQueue queue;
@@ -96,8 +96,9 @@ class Contest {
           cost < (at_most != nullptr ? hn::SaturatedAdd(at_most->load(first), splat(1)) : splat(kNoCost));
       if (!any(offered)) continue;
       const I16 own = costs_.load(first);
-      const I16 hoped = cost_of(error_of(cost) * gate.hope + sqrt(error_of(own) * typical_errors(first)) * gate.price);
-      queue.add(Group(tile_, first), hn::And(offered, hoped < own));
+      const I16 expected =
+          cost_of(error_of(cost) * gate.discount + sqrt(error_of(own) * typical_errors(first)) * gate.price);
+      queue.add(Group(tile_, first), hn::And(offered, expected < own));
     }
     return queue;
   }

@@ -1,4 +1,4 @@
-#include "rdo/target.h"
+#include "rdo/reference_block.h"
 
 #include <algorithm>
 #include <bit>
@@ -6,6 +6,9 @@
 
 namespace texbake::rdo {
 namespace {
+
+// These constants model what the eye sees, so PSNR cannot fit them; they are judgements. After changing one, compare
+// gradients and grain at equal size, as tests/lib/test_rdo.py does.
 
 /// Error in a perfectly smooth block counts this much more, and half as much more at kHalfRoughness.
 constexpr float kSmoothBoost = 12;
@@ -38,11 +41,11 @@ bool has(ChannelMask channels, size_t channel) { return (channels >> channel & 1
 /// Larger misses, which only HDR has, count as this one, so that a block's squares fit 31 bits.
 constexpr int16_t kLargestMiss = 3800;
 
-std::array<float, 16> project(const Sketch& sketch, const Color& direction) {
+std::array<float, 16> project(const Summary& summary, const Color& direction) {
   std::array<float, 16> sums;
   for (size_t i = 0; i < 16; ++i) {
-    sums[i] = (sketch.cells[0][i] * direction[0] + sketch.cells[1][i] * direction[1]) +
-              (sketch.cells[2][i] * direction[2] + sketch.cells[3][i] * direction[3]);
+    sums[i] = (summary.cells[0][i] * direction[0] + summary.cells[1][i] * direction[1]) +
+              (summary.cells[2][i] * direction[2] + summary.cells[3][i] * direction[3]);
   }
   return sums;
 }
@@ -58,7 +61,7 @@ int16_t hdr_sample_of(float value, bool is_signed) {
   return static_cast<int16_t>((value < 0 ? -samples : samples) - kHdrOne / kHalfBitsPerSample);
 }
 
-Metric::Metric(const Codec& codec, const EncodeSettings& settings, ChannelMask part_channels)
+PartMetric::PartMetric(const Codec& codec, const EncodeSettings& settings, ChannelMask part_channels)
     : block(codec.block),
       texels(static_cast<int>(block.area())),
       channels(part_channels),
@@ -80,7 +83,8 @@ Metric::Metric(const Codec& codec, const EncodeSettings& settings, ChannelMask p
   for (float& share : cell_shares) share = 1 / share;
 }
 
-Target::Target(const Metric& metric, const Texels& source, const Texels& encoded, bool ignores_clear_color)
+ReferenceBlock::ReferenceBlock(const PartMetric& metric, const Texels& source, const Texels& encoded,
+                               bool ignores_clear_color)
     : metric_(metric), source_(source), pinned_values_(encoded) {
   const auto limit = static_cast<int16_t>(std::max(metric.least_solid_alpha, ignores_clear_color ? 1 : 0));
   with_texel_count(metric.texels, [&](auto count) {
@@ -96,13 +100,13 @@ Target::Target(const Metric& metric, const Texels& source, const Texels& encoded
     }
   });
   pin_exact_values(encoded);
-  find_cells(source, sketch_);
+  find_cells(source, summary_);
   find_axis();
-  find_relief(sketch_);
+  find_projection(summary_);
   importance_ = 1 + kSmoothBoost * kHalfRoughness / (kHalfRoughness + roughness());
 }
 
-void Target::pin_exact_values(const Texels& encoded) {
+void ReferenceBlock::pin_exact_values(const Texels& encoded) {
   for (size_t c = 0; c < 4; ++c) {
     if (!has(metric_.channels, c)) continue;
     const Plane& plane = source_[c];
@@ -120,10 +124,10 @@ void Target::pin_exact_values(const Texels& encoded) {
   }
 }
 
-void Target::find_cells(TexelView texels, Sketch& sketch) const {
+void ReferenceBlock::find_cells(TexelView texels, Summary& summary) const {
   for (size_t c = 0; c < 4; ++c) {
     const float weight = metric_.root_weights[c];
-    std::array<float, 16>& cells = sketch.cells[c];
+    std::array<float, 16>& cells = summary.cells[c];
     if (weight == 0) {
       cells = {};
     } else if (metric_.texels == 16) {
@@ -133,16 +137,16 @@ void Target::find_cells(TexelView texels, Sketch& sketch) const {
       for (int i = 0; i < metric_.texels; ++i) sums[metric_.cells[i]] += texels[c][i];
       for (size_t i = 0; i < 16; ++i) cells[i] = weight * metric_.cell_shares[i] * static_cast<float>(sums[i]);
     }
-    sketch.mean[c] = sum_of(cells) / 16;
+    summary.mean[c] = sum_of(cells) / 16;
   }
 }
 
 /// One step of power iteration, from the covariances of the channel that varies most.
-void Target::find_axis() {
-  Sketch offsets;
+void ReferenceBlock::find_axis() {
+  Summary offsets;
   Color variances;
   for (size_t c = 0; c < 4; ++c) {
-    for (size_t i = 0; i < 16; ++i) offsets.cells[c][i] = sketch_.cells[c][i] - sketch_.mean[c];
+    for (size_t i = 0; i < 16; ++i) offsets.cells[c][i] = summary_.cells[c][i] - summary_.mean[c];
     variances[c] = dot(offsets.cells[c], offsets.cells[c]);
   }
   const auto axis_along = [&](const std::array<float, 16>& positions) {
@@ -155,54 +159,54 @@ void Target::find_axis() {
   if (dot(axis_, metric_.grey) < 0) axis_ = scaled(axis_, -1);
 }
 
-void Target::find_relief(Sketch& sketch) const {
-  sketch.relief = project(sketch, axis_);
-  const float mean = dot(sketch.mean, axis_);
-  for (float& value : sketch.relief) value -= mean;
+void ReferenceBlock::find_projection(Summary& summary) const {
+  summary.projection = project(summary, axis_);
+  const float mean = dot(summary.mean, axis_);
+  for (float& value : summary.projection) value -= mean;
 }
 
-Sketch Target::sketch_of(TexelView texels) const {
-  Sketch sketch;
-  find_cells(texels, sketch);
-  find_relief(sketch);
-  return sketch;
+Summary ReferenceBlock::summary_of(TexelView texels) const {
+  Summary summary;
+  find_cells(texels, summary);
+  find_projection(summary);
+  return summary;
 }
 
-float Target::roughness() const {
-  static constexpr std::array<Relief, 2> kRamps = [] {
-    std::array<Relief, 2> ramps = {};
+float ReferenceBlock::roughness() const {
+  static constexpr std::array<Projection, 2> kRamps = [] {
+    std::array<Projection, 2> ramps = {};
     for (int y = 0; y < 4; ++y) {
       for (int x = 0; x < 4; ++x) ramps[0][4 * y + x] = ramps[1][4 * x + y] = x - 1.5f;
     }
     return ramps;
   }();
   constexpr float kRampEnergy = 20;
-  const Relief& relief = sketch_.relief;
-  const float slope_x = dot(relief, kRamps[0]);
-  const float slope_y = dot(relief, kRamps[1]);
-  return std::max(dot(relief, relief) - (slope_x * slope_x + slope_y * slope_y) / kRampEnergy, 0.f) /
+  const Projection& projection = summary_.projection;
+  const float slope_x = dot(projection, kRamps[0]);
+  const float slope_y = dot(projection, kRamps[1]);
+  return std::max(dot(projection, projection) - (slope_x * slope_x + slope_y * slope_y) / kRampEnergy, 0.f) /
          (16 * kStep * kStep);
 }
 
-std::array<Color, 2> Target::extremes() const {
-  const Relief& relief = sketch_.relief;
+std::array<Color, 2> ReferenceBlock::extremes() const {
+  const Projection& projection = summary_.projection;
   float low = 0;
   float high = 0;
-  for (const float value : relief) {
+  for (const float value : projection) {
     low = std::min(low, value);
     high = std::max(high, value);
   }
-  if (2 * relief[0] > low + high) std::swap(low, high);
+  if (2 * projection[0] > low + high) std::swap(low, high);
   std::array<Color, 2> ends;
   for (size_t c = 0; c < 4; ++c) {
     const float weight = metric_.root_weights[c];
-    ends[0][c] = weight == 0 ? source_[c][0] : (sketch_.mean[c] + low * axis_[c]) / weight;
-    ends[1][c] = weight == 0 ? source_[c][0] : (sketch_.mean[c] + high * axis_[c]) / weight;
+    ends[0][c] = weight == 0 ? source_[c][0] : (summary_.mean[c] + low * axis_[c]) / weight;
+    ends[1][c] = weight == 0 ? source_[c][0] : (summary_.mean[c] + high * axis_[c]) / weight;
   }
   return ends;
 }
 
-std::optional<float> Target::error_of(TexelView decoded) const {
+std::optional<float> ReferenceBlock::error_of(TexelView decoded) const {
   return with_texel_count(metric_.texels, [&](auto count) -> std::optional<float> {
     int16_t moved = 0;
     for (size_t c = 0; c < 4; ++c) {
@@ -231,7 +235,7 @@ std::optional<float> Target::error_of(TexelView decoded) const {
   });
 }
 
-std::array<float, 16> Target::texel_errors(const Texels& decoded) const {
+std::array<float, 16> ReferenceBlock::texel_errors(const Texels& decoded) const {
   constexpr float kForbidden = 1e20f;
   std::array<float, 16> errors = {};
   for (size_t c = 0; c < 4; ++c) {
@@ -247,17 +251,17 @@ std::array<float, 16> Target::texel_errors(const Texels& decoded) const {
   return errors;
 }
 
-Features Target::look_of(const Sketch& sketch) const {
+Features ReferenceBlock::block_features(const Summary& summary) const {
   Features features;
-  const std::array<float, 16> brightness = project(sketch, metric_.grey);
+  const std::array<float, 16> brightness = project(summary, metric_.grey);
   for (size_t i = 0; i < 16; ++i) features[i] = feature(brightness[i]);
-  put_chroma(sketch.mean, metric_.grey, 4, &features[16]);
+  put_chroma(summary.mean, metric_.grey, 4, &features[16]);
   return features;
 }
 
-Features Target::gamut_of(const Sketch& sketch) const {
-  const Color spread = scaled(axis_, std::sqrt(dot(sketch.relief, sketch.relief)));
-  const Color mean = scaled(sketch.mean, 4);
+Features ReferenceBlock::endpoint_features(const Summary& summary) const {
+  const Color spread = scaled(axis_, std::sqrt(dot(summary.projection, summary.projection)));
+  const Color mean = scaled(summary.mean, 4);
   Features features = {feature(dot(mean, metric_.grey) * kBrightnessShare),
                        feature(dot(spread, metric_.grey) * kBrightnessShare)};
   put_chroma(mean, metric_.grey, 1, &features[2]);
