@@ -32,7 +32,7 @@ std::string data_uri(std::string_view media_type, Bytes content) {
 
 std::optional<Buffer> decode_base64(std::string_view text) {
   while (text.ends_with('=')) text.remove_suffix(1);
-  const Buffer content(text.size() * 3 / 4);
+  Buffer content(text.size() * 3 / 4);
   uint8_t* next = content.data();
   uint32_t pending = 0;
   int pending_bits = 0;

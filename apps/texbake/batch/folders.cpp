@@ -88,8 +88,8 @@ void keep_containers(const std::string& output, std::vector<FolderEntry>& entrie
 BatchJob job_of(BatchJob job, const FolderEntry& entry) {
   job.job.inputs = entry.inputs;
   job.refusal = entry.refusal;
-  for (auto option = entry.implied.rbegin(); option != entry.implied.rend(); ++option)
-    job.options.insert(job.options.begin(), {*option});
+  auto before_given = job.options.begin();
+  for (const Option& option : entry.implied) before_given = job.options.insert(before_given, {option}) + 1;
   if (!entry.implied.empty()) job.job.recipe = recipe_of(job.options);
   fs::path output = fs::path(job.job.output) / entry.name;
   if (!job.refusal) {
