@@ -1,6 +1,7 @@
 #include "tiles/filler.h"
 
 #include <algorithm>
+#include <bit>
 #include <vector>
 
 #include "tiles/tiles.h"
@@ -82,7 +83,9 @@ uint32_t find_filler_color(const LazyImage& image) {
     const Image row = convert(image.rows(y, y + 1), 4, SampleType::U8);
     // An odd step does not fall in with a grid of sprites.
     for (int x = 0, step = row.width() / kColumnsSampled | 1; x < row.width(); x += step) {
-      if (const uint32_t pixel = row.row<uint32_t>(0)[x]; pixel <= kWhite) colors.push_back(pixel);
+      // A caller's rows may start at any byte.
+      const auto pixel = std::bit_cast<uint32_t>(row.row<std::array<uint8_t, 4>>(0)[x]);
+      if (pixel <= kWhite) colors.push_back(pixel);
     }
   }
   // Boyer and Moore's vote finds any colour that has a majority.

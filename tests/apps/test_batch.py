@@ -192,14 +192,14 @@ def test_a_folder_is_mirrored_without_its_own_outputs(project):
 
 def test_names_in_any_script_are_read_wherever_toml_allows_them():
     add("стены/é.png", noise(8, 8))
-    manifest = '''\ufeffsource = "art" # é
+    manifest = '''\ufeffsource = "art" # é .........
 [target."низ"]
 format = "dds"
 [target."дом"]
 format = "ktx"
 [[rule]]
-match = """\\
-  стены/é.png"""
+match = ["""\\
+  стены/é.png""", "a.b.c.d.e.f.g.h.i.j", 'a.b.c.d.e.f.g.h.i.j']
 output = \'絵\'
 '''
     Path("m.toml").write_text(manifest)
@@ -239,7 +239,10 @@ def test_colliding_outputs_are_refused_before_any_work():
         ('output = "a\\normal"', "forward slashes"),
         ("quality = ", "not valid TOML"),
         ("[[?]]", "not valid TOML"),
-        pytest.param("a." * 500000 + "a = 1", "over 16 KiB", id="deep"),
+        pytest.param("a." * 500000 + "a = 1", "this many dots", id="deep"),
+        pytest.param("x = [" + ("{" + "a." * 8000 + "a = [\n") * 100 + "]}" * 100 + "]", "this many dots", id="lines"),
+        pytest.param("x = " + ("{" + "a." * 7 + "a = ") * 250 + "1" + "}" * 250, "no key 'x'", id="deepest"),
+        pytest.param('x = ["\\"#", \'\\\', """a"""", {' + "a." * 9 + "a = 1}]", "this many dots", id="after-strings"),
         pytest.param("a." * 8000 + "a = 1", "no key", id="nested"),
         ("\u0444\u0195 = 1", "not valid TOML"),
     ],

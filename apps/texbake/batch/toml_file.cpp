@@ -43,6 +43,37 @@ std::string with_continued_lines_escaped(std::string text) {
   return text;
 }
 
+/// The position of the last character of the comment or string that starts at `start`, or the text's size.
+size_t end_of_free_text(std::string_view text, size_t start) {
+  const char opener = text[start];
+  if (opener == '#') return std::min(text.find('\n', start), text.size());
+  const std::string triple(3, opener);
+  const std::string closer = text.substr(start).starts_with(triple) ? triple : std::string(1, opener);
+  for (size_t at = start + closer.size(); at < text.size(); ++at) {
+    if (opener == '"' && text[at] == '\\') {
+      ++at;
+    } else if (text.substr(at).starts_with(closer)) {
+      // A multi-line string may end in quotes of its own.
+      return closer.size() == 1 ? at : std::min(text.find_first_not_of(opener, at), text.size()) - 1;
+    }
+  }
+  return text.size();
+}
+
+/// toml++ limits how deep values nest, but also recurses once for each part of a dotted key, without a limit.
+void check_key_depth(std::string_view text, const std::string& path) {
+  constexpr int kMostParts = 8;
+  int parts = 1;
+  for (size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    if (c == '\n' || c == '#' || c == '=' || c == ',') parts = 1;
+    if (c == '#' || c == '"' || c == '\'') at = end_of_free_text(text, at);
+    if (c != '.' || ++parts <= kMostParts) continue;
+    throw UsageError(fmt::format("{}:{}: no key has this many dots; if this is a file's name, put it in quotes", path,
+                                 1 + std::count(text.begin(), text.begin() + at, '\n')));
+  }
+}
+
 /// `hint` is for a mistake at one of as_ascii's stand-ins.
 toml::table parse(std::string_view text, const std::string& path, std::string_view hint = {}) try {
   return toml::parse(text);
@@ -60,13 +91,7 @@ toml::table parse(std::string_view text, const std::string& path, std::string_vi
 toml::table parse_toml(std::string_view text, const std::string& path) {
   if (text.find('\0') != std::string_view::npos)
     throw UsageError(path + ":1: this is not UTF-8 text, which TOML must be; save it as UTF-8");
-  // toml++ recurses once for each dot in a key, so the length of a line must bound that.
-  constexpr size_t kLongestLine = 16 << 10;
-  const std::vector<std::string_view> lines = split(text, '\n');
-  for (size_t i = 0; i < lines.size(); ++i) {
-    if (lines[i].size() > kLongestLine)
-      throw UsageError(fmt::format("{}:{}: the line is over 16 KiB; split it", path, i + 1));
-  }
+  check_key_depth(text, path);
   if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
   if (std::all_of(text.begin(), text.end(), is_ascii)) return parse(text, path);
   // The first pass finds any letter that is out of place.
