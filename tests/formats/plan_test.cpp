@@ -70,7 +70,8 @@ const std::map<std::string, OptionRow>& option_rows() {
       {"target", {"desktop android android-legacy ios ios-legacy universal", MET_IF(r.format.has_value())}},
       {"budget", {"low", MET_IF(r.target != nullptr)}},
       {"quality", {"1 2", MET_IF(is_copy(p) || !codec_of(p).is_compressed())}},
-      {"bits-per-pixel", {"2 4 8", MET_IF(std::abs(codec_of(p).bits_per_pixel() - *r.bits_per_pixel) < 0.5)}},
+      {"bits-per-pixel",
+       {"2 4 8", MET_IF(p.is_fallback || std::abs(codec_of(p).bits_per_pixel() - *r.bits_per_pixel) < 0.5)}},
       {"block-width", {"4 8", MET_IF(codec_of(p).block.width == r.block_width)}},
       {"block-height", {"4 8", MET_IF(codec_of(p).block.height == r.block_height)}},
       {"channel-weighting", {"perceptual 1,0,2", MET_IF(is_copy(p) || first(p).preparation.normal.has_value())}},
@@ -88,7 +89,7 @@ const std::map<std::string, OptionRow>& option_rows() {
       {"alpha", {"straight opacity data premultiplied ignore", MET_IF(p.assembly.alpha == r.alpha)}},
       {"premultiply", {"true", MET_IF(p.assembly.alpha == AlphaMode::Premultiplied || codec_of(p).premultiplied)}},
       {"alpha-cutoff", {"0.3", MET_IF(is_opaque(s) || !makes_levels(p))}},
-      {"split-alpha", {"file below", MET_IF(false)}},
+      {"split-alpha", {"file below", MET_IF(r.split_alpha == AlphaSplit::File && p.outputs.size() == 2)}},
       {"normal", {"rgb rg dxtnm rrrg pair", MET_IF(first(p).preparation.normal == r.normal)}},
       {"normal-z", {"cheap", MET_IF(false)}},
       {"flip-green", {"true", MET_IF(false)}},
@@ -145,7 +146,10 @@ class Generator {
     if (kind == 0) return draw(extent, [](int x, int y) { return Rgba{120 + x % 16, 120 + y % 16, 254, 255}; });
     if (kind == 1)
       return draw(extent, [&](int x, int /*y*/) { return x % 3 == 0 ? Rgba{} : Rgba{below(256), 9, 99, 255}; });
-    return noise(extent, 1 + below(4), static_cast<SampleType>(below(5) / 2), engine_());
+    // One draw to a statement, since compilers evaluate arguments in different orders.
+    const int channels = 1 + below(4);
+    const auto type = static_cast<SampleType>(below(5) / 2);
+    return noise(extent, channels, type, engine_());
   }
 
   /// A file that was baked under random options, and may carry metadata.
@@ -175,7 +179,8 @@ class Generator {
     const auto input = [&] { return below(3) == 0 ? texture(extent) : Input(image(extent)); };
     Inputs drawn = {.named = {{"mask", input()}}};
     const int count = recipe.normal == NormalLayout::Pair ? 2 : recipe.cube ? 6 : 3;
-    drawn.images.assign(takes_several_inputs(recipe) && below(3) != 0 ? count : 1, input());
+    const bool has_several = takes_several_inputs(recipe) && below(3) != 0;
+    drawn.images.assign(has_several ? count : 1, input());
     if (below(2) == 0) drawn.images.back() = input();
     return drawn;
   }
