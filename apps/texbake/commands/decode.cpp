@@ -158,7 +158,8 @@ ExitStatus decode_many(const Arguments& arguments) {
 ExitStatus run(const Arguments& arguments) {
   const std::string& input = arguments.inputs.front();
   const std::string output = arguments.required("output");
-  if (arguments.inputs.size() > 1 || is_folder(input) || is_folder(output) || !std::filesystem::path(output).has_filename())
+  if (arguments.inputs.size() > 1 || is_folder(input) || is_folder(output) ||
+      !std::filesystem::path(output).has_filename())
     return decode_many(arguments);
   const std::string extension = extension_of(output);
   if (!extension.empty() && extension != "png" && extension != "exr" && extension != "hdr") {
