@@ -86,13 +86,18 @@ class Palette {
  private:
   template <size_t kChannels>
   void expand(const uint8_t* indices, size_t width, uint8_t* pixels) {
+    const auto put = [&](size_t x, size_t index) { std::memcpy(pixels + x * kChannels, &colors_[index], kChannels); };
     const size_t bits = index_bits_;
-    size_t highest = highest_;
-    for (size_t x = 0; x < width; ++x) {
-      const size_t index =
-          bits == 8 ? indices[x] : indices[x * bits / 8] >> (8 - bits - x * bits % 8) & ((1U << bits) - 1);
-      std::memcpy(pixels + x * kChannels, colors_[index].data(), kChannels);
-      highest = std::max(highest, index);
+    uint8_t highest = highest_;
+    if (bits == 8) {
+      for (size_t x = 0; x < width; ++x) put(x, indices[x]);
+      for (size_t x = 0; x < width; ++x) highest = std::max(highest, indices[x]);
+    } else {
+      for (size_t x = 0; x < width; ++x) {
+        const uint8_t index = indices[x * bits / 8] >> (8 - bits - x * bits % 8) & ((1U << bits) - 1);
+        put(x, index);
+        highest = std::max(highest, index);
+      }
     }
     highest_ = highest;
   }
@@ -101,7 +106,7 @@ class Palette {
   int index_bits_;
   int channels_ = 1;
   size_t first_missing_;
-  size_t highest_ = 0;
+  uint8_t highest_ = 0;
 };
 
 /// Names the deepest cause: a file that was cut short or has a wrong checksum cannot be expected to inflate.

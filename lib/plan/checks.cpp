@@ -47,15 +47,20 @@ void check_ranges(const Recipe& recipe) {
 /// An option or a kind of request, and whether the recipe has it.
 struct Choice {
   bool is_made;
-  Phrase name;
+  const char* words;
+  /// Null unless `words` name an option.
+  const char* value = nullptr;
+
+  /// Every file of a batch is checked several times, so this is left until there is something to refuse.
+  Phrase name() const { return value != nullptr ? Phrase(Option{words, value}) : Phrase(words); }
 };
 
-Choice given(bool is_made, const char* option, const char* value = "") { return {is_made, Option{option, value}}; }
+Choice given(bool is_made, const char* option, const char* value = "") { return {is_made, option, value}; }
 
 void forbid(const Choice& choice, std::initializer_list<Choice> others) {
   for (const Choice& other : others) {
     if (!choice.is_made || !other.is_made) continue;
-    throw UsageError(Code::OptionsConflict, phrase("{} and {} do not go together", choice.name, other.name),
+    throw UsageError(Code::OptionsConflict, phrase("{} and {} do not go together", choice.name(), other.name()),
                      "leave one out");
   }
 }
@@ -80,7 +85,7 @@ void check_normals(const Recipe& recipe) {
   for (const Choice& choice : {given(recipe.flip_green, "flip-green"), given(recipe.max_angle.has_value(), "max-angle"),
                                given(recipe.normal_z == NormalZ::Cheap, "normal-z")}) {
     if (is_normal || !choice.is_made) continue;
-    throw UsageError(Code::OptionsConflict, phrase("{} is for normal maps", choice.name),
+    throw UsageError(Code::OptionsConflict, phrase("{} is for normal maps", choice.name()),
                      phrase("add {}", Option{"normal", "LAYOUT"}));
   }
 }

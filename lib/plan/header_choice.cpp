@@ -30,13 +30,13 @@ constexpr Header kInMemory = {.shapes = {.arrays_of_one = true},
 
 Candidates headers_of(Headers all, std::string_view format) {
   Candidates found;
-  std::vector<std::string> known;
   for (const Header& header : all) {
     if (header.container == format || (format == kEitherPvr && header.extension == format)) found.push_back(&header);
-    known.emplace_back(header.container);
   }
-  if (found.empty()) throw_unknown_name("format", format, known);
-  return found;
+  if (!found.empty()) return found;
+  std::vector<std::string> known;
+  for (const Header& header : all) known.emplace_back(header.container);
+  throw_unknown_name("format", format, known);
 }
 
 /// Narrows the candidates, unless that would leave none. Returns whether it did.
