@@ -18,7 +18,7 @@
  * earlier. With `format` or `target` a bake gives files as well as blocks.
  *
  * Threads. A context serves one call at a time, and any number of contexts may work at once. The calling thread always
- * takes part in the work. Each thread that does needs 512 KiB of free stack.
+ * takes part in the work. Each thread that does needs a stack of 1 MiB, of which ASTC with AVX-512 takes two thirds.
  *
  * Memory. The library keeps no pointer to an argument after a call returns, but for what texbake_threads and
  * texbake_set_progress are given. It never writes to an input.

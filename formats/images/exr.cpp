@@ -126,7 +126,7 @@ void spread_chunk(Bytes expanded, const Channels& channels, Image part) {
   const int width = part.width();
   const uint8_t* row = expanded.data();
   for (int y = 0; y < part.height(); ++y, row += expanded.size() / part.height()) {
-    if (!std::ranges::all_of(channels, &std::optional<Channel>::has_value))
+    if (!std::ranges::all_of(channels, [](const auto& channel) { return channel.has_value(); }))
       std::fill_n(part.mutable_row(y), part.row_bytes(), 0);
     for (size_t c = 0; c < channels.size(); ++c) {
       if (!channels[c]) continue;

@@ -61,7 +61,9 @@ void check_exr(exr_result_t result) {
 ExrContext::ExrContext(Bytes file) : input_(file) {
   exr_context_initializer_t settings = settings_for(&input_);
   settings.read_fn = read_at;
-  settings.size_fn = [](exr_const_context_t, void* input) { return std::ssize(*static_cast<Bytes*>(input)); };
+  settings.size_fn = [](exr_const_context_t, void* input) -> int64_t {
+    return std::ssize(*static_cast<Bytes*>(input));
+  };
   // Otherwise the library would guess at what a damaged file lacks.
   settings.flags = EXR_CONTEXT_FLAG_DISABLE_CHUNK_RECONSTRUCTION;
   check_exr(exr_start_read(&context_, kName, &settings));

@@ -73,7 +73,7 @@ class Host {
     Host& host = *static_cast<Host*>(user);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, 512 << 10);
+    pthread_attr_setstacksize(&attributes, 1 << 20);
     const std::scoped_lock lock(host.mutex_);
     const int error = pthread_create(&host.threads_.emplace_back(), &attributes, run_job, new Job(run, job));
     pthread_attr_destroy(&attributes);
