@@ -42,6 +42,9 @@ std::string comparable_name(const std::filesystem::path& path);
 /// Throws UsageError if the text is a path that this build's std::filesystem would take for another.
 void check_path_is_supported(const std::string& text);
 
+/// In one piece, which Windows' console needs to make sense of UTF-8. A failure goes unsaid.
+void print_to_stderr(const std::string& text);
+
 /// And obeys escape sequences.
 bool stderr_is_terminal();
 

@@ -148,6 +148,8 @@ void* module_function(const std::string& module, const char* name) {
       "install the library that it names, or texbake whole, with its folder lib/texbake");
 }
 
+void print_to_stderr(const std::string& text) { std::fputs(text.c_str(), stderr); }
+
 bool stderr_is_terminal() { return isatty(STDERR_FILENO) != 0; }
 
 bool names_open_stream(const fs::path& path) { return follow_links(path).descriptor.has_value(); }

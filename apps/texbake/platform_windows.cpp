@@ -150,6 +150,10 @@ void check_path_is_supported([[maybe_unused]] const std::string& text) {
 #endif
 }
 
+void print_to_stderr(const std::string& text) {
+  _write(_fileno(stderr), text.data(), static_cast<unsigned>(text.size()));
+}
+
 bool stderr_is_terminal() {
   HANDLE console = GetStdHandle(STD_ERROR_HANDLE);
   DWORD mode = 0;

@@ -30,13 +30,12 @@ void ProgressBar::advance(size_t amount) {
   const double share = static_cast<double>(done_) / static_cast<double>(total_);
   const double seconds_left = std::chrono::duration<double>(now - start_).count() * (1 - share) / share;
   const std::string filled(kWidth * done_ / total_, '#');
-  std::fputs(fmt::format("\r[{:<{}}] {:3.0f}%  {:.0f} s left\x1b[K", filled, kWidth, 100 * share, seconds_left).c_str(),
-             stderr);
+  print_to_stderr(fmt::format("\r[{:<{}}] {:3.0f}%  {:.0f} s left\x1b[K", filled, kWidth, 100 * share, seconds_left));
 }
 
 void ProgressBar::erase() {
   const std::scoped_lock lock(mutex_);
-  if (std::exchange(showing_, false)) std::fputs("\r\x1b[K", stderr);
+  if (std::exchange(showing_, false)) print_to_stderr("\r\x1b[K");
 }
 
 }  // namespace texbake::cli

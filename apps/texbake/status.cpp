@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <nlohmann/json.hpp>
 
+#include "platform.h"
 #include "texbake/options.h"
 
 namespace texbake::cli {
@@ -30,7 +31,7 @@ void add_failure(Json& line, const Message& failure) {
   line.update({{"error", failure.text}, {"code", name_of(failure.code)}, {"remedies", failure.remedies}});
 }
 
-void complain(std::string_view message) { std::fputs(fmt::format("texbake: {}\n", message).c_str(), stderr); }
+void complain(std::string_view message) { print_to_stderr(fmt::format("texbake: {}\n", message)); }
 
 ExitStatus status_of(const std::exception& error) {
   return dynamic_cast<const UsageError*>(&error) != nullptr ? ExitStatus::BadUsage : ExitStatus::FileFailed;

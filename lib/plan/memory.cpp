@@ -81,7 +81,8 @@ uint64_t peak_memory_of(const Plan& plan, const Facts& facts) {
   const uint64_t source_pixels = assembly.shape.extent.area() * assembly.shape.surfaces_in_level(0);
   const uint64_t source_bytes = image_bytes(source_pixels, type);
   // A band of floats in each of a few steps.
-  uint64_t total = memory_to_read(facts) + 4 * image_bytes(std::min(source_pixels, kBandPixels), SampleType::F32);
+  uint64_t total =
+      memory_to_read(facts) + 4 * image_bytes(std::min<uint64_t>(source_pixels, kBandPixels), SampleType::F32);
   if (assembly.cuts_cubes) total += 2 * source_bytes;
   for (const Output& output : plan.outputs) total += memory_for_output(output, source_bytes);
   if (const Preparation& steps = plan.outputs.front().preparation; steps.prefilter) {

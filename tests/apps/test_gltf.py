@@ -8,7 +8,7 @@ import pytest
 from chromium import needs_chromium
 from models import Model, needs_validator, render, square, validation_errors
 from pictures import as_normal_map, bumps, noise, psnr, scene, solid
-from program import SHARED, decode, info, json_lines, needs_shared, run, save, tree
+from program import SHARED, decode, info, json_lines, needs_shared, posix_only, run, save, tree
 
 
 def slot(index):
@@ -215,7 +215,7 @@ FAULTS = {
 }
 
 
-@pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.parametrize("fault", [pytest.param(f, marks=posix_only) if f == "symbolic link" else f for f in FAULTS])
 def test_a_faulty_model_is_refused_and_nothing_is_written(fault):
     change, code, words = FAULTS[fault]
     Path("in").mkdir()

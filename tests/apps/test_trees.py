@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from image_files import radiance
 from pictures import as_normal_map, bumps, noise, psnr, scene, solid
-from program import TEXBAKE, decode, info, json_lines, load, run, save, tree
+from program import TEXBAKE, decode, info, json_lines, load, posix_only, run, save, tree
 
 
 def add(name, pixels, **options):
@@ -120,6 +120,7 @@ def on_terminal(*arguments):
     return text
 
 
+@posix_only
 def test_a_long_run_ends_with_its_failures():
     for i in range(30):
         add(f"{i}.png", as_normal_map(bumps(64, 64)))

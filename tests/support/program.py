@@ -15,7 +15,7 @@ TEXBAKE = Path(os.environ.get("TEXBAKE", ROOT / "build/bin/texbake")).resolve()
 
 # tests/windows/run puts a script that starts Wine beside the program.
 IS_WINDOWS = TEXBAKE.with_suffix(".exe").exists()
-posix_only = pytest.mark.skipif(IS_WINDOWS, reason="Windows has no such names, links, signals or limits")
+posix_only = pytest.mark.skipif(IS_WINDOWS, reason="Windows has no such names, links, signals, terminals or limits")
 
 # Third-party images and textures, which are no part of the repository.
 SHARED = ROOT.parent / "shared"

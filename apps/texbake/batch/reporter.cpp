@@ -99,7 +99,7 @@ void Reporter::print_at_once(const BatchJob& job, const Outcome& outcome, const 
   // In a quiet run the summary, which has them all, is the very next thing.
   if (outcome.failure && !is_quiet_) complain(outcome.failure->text);
   if (as_json_ && !is_dry_run_) print(json);
-  if (has_line) std::fputs(summary_line(job.job, outcome).c_str(), stderr);
+  if (has_line) print_to_stderr(summary_line(job.job, outcome));
 }
 
 void Reporter::print_closing(const KindCounts& passed_over, double seconds) const {

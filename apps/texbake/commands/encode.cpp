@@ -12,6 +12,7 @@
 #include "describe.h"
 #include "files.h"
 #include "harmonics_file.h"
+#include "platform.h"
 #include "progress_bar.h"
 #include "stopwatch.h"
 #include "texbake/formats/bake_files.h"
@@ -79,7 +80,7 @@ void report(const Job& job, Outcome outcome, const Arguments& arguments) {
   if (arguments.flag("json")) {
     print(json_line(report_line(job, job.recipe.target != nullptr ? job.recipe.target->name : "", outcome)));
   } else if (!outcome.failure && !is_quiet) {
-    std::fputs(summary_line(job, outcome).c_str(), stderr);
+    print_to_stderr(summary_line(job, outcome));
   }
 }
 
