@@ -36,7 +36,7 @@ Milliseconds time_of(const Work& work) {
 
 class Trial {
  public:
-  Trial(const Image& image, int threads, std::string_view list) : image_(image), jobs_(thread_pool(threads)) {
+  Trial(Image image, int threads, std::string_view list) : image_(std::move(image)), jobs_(thread_pool(threads)) {
     std::vector<Option> options;
     for (const std::string_view word : split(list, ',')) {
       words_.emplace_back(word);
