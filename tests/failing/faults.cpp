@@ -1,5 +1,5 @@
 // Linked with the program's own objects, this makes one step fail once. TEXBAKE_FAIL=STEP:N fails that step's Nth use.
-// At its exit the program says how often the step was used, so that a test can spread its faults over a run.
+// At the fault and at its exit the program says how often the step was used, so that a test can spread its faults.
 // TEXBAKE_KERNEL_FILES names a folder that stands in for /proc and /sys.
 
 #include <unistd.h>
@@ -24,7 +24,10 @@ thread_local bool read_has_failed = false;
 bool fails(std::string_view step) {
   static const char* const request = std::getenv("TEXBAKE_FAIL");
   if (!has_started || request == nullptr || !std::string_view(request).starts_with(step)) return false;
-  return ++uses == std::strtol(request + step.size() + 1, nullptr, 10);
+  const long use = ++uses;
+  if (use != std::strtol(request + step.size() + 1, nullptr, 10)) return false;
+  std::fprintf(stderr, "uses: %ld\n", use);
+  return true;
 }
 
 bool is_in_cache(int descriptor) {
