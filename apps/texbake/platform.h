@@ -39,6 +39,9 @@ size_t read_at(std::FILE* file, size_t position, MutableBytes bytes);
 /// Windows and macOS, and the kind of slash on Windows.
 std::string comparable_name(const std::filesystem::path& path);
 
+/// Where a file or folder really lies, with every link followed and with forward slashes. Empty if there is none.
+std::string real_path(const std::filesystem::path& path);
+
 /// Throws UsageError if the text is a path that this build's std::filesystem would take for another.
 void check_path_is_supported(const std::string& text);
 

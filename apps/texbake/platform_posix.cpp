@@ -118,6 +118,11 @@ File open_file(const fs::path& path, const char* mode) { return {std::fopen(path
 
 File open_temporary_file() { return {std::tmpfile(), std::fclose}; }
 
+std::string real_path(const fs::path& path) {
+  std::error_code ignored;
+  return fs::canonical(path, ignored).string();
+}
+
 std::string comparable_name(const fs::path& path) {
 #ifdef __APPLE__
   return to_lower(path.string());

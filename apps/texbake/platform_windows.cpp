@@ -56,9 +56,9 @@ std::wstring unlimited(const fs::path& path) {
 }
 
 /// Null if it fails. Others may go on using the file.
-HANDLE open_handle(const std::wstring& path, DWORD access, DWORD disposition) {
+HANDLE open_handle(const std::wstring& path, DWORD access, DWORD disposition, DWORD flags = FILE_ATTRIBUTE_NORMAL) {
   HANDLE handle = CreateFileW(path.c_str(), access, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, nullptr,
-                              disposition, FILE_ATTRIBUTE_NORMAL, nullptr);
+                              disposition, flags, nullptr);
   return handle != INVALID_HANDLE_VALUE ? handle : nullptr;
 }
 
@@ -131,6 +131,17 @@ size_t read_at(std::FILE* file, size_t position, MutableBytes bytes) {
     done += count;
   }
   return done;
+}
+
+/// MinGW's std::filesystem does not see links.
+std::string real_path(const fs::path& path) {
+  HANDLE handle = open_handle(unlimited(path), 0, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS);
+  if (handle == nullptr) return "";
+  std::wstring real =
+      path_from([&](wchar_t* buffer, DWORD size) { return GetFinalPathNameByHandleW(handle, buffer, size, 0); });
+  CloseHandle(handle);
+  std::replace(real.begin(), real.end(), L'\\', L'/');
+  return as_utf8(real.c_str());
 }
 
 std::string comparable_name(const fs::path& path) {

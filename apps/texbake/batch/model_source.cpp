@@ -8,6 +8,7 @@
 #include "batch/glob.h"
 #include "describe.h"
 #include "files.h"
+#include "platform.h"
 
 namespace texbake::cli {
 namespace {
@@ -30,6 +31,17 @@ bool matches(const ImageRule& rule, const gltf::ModelImage& image, const gltf::I
       std::find_first_of(use.slots.begin(), use.slots.end(), rule.slots.begin(), rule.slots.end()) != use.slots.end();
   return (rule.slots.empty() || has_slot) &&
          (rule.patterns.empty() || std::any_of(rule.patterns.begin(), rule.patterns.end(), matches_image));
+}
+
+/// By its name, or through a link in the file system.
+bool leads_outside(const fs::path& file, const fs::path& folder) {
+  const auto is_below = [](const std::string& path, const std::string& above) {
+    return path.starts_with(above.ends_with('/') ? above : above + '/');
+  };
+  const auto spelt_out = [](const fs::path& path) { return fs::absolute(path).lexically_normal().generic_string(); };
+  if (!is_below(spelt_out(file), spelt_out(folder))) return true;
+  const std::string real = real_path(file);
+  return !real.empty() && !is_below(real, real_path(folder));
 }
 
 }  // namespace
@@ -73,17 +85,16 @@ Buffer ModelSource::read(const std::string& path) {
 
 /// A model from elsewhere must not be able to copy the user's other files into the result.
 Buffer ModelSource::read_link(const std::string& link) {
-  const fs::path folder = fs::path(job_.job.subject()).parent_path();
-  const std::string path = ((folder.empty() ? "." : folder) / link).generic_string();
-  std::error_code error;
-  const fs::path real_folder = fs::weakly_canonical(folder.empty() ? "." : folder, error);
-  const fs::path inside = fs::weakly_canonical(path, error).lexically_relative(real_folder);
-  if (!job_.model->allows_outside && !error && (inside.empty() || *inside.begin() == "..")) {
+  const fs::path parent = fs::path(job_.job.subject()).parent_path();
+  const fs::path folder = parent.empty() ? "." : parent;
+  const std::string path = (folder / link).generic_string();
+  if (!job_.model->allows_outside && leads_outside(path, folder)) {
     throw Error(Code::OutsideFolder, phrase("{} leads out of the model's folder", printable(link)),
                 phrase("move it there, or add {} if you trust the model", Option{"allow-outside", "true"}));
   }
   // Reading a device or a pipe might never end.
-  if (error || !fs::is_regular_file(path, error))
+  std::error_code ignored;
+  if (!fs::is_regular_file(path, ignored))
     throw Error(Code::CannotRead, phrase("there is no file {}", printable(path)), "put it there, or mend the link");
   return read(path);
 }
