@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from pictures import as_normal_map, bumps, noise, scene, solid
-from program import TEXBAKE, decode, info, posix_only, run, save, tree
+from program import IS_WINDOWS, TEXBAKE, decode, info, posix_only, run, save, tree
 
 MANIFEST = """source = "art"
 output = "baked/{target}"
@@ -340,7 +340,9 @@ def test_kills_and_rival_runs_leave_only_whole_outputs(interruption):
             for _ in range(finished_files):
                 process.stderr.readline()
             process.send_signal(interruption)
-        assert tree().items() <= tree("expected").items()
+        # Windows has no nameless files, so a kill at the very moment when one is made or renamed leaves it behind.
+        outputs = {name: data for name, data in tree().items() if not (IS_WINDOWS and name.startswith(".texbake-"))}
+        assert outputs.items() <= tree("expected").items()
     shutil.rmtree("baked")
     rivals = [subprocess.Popen(command, stderr=subprocess.DEVNULL) for _ in range(2)]
     assert [rival.wait() for rival in rivals] == [0, 0] and tree() == tree("expected")
