@@ -42,13 +42,13 @@ std::optional<Upgrade> best_upgrade(const std::vector<Choice>& choices, size_t t
   return best;
 }
 
-}  // namespace
-
 uint64_t least_bytes(std::span<const std::vector<Choice>> textures) {
   uint64_t total = 0;
   for (const std::vector<Choice>& choices : textures) total += choices[smallest_of(choices)].bytes;
   return total;
 }
+
+}  // namespace
 
 std::vector<size_t> spend(std::span<const std::vector<Choice>> textures, uint64_t budget) {
   uint64_t spare = budget - std::min(budget, least_bytes(textures));

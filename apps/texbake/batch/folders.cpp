@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "batch/like.h"
+#include "batch/model_source.h"
 #include "files.h"
 #include "texbake/threads.h"
 
@@ -164,7 +165,7 @@ Batch folder_batch(const Arguments& arguments) {
       .sources = mirror.paths, .passed_over = mirror.listing.passed_over, .dependencies = mirror.listing.folders};
   std::vector<FolderEntry> entries;
   for (size_t i = 0; i < mirror.paths.size(); ++i) {
-    if (has_kind({"glb", "gltf"}, mirror.paths[i]))
+    if (has_model_extension(mirror.paths[i]))
       throw UsageError(mirror.paths[i] + ": this is a model; use 'texbake gltf', or a manifest for many");
     entries.push_back({{mirror.paths[i]}, mirror.listing.names[i]});
   }

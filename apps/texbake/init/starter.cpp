@@ -5,9 +5,8 @@
 #include <algorithm>
 #include <filesystem>
 #include <functional>
-#include <set>
 
-#include "batch/batch.h"
+#include "batch/model_source.h"
 #include "files.h"
 #include "init/patterns.h"
 #include "json_text.h"
@@ -91,7 +90,7 @@ class Writer {
     };
     std::map<std::string, std::vector<size_t>> by_stem;
     for (size_t i = 0; i < names_.size(); ++i) {
-      if (!tree_.failures.contains(i) && !has_kind({"glb", "gltf"}, names_[i]))
+      if (!tree_.failures.contains(i) && !has_model_extension(names_[i]))
         by_stem[std::filesystem::path(names_[i]).replace_extension().generic_string()].push_back(i);
     }
     std::map<std::string, std::vector<std::string>> renamed;

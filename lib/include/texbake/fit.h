@@ -31,10 +31,7 @@ using DownloadSize = std::function<uint64_t(const Texture&, const Output&)>;
 std::vector<Choice> choices_for(const Source& source, const Recipe& recipe, Headers headers,
                                 const DownloadSize& download_size = {});
 
-/// The fewest bytes that one choice for each texture can come to.
-uint64_t least_bytes(std::span<const std::vector<Choice>> textures);
-
-/// For each texture, the index of a choice. Their bytes stay within the budget, if least_bytes does.
+/// For each texture, the index of a choice. Their bytes stay within the budget, if the smallest choices do.
 std::vector<size_t> spend(std::span<const std::vector<Choice>> textures, uint64_t budget);
 
 }  // namespace texbake
