@@ -102,6 +102,8 @@ ModelSurvey survey_model(const BatchJob& job) try {
     survey.item.cost += image.cost;
     survey.item.memory += image.memory;
   }
+  // Only a .gltf file has others beside it, whose names it takes a rehearsal to learn.
+  if (extension_of(job.job.output) == "glb") return {survey.item, {job.job.output}};
   gltf::Replacements stand_ins;
   for (const ImageJob& image_job : jobs) stand_ins[image_job.image].emplace_back(1);
   for (gltf::ModelFile& file : model.outputs(stand_ins)) survey.outputs.push_back(std::move(file.name));
