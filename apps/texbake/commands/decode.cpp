@@ -7,6 +7,7 @@
 #include "batch/like.h"
 #include "commands/commands.h"
 #include "files.h"
+#include "platform.h"
 #include "progress_bar.h"
 #include "stopwatch.h"
 #include "surface_options.h"
@@ -20,6 +21,8 @@ namespace texbake::cli {
 namespace {
 
 namespace fs = std::filesystem;
+
+bool names_image(const std::string& path) { return has_kind({"png", "exr", "hdr"}, path); }
 
 Input load_texture(const std::string& input, const Arguments& arguments) {
   if (!arguments.value("encoder") && !arguments.value("size")) {
@@ -117,7 +120,7 @@ std::vector<std::string> distinct_stems(const Mirror& mirror, const std::string&
   std::map<std::string, size_t> owners;
   for (const std::string& name : mirror.listing.names) {
     stems.push_back((fs::path(folder) / name).replace_extension().generic_string());
-    const auto [owner, is_new] = owners.emplace(stems.back(), stems.size() - 1);
+    const auto [owner, is_new] = owners.emplace(comparable_name(stems.back()), stems.size() - 1);
     if (is_new) continue;
     throw UsageError(fmt::format("{} and {} would both become {}.png; decode each kind by itself, with --sources",
                                  mirror.paths[owner->second], mirror.paths[stems.size() - 1], stems.back()));
@@ -128,7 +131,7 @@ std::vector<std::string> distinct_stems(const Mirror& mirror, const std::string&
 ExitStatus decode_many(const Arguments& arguments) {
   const Stopwatch stopwatch;
   const std::string folder = arguments.required("output");
-  if (has_kind({"png", "exr", "hdr"}, folder) || folder == kStandardStream)
+  if (names_image(folder) || folder == kStandardStream)
     throw UsageError(folder + ": several textures need a folder as their output");
   const std::optional<std::string> kinds = arguments.value("sources");
   const Mirror mirror = mirror_of(arguments.inputs, kinds ? parse_kinds(*kinds) : texture_kinds(), folder);
@@ -162,7 +165,7 @@ ExitStatus run(const Arguments& arguments) {
       !std::filesystem::path(output).has_filename())
     return decode_many(arguments);
   const std::string extension = extension_of(output);
-  if (!extension.empty() && extension != "png" && extension != "exr" && extension != "hdr") {
+  if (!extension.empty() && !names_image(output)) {
     throw UsageError(fmt::format("{}: decode writes .png, .exr or .hdr; choose one of these extensions", output));
   }
   check_outputs_are_separate({input}, {output});
